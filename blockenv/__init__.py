@@ -1,0 +1,15 @@
+"""Block puzzles: their rules as data, a compiled engine, and games to play on it."""
+
+import pkgutil
+
+# Subpackages such as `agents` live beside this folder in a checkout and inside it once installed.
+__path__ = pkgutil.extend_path(__path__, __name__)
+
+from blockenv.game import Game, Outcome
+from blockenv.piece import Piece
+from blockenv.position import IllegalMoveError, Move, Position
+from blockenv.rules import Rules
+from blockenv.rules_file import load_rules
+
+__version__ = "0.1.0"
+__all__ = ["Game", "IllegalMoveError", "Move", "Outcome", "Piece", "Position", "Rules", "load_rules"]
