@@ -1,0 +1,62 @@
+"""The `blockenv` command: its subcommands, and how their errors reach the user."""
+
+import importlib
+import io
+import sys
+from collections.abc import Sequence
+
+import typer
+
+from blockenv import __version__
+
+COMMANDS: tuple[str, ...] = (
+    # Each is a file in this folder, with a function named `command`.
+)
+BAD_INPUT = 2
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    """Run a command line and give its exit status. Bad input gets a short message and no traceback."""
+    arguments = sys.argv[1:] if arguments is None else arguments
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="replace")  # Not every terminal or pipe can encode "×".
+    try:
+        return _application()(arguments or ["--help"], prog_name="blockenv", standalone_mode=False) or 0
+    except typer.TyperException as error:
+        path = getattr(getattr(error, "ctx", None), "command_path", "blockenv")
+        message = f"{error.format_message()}\nSee `{path} --help`."
+    except OSError as error:
+        message = f"{error.filename}: {error.strerror}" if error.filename else str(error)
+    except ValueError as error:
+        message = str(error)
+    print(f"error: {message}", file=sys.stderr)
+    return BAD_INPUT
+
+
+def _application() -> typer.Typer:
+    application = typer.Typer(
+        add_completion=False,
+        pretty_exceptions_enable=False,
+        rich_markup_mode=None,
+        context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},
+    )
+    application.callback()(_options)
+    for name in COMMANDS:
+        module = importlib.import_module(f"blockenv.cli.{name.replace('-', '_')}")
+        application.command(name)(module.command)
+    return application
+
+
+def _print_version(asked: bool) -> None:
+    if asked:
+        print(f"blockenv {__version__}")
+        raise typer.Exit
+
+
+def _options(
+    version: bool = typer.Option(False, "--version", help="Print the version.", callback=_print_version),
+) -> None:
+    """Block puzzles: train an agent, judge it against par, and ask it for hints.
+
+    Example: blockenv benchmark --game fit --boards 1-20
+    """
