@@ -1,45 +1,125 @@
 """`Game`: one game, played move by move."""
 
-from typing import NamedTuple
+import secrets
+import struct
+from array import array
+from collections.abc import Callable
+from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
-from blockenv.bitboard import from_words, holds, load
-from blockenv.engine import advance, start
-from blockenv.jit import kernel
-from blockenv.placing import places
-from blockenv.position import IllegalMoveError, Move, Position, Tray
+from blockenv.bitboard import to_words
+from blockenv.checking import shown, whole_number
+from blockenv.dealing import FIRST_VALIDATION_BOARD, HIGHEST_BOARD_NUMBER
+from blockenv.move import Move, MoveLike, Outcome, action_number, outcome
+from blockenv.position import Position, why_illegal
+from blockenv.rules import Rules
 from blockenv.rules_file import RulesSource, load_rules
+from blockenv.stepping import begin, play
 from blockenv.tables import GAME, NO_PIECE, Records
+from blockenv.tray import Tray
+
+__all__ = ["RECORD_FORMAT", "Game", "Outcome", "check_board_number"]
+
+RECORD_FORMAT = 1
+
+# These read a `tables.GAME` record several times faster than numpy's fields do.
+_read_seen = struct.Struct("=2Q32x4B").unpack_from  # board, tray, streak
+_read_score = struct.Struct("=24xq").unpack_from
+_OVER = 52
 
 
-class Outcome(NamedTuple):
-    """What a move did."""
-
-    points: int
-    lines: int
+def check_board_number(board_number: object) -> int:
+    """A user's board number as an int."""
+    return whole_number("the board number", board_number, 1, HIGHEST_BOARD_NUMBER)
 
 
 class Game:
-    """A game whose trays are decided by its board number."""
+    """A game whose trays are decided by its board number. A copy or a pickle of it goes on identically.
 
-    def __init__(self, game: RulesSource, board_number: int) -> None:
-        self.rules = load_rules(game)
-        self.board_number = board_number
-        self._state = np.zeros(1, GAME)
-        _start(self.rules.table, self._state, board_number)
+    Args:
+        game: a preset's name, the path of a rules file, or `Rules`.
+        board_number: from 1 to 2^53 − 1. By default a random one of up to nine digits.
+    """
+
+    def __init__(self, game: RulesSource, board_number: int | None = None) -> None:
+        if board_number is None:
+            board_number = 1 + secrets.randbelow(FIRST_VALIDATION_BOARD - 1)
+        self._rules = load_rules(game)
+        self._keep(bytearray(GAME.itemsize))
+        self._actions = array("H")
+        self._replayable = True
+        self._state["board_number"] = check_board_number(board_number)
+        begin(self._rules.table, self._state, True)
+
+    def _keep(self, memory: bytearray) -> None:
+        self._memory = memory
+        self._state: Records = np.frombuffer(memory, GAME)
+
+    @classmethod
+    def from_position(cls, position: Position, board_number: int | None = None) -> "Game":
+        """Go on from a position, with a score of 0.
+
+        Its tray counts as tray 0, and the board number deals the rest. If the tray is empty, as
+        `Position.after` may leave it, tray 0 is dealt.
+        """
+        if not isinstance(position, Position):
+            raise ValueError(f"expected a Position, not {shown(position)}; Position.parse reads text")
+        for piece in position.tray:
+            if piece and piece.id is None:
+                raise ValueError(
+                    f"piece {piece.picture!r} is not in the bag of {position.rules.name}; "
+                    "a Position may hold it, but a Game may not"
+                )
+        game = cls(position.rules, board_number)
+        game._replayable = game.position == position
+        state, has_tray = game._state[0], any(position.tray)
+        state["board"] = to_words(position.bits)
+        state["tray"] = [piece.id if piece else NO_PIECE for piece in position.tray]
+        state["streak"] = position.streak
+        state["trays"] = int(has_tray)
+        begin(game._rules.table, game._state, not has_tray)
+        return game
+
+    def __getstate__(self) -> tuple[Rules, bytes, bytes, bool]:
+        return self._rules, bytes(self._memory), self._actions.tobytes(), self._replayable
+
+    def __setstate__(self, state: tuple[Rules, bytes, bytes, bool]) -> None:
+        self._rules, memory, actions, self._replayable = state
+        self._keep(bytearray(memory))
+        self._actions = array("H", actions)
+
+    def __repr__(self) -> str:
+        progress = f"{self.moves} moves, score {self.score}{', over' if self.over else ''}"
+        return f"<Game {self._rules.name!r}, board number {self.board_number}: {progress}>"
+
+    def __str__(self) -> str:
+        from blockenv.pictures import draw_text
+
+        return draw_text(self.position, score=self.score)
+
+    @property
+    def rules(self) -> Rules:
+        """The game's rules."""
+        return self._rules
+
+    @property
+    def board_number(self) -> int:
+        """The number that decides every tray."""
+        return int(self._state["board_number"][0])
 
     @property
     def position(self) -> Position:
         """What the player sees now."""
-        words, _, _, _, _, ids, streak, _ = self._state.item()
-        tray = tuple(None if number == NO_PIECE else self.rules.pieces[number] for number in ids.tolist())
-        return Position._trusted(self.rules, from_words(words), tray, streak)
+        low, high, first, second, third, streak = _read_seen(self._memory)
+        by_id = self._rules.by_id
+        tray = by_id[first], by_id[second], by_id[third]
+        return Position._trusted(self._rules, high << 64 | low, tray, streak)
 
     @property
     def board(self) -> NDArray[np.bool_]:
-        """The filled cells, shape `(size, size)`."""
+        """The filled cells, as a new array of shape `(size, size)`."""
         return self.position.board
 
     @property
@@ -50,45 +130,62 @@ class Game:
     @property
     def streak(self) -> int:
         """How many moves in a row have cleared something, up to the rules' highest streak."""
-        return int(self._state["streak"][0])
+        return self.position.streak
 
     @property
     def score(self) -> int:
         """The points so far."""
-        return int(self._state["score"][0])
+        return int(_read_score(self._memory)[0])
 
     @property
     def moves(self) -> int:
         """How many moves have been played."""
-        return int(self._state["moves"][0])
+        return len(self._actions)
+
+    @property
+    def actions(self) -> list[int]:
+        """The action number of each move so far."""
+        return self._actions.tolist()
 
     @property
     def over(self) -> bool:
         """Whether no piece in the tray has a legal move."""
-        return bool(self._state["over"][0])
+        return self._memory[_OVER] != 0
 
     def legal_moves(self) -> list[Move]:
         """Every legal move, in action order."""
         return self.position.legal_moves()
 
-    def play(self, move: Move | int) -> Outcome:
-        """Play a move, or the move with an action number."""
-        action = move.action(self.rules.size) if isinstance(move, Move) else int(move)
-        points, lines = _play(self.rules.table, self._state, action)
+    def play(self, move: MoveLike) -> Outcome:
+        """Play a move or an action number. An illegal one raises `IllegalMoveError` and changes nothing."""
+        rules = self._rules
+        action = action_number(move, rules.size)
+        points, cleared = play(rules.table, self._state, action)
         if not points:
-            raise IllegalMoveError(f"{move} is not legal")
-        return Outcome(points, lines)
+            raise why_illegal(self.position, action)
+        self._actions.append(action)
+        return outcome(rules.clears, rules.size, points, cleared)
 
+    def play_compiled(self, player: Callable[[Records], ArrayLike]) -> list[int]:
+        """Let compiled code play many moves in one call, and give their actions.
 
-@kernel
-def _start(table: Records, state: Records, board_number: int) -> None:
-    start(table[0], state[0], board_number, load(state[0].board))
+        `player` is handed the game's state, an array of one `tables.GAME` record. It plays legal moves on
+        that with `engine.advance`, and returns their action numbers in order.
+        """
+        actions = np.asarray(player(self._state), np.uint16)
+        self._actions.frombytes(actions.tobytes())
+        if len(self._actions) != self._state["moves"][0]:
+            raise RuntimeError("the player did not return one action for each move that it played")
+        played: list[int] = actions.tolist()
+        return played
 
-
-@kernel
-def _play(table: Records, state: Records, action: int) -> tuple[int, int]:
-    rules, game = table[0], state[0]
-    slot, cell = divmod(action, rules.size * rules.size)
-    if 0 <= slot < 3 and holds(places(rules.bag[game.tray[slot]], load(game.board)), cell):
-        return advance(rules, game, slot, cell)
-    return 0, 0
+    def record(self) -> dict[str, Any]:
+        """The game so far, as JSON from which it can be replayed."""
+        if not self._replayable:
+            raise ValueError("a record starts from an empty board, but this game went on from a position")
+        return {
+            "format": RECORD_FORMAT,
+            "game": self._rules.preset or self._rules.to_dict(),
+            "board_number": self.board_number,
+            "actions": self.actions,
+        }

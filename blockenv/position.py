@@ -1,141 +1,215 @@
 """`Position`: what a player sees, and nothing about later trays."""
 
-from collections.abc import Sequence
-from typing import Any, NamedTuple
+import os
+from collections.abc import Mapping, Sequence
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from blockenv.bitboard import holds, join_words, to_words
-from blockenv.jit import kernel
-from blockenv.piece import LARGEST, Piece
-from blockenv.placing import places
+from blockenv.bitboard import from_words
+from blockenv.board import board_array, board_bits, board_rows
+from blockenv.checking import whole_number
+from blockenv.move import IllegalMoveError, Move, MoveLike, Outcome, action_number, all_moves, outcome
+from blockenv.piece import Piece
 from blockenv.rules import Rules
 from blockenv.rules_file import RulesSource, load_rules
-from blockenv.tables import NO_PIECE, Records, piece_record
+from blockenv.stepping import SIGNED_BITS, mark_legal, place
+from blockenv.tables import NO_PIECE, Records
+from blockenv.tray import Tray, read_tray, tray_pictures, tray_records
 
-Tray = tuple[Piece | None, ...]
+__all__ = ["IllegalMoveError", "Move", "Position", "Tray", "kernel_arguments", "why_illegal"]
 
-
-class IllegalMoveError(ValueError):
-    """A move that the rules do not allow in this position."""
-
-
-class Move(NamedTuple):
-    """Put the piece in `slot` with the top-left corner of its bounding box at `(row, col)`."""
-
-    slot: int
-    row: int
-    col: int
-
-    @classmethod
-    def from_action(cls, action: int, size: int) -> "Move":
-        """The move with this action number on a board of side `size`."""
-        slot, cell = divmod(action, size * size)
-        return cls(slot, *divmod(cell, size))
-
-    def action(self, size: int) -> int:
-        """This move's action number on a board of side `size`."""
-        return (self.slot * size + self.row) * size + self.col
+_LOW_BITS = (1 << SIGNED_BITS) - 1
 
 
 class Position:
-    """A board, a tray and a streak under some rules. It never changes.
+    """A board, a tray and a streak under some rules. It never changes, and can be a dictionary's key.
 
-    Attributes:
-        bits: the board as an integer, in which bit `row * size + col` is a filled cell.
+    Args:
+        game: a preset's name, the path of a rules file, or `Rules`.
+        board: an array of 0 and 1, or rows of text such as `"##....##"`.
+        tray: three slots, each a `Piece`, an id, a picture, or None if it is used.
+            A picture of up to 5×5 need not be in the bag.
+        streak: how many moves in a row have cleared something.
     """
 
-    __slots__ = ("bits", "rules", "streak", "tray")
-    rules: Rules
-    bits: int
-    tray: Tray
-    streak: int
+    __slots__ = ("_bits", "_rules", "_streak", "_tray")
 
     def __init__(
         self, game: RulesSource, board: Any, tray: Sequence[Piece | int | str | None], streak: int = 0
     ) -> None:
-        rules = load_rules(game)
-        cells = [[mark in ("#", 1) for mark in row] for row in board]
-        bits = int.from_bytes(np.packbits(cells, bitorder="little").tobytes(), "little")
-        pieces = tuple(
-            None if each is None else rules.pieces[each] if isinstance(each, int) else rules.piece(str(each))
-            for each in tray
-        )
-        self._fill(rules, bits, pieces, streak)
+        self._rules = rules = load_rules(game)
+        self._bits = board_bits(rules, board)
+        self._tray = read_tray(rules, tray)
+        self._streak = whole_number("streak", streak, 0, rules.highest_streak)
 
-    @classmethod
-    def _trusted(cls, rules: Rules, bits: int, tray: Tray, streak: int) -> "Position":
-        position = object.__new__(cls)
-        position._fill(rules, bits, tray, streak)
-        return position
+    @staticmethod
+    def _trusted(rules: Rules, bits: int, tray: Tray, streak: int) -> "Position":
+        """A position from parts that the engine made, which need no checks."""
+        new = object.__new__(Position)
+        new._rules, new._bits, new._tray, new._streak = rules, bits, tray, streak
+        return new
 
-    def _fill(self, rules: Rules, bits: int, tray: Tray, streak: int) -> None:
-        assign = object.__setattr__
-        assign(self, "rules", rules)
-        assign(self, "bits", bits)
-        assign(self, "tray", tray)
-        assign(self, "streak", streak)
+    @staticmethod
+    def from_observation(game: RulesSource, observation: Any) -> "Position":
+        """The position in one environment's observation."""
+        from blockenv.observation import read_observation
 
-    def __setattr__(self, name: str, value: object) -> None:
-        raise AttributeError("a Position cannot be changed; make a new one")
+        return read_observation(load_rules(game), observation)
 
-    def __reduce__(self) -> tuple[Any, ...]:
-        return Position._trusted, (self.rules, self.bits, self.tray, self.streak)
+    @staticmethod
+    def from_dict(data: Mapping[str, Any], game: RulesSource | None = None) -> "Position":
+        """The reverse of `to_dict`. `game` is for data that names none."""
+        from blockenv.position_json import read_dict
+
+        return read_dict(data, game)
+
+    @staticmethod
+    def parse(text: str | bytes, game: RulesSource | None = None) -> "Position":
+        """Read what `str` writes, as people type it, or JSON. `game` is for text that names none."""
+        from blockenv.position_text import parse
+
+        return parse(text, game)
+
+    @staticmethod
+    def read(path: str | os.PathLike[str], game: RulesSource | None = None) -> "Position":
+        """`parse` a file, or standard input for `-`."""
+        from blockenv.position_text import read
+
+        return read(path, game)
+
+    def to_dict(self) -> dict[str, Any]:
+        """The JSON form. `game` is a preset's name, or else the rules in full."""
+        return {
+            "game": self._rules.preset or self._rules.to_dict(),
+            "board": board_rows(self._bits, self._rules.size),
+            "tray": [piece and piece.picture for piece in self._tray],
+            "streak": self._streak,
+        }
+
+    def __str__(self) -> str:
+        from blockenv.position_text import write
+
+        return write(self)
+
+    def __repr__(self) -> str:
+        form = self.to_dict()
+        game = self._rules.preset or self._rules
+        return f"Position({game!r}, board={form['board']}, tray={form['tray']}, streak={self._streak})"
+
+    def __reduce__(self) -> tuple[Any, tuple[Rules, int, Tray, int]]:
+        return Position._trusted, (self._rules, self._bits, self._tray, self._streak)
+
+    def __eq__(self, other: object) -> bool:
+        return self.__reduce__() == other.__reduce__() if isinstance(other, Position) else NotImplemented
+
+    def __hash__(self) -> int:
+        return hash((self._bits, self._tray, self._streak))
+
+    @property
+    def rules(self) -> Rules:
+        """The game's rules."""
+        return self._rules
+
+    @property
+    def bits(self) -> int:
+        """The board as an integer, in which bit `row * size + col` is a filled cell."""
+        return self._bits
 
     @property
     def board(self) -> NDArray[np.bool_]:
-        """The filled cells, shape `(size, size)`."""
-        size = self.rules.size
-        packed = np.frombuffer(self.bits.to_bytes(16, "little"), np.uint8)
-        return np.unpackbits(packed, count=size * size, bitorder="little").view(np.bool_).reshape(size, size)
+        """The filled cells, as a new array of shape `(size, size)`."""
+        return board_array(self._bits, self._rules.size)
 
     @property
-    def action_mask(self) -> NDArray[np.int8]:
-        """1 for each legal action, shape `(3 * size * size,)`."""
-        mask = np.empty(self.rules.action_count, np.int8)
-        _write_mask(*kernel_arguments(self), mask)
-        return mask
+    def tray(self) -> Tray:
+        """The three slots; a used one is None."""
+        return self._tray
+
+    @property
+    def streak(self) -> int:
+        """How many moves in a row have cleared something, up to the rules' highest streak."""
+        return self._streak
+
+    @property
+    def approximate(self) -> bool:
+        """Whether the tray holds a piece from outside the bag."""
+        return any(piece and piece.id is None for piece in self._tray)
 
     @property
     def observation(self) -> dict[str, NDArray[np.int8]]:
         """The position as the environments' default observation."""
-        pictures = kernel_arguments(self)[1]["picture"][:, : LARGEST * LARGEST]
         return {
             "board": self.board.view(np.int8),
-            "tray": pictures.reshape(3, LARGEST, LARGEST).copy(),
-            "streak": np.array([self.streak], np.int8),
+            "tray": tray_pictures(self._tray),
+            "streak": np.array([self._streak], np.int8),
         }
+
+    @property
+    def action_mask(self) -> NDArray[np.int8]:
+        """1 for each legal action, shape `(3 * size * size,)`."""
+        return self._legal().view(np.int8)
 
     def legal_moves(self) -> list[Move]:
         """Every legal move, in action order."""
-        return [
-            Move.from_action(action, self.rules.size) for action in np.flatnonzero(self.action_mask).tolist()
-        ]
+        moves: list[Move] = all_moves(self._rules.size)[self._legal()].tolist()
+        return moves
 
-    def cells(self, move: Move) -> tuple[tuple[int, int], ...]:
+    def _legal(self) -> NDArray[np.bool_]:
+        rules, bits, (first, second, third) = self._rules, self._bits, self._tray
+        pieces = rules.bag
+        a = first.id if first else NO_PIECE
+        b = second.id if second else NO_PIECE
+        c = third.id if third else NO_PIECE
+        if a is None or b is None or c is None:
+            pieces, a, b, c = tray_records(rules, self._tray), 0, 1, 2
+        mask = np.zeros(rules.action_count, np.bool_)
+        mark_legal(pieces, a, b, c, bits & _LOW_BITS, bits >> SIGNED_BITS, mask)
+        return mask
+
+    def cells(self, move: MoveLike) -> tuple[tuple[int, int], ...]:
         """The `(row, col)` pairs that a legal move covers."""
-        piece = self.tray[move.slot]
-        if piece is None:
-            raise IllegalMoveError(f"slot {move.slot} is empty")
-        return tuple((move.row + row, move.col + col) for row, col in piece.cells)
+        action = action_number(move, self._rules.size)
+        slot, top, left = Move.from_action(action, self._rules.size)
+        piece = self._tray[slot]
+        if piece is None or not self._legal()[action]:
+            raise why_illegal(self, action)
+        return tuple((top + row, left + col) for row, col in piece.cells)
+
+    def after(self, move: MoveLike) -> tuple["Position", Outcome]:
+        """The position after a move, and what the move did. Nothing is dealt, so the tray may be empty."""
+        rules = self._rules
+        action = action_number(move, rules.size)
+        words, records = kernel_arguments(self)
+        points, cleared, streak = place(rules.table, words, records, self._streak, action)
+        if not points:
+            raise why_illegal(self, action)
+        used = action // rules.size**2
+        tray = (*self._tray[:used], None, *self._tray[used + 1 :])
+        position = Position._trusted(rules, from_words(words), tray, streak)
+        return position, outcome(rules.clears, rules.size, points, cleared)
 
 
 def kernel_arguments(position: Position) -> tuple[NDArray[np.uint64], Records]:
     """A position as kernels take it: the board's two words, and a `tables.PIECE` record for each slot."""
-    rules = position.rules
-    ids = [NO_PIECE if piece is None or piece.id is None else piece.id for piece in position.tray]
-    tray = rules.table["bag"][0].take(ids)
-    for slot, piece in enumerate(position.tray):
-        if piece is not None and piece.id is None:
-            tray[slot] = piece_record(piece, rules.size)
-    return np.array(to_words(position.bits), np.uint64), tray
+    words = np.frombuffer(bytearray(position.bits.to_bytes(16, "little")), np.uint64)
+    return words, tray_records(position.rules, position.tray)
 
 
-@kernel
-def _write_mask(board: NDArray[np.uint64], tray: Records, mask: NDArray[np.int8]) -> None:
-    cells = len(mask) // 3
-    for slot in range(3):
-        legal = places(tray[slot], join_words(board[0], board[1]))
-        for cell in range(cells):
-            mask[slot * cells + cell] = holds(legal, cell)
+def why_illegal(position: Position, action: int) -> IllegalMoveError:
+    """The error for an action that the position does not allow."""
+    size, board = position.rules.size, position.board
+    move = Move.from_action(action, size)
+    piece = position.tray[move.slot]
+    if any(position.tray) and not position.legal_moves():
+        reason = "the game is over, because no piece in the tray fits"
+    elif piece is None:
+        reason = f"slot {move.slot} is empty"
+    elif move.row + piece.height > size or move.col + piece.width > size:
+        reason = f"piece {piece.picture!r} would reach outside the {size}×{size} board"
+    else:
+        cells = ((move.row + row, move.col + col) for row, col in piece.cells)
+        row, col = next(cell for cell in cells if board[cell])
+        reason = f"piece {piece.picture!r} would cover the filled cell at row {row}, column {col}"
+    return IllegalMoveError(f"{move} (action {action}) is illegal: {reason}")

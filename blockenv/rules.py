@@ -5,13 +5,20 @@ import json
 from collections.abc import Mapping
 from dataclasses import dataclass, field, fields
 from functools import cached_property
-from typing import Any
+from itertools import product
+from typing import Any, NamedTuple
 
+from blockenv.checking import known_keys, shown, whole_number
 from blockenv.piece import Piece
-from blockenv.tables import MOST_PIECES, Records, rules_table
+from blockenv.tables import MOST_PIECES, Records, cell_bits, rules_table
 
 FORMAT = 1
 PRESETS = ("fit", "puzzle", "blast", "boxes", "tenten")
+LONGEST_NAME = 80
+HIGHEST_TOTAL_WEIGHT = 2**31
+"""A 32-bit draw times this still fits a signed 64-bit integer."""
+
+_REGION_KINDS = ("rows", "columns", "boxes")
 _LIMITS = {
     "size": (5, 11),
     "highest_streak": (1, 100),
@@ -19,6 +26,15 @@ _LIMITS = {
     "all_clear_bonus": (0, 1_000_000),
     "redeals": (0, 25),
 }
+KEYS = ("format", "name", "title", "clears", "box", *_LIMITS, "par", "pieces")
+
+
+class Region(NamedTuple):
+    """A row, column or box. Those of one kind are numbered from 0, in reading order."""
+
+    kind: str
+    number: int
+    bits: int
 
 
 @dataclass(frozen=True, kw_only=True, repr=False)
@@ -49,12 +65,16 @@ class Rules:
     par: int | None = field(default=None, compare=False)
 
     def __post_init__(self) -> None:
-        for key, (lowest, highest) in _LIMITS.items():
-            value = getattr(self, key)
-            if type(value) is not int or not lowest <= value <= highest:
-                raise ValueError(f"{key} must be a whole number from {lowest} to {highest}, not {value!r}")
-        if not 1 <= len(self.pieces) <= MOST_PIECES:
-            raise ValueError(f"pieces: a bag holds 1 to {MOST_PIECES} pieces, not {len(self.pieces)}")
+        checked: dict[str, Any] = {
+            key: whole_number(key, getattr(self, key), *limits) for key, limits in _LIMITS.items()
+        }
+        checked |= {key: _checked_name(key, getattr(self, key)) for key in ("name", "title")}
+        checked["par"] = None if self.par is None else whole_number("par", self.par, 1, 10**15)
+        checked["clears"] = _checked_clears(self.clears)
+        checked["box"] = _checked_box(self.box, checked["clears"], checked["size"])
+        checked["pieces"], checked["weights"] = _checked_bag(self.pieces, self.weights)
+        for key, value in checked.items():
+            object.__setattr__(self, key, value)
 
     def __repr__(self) -> str:
         return f"<Rules {self.name!r}>"
@@ -62,7 +82,10 @@ class Rules:
     def __getstate__(self) -> dict[str, Any]:
         return {each.name: getattr(self, each.name) for each in fields(self)}
 
-    @property
+    def __deepcopy__(self, memo: object) -> "Rules":
+        return self
+
+    @cached_property
     def action_count(self) -> int:
         """The size of the action space."""
         return 3 * self.size * self.size
@@ -74,9 +97,30 @@ class Rules:
         return tuple(shapes[kind] for kind in self.clears)
 
     @cached_property
+    def regions(self) -> tuple[Region, ...]:
+        """Every row, column and box that clears when it is full."""
+        size, regions = self.size, []
+        for kind, (height, width) in zip(self.clears, self.tiles, strict=True):
+            first = cell_bits(size, product(range(height), range(width)))
+            for number, (row, col) in enumerate(product(range(0, size, height), range(0, size, width))):
+                regions.append(Region(kind, number, first << row * size + col))
+        return tuple(regions)
+
+    @cached_property
     def table(self) -> Records:
         """These rules as compiled code reads them: an array of one `tables.RULES` record."""
         return rules_table(self)
+
+    @cached_property
+    def bag(self) -> Records:
+        """The table's `tables.PIECE` records, by id."""
+        records: Records = self.table["bag"][0]
+        return records
+
+    @cached_property
+    def by_id(self) -> tuple[Piece | None, ...]:
+        """What a slot with each id holds: a piece, or None for `tables.NO_PIECE`."""
+        return self.pieces + (None,) * (len(self.bag) - len(self.pieces))
 
     @cached_property
     def fingerprint(self) -> str:
@@ -120,11 +164,66 @@ class Rules:
 
     @classmethod
     def from_dict(cls, data: Mapping[str, Any]) -> "Rules":
-        """The reverse of `to_dict`."""
-        settings = {key: data[key] for key in ("name", "title", "par", *_LIMITS) if key in data}
-        settings |= {key: tuple(data[key]) for key in ("clears", "box") if key in data}
-        return cls(
-            pieces=tuple(Piece(entry["picture"], number) for number, entry in enumerate(data["pieces"])),
-            weights=tuple(entry["weight"] for entry in data["pieces"]),
-            **settings,
-        )
+        """The reverse of `to_dict`. It also takes all that a rules file may say, such as `ways`."""
+        from blockenv.bag import read_bag
+
+        if not isinstance(data, Mapping):
+            raise ValueError(f"rules are a table with keys such as size and pieces, not {shown(data)}")
+        if type(version := data.get("format", FORMAT)) is not int or version != FORMAT:
+            raise ValueError(f"format is {shown(version)}; this version of blockenv reads format {FORMAT}")
+        known_keys(data, KEYS)
+        for key, example in ("size", "size = 8"), ("pieces", 'pieces = [{ picture = "##" }]'):
+            if key not in data:
+                raise ValueError(f"{key} is missing; add it, as in {example}")
+        settings = {key: value for key, value in data.items() if key != "format"}
+        settings.setdefault("title", settings.setdefault("name", "custom"))
+        settings["pieces"], settings["weights"] = read_bag(data["pieces"])
+        return cls(**settings)
+
+
+def _checked_name(key: str, name: object) -> str:
+    if isinstance(name, str) and name.strip() and len(name) <= LONGEST_NAME:
+        name = " ".join(name.split())
+        if name.replace("\u200d", "").isprintable():  # Emoji are joined by U+200D.
+            return name
+    raise ValueError(f"{key} must be text of 1 to {LONGEST_NAME} printable characters, not {shown(name)}")
+
+
+def _checked_clears(clears: object) -> tuple[str, ...]:
+    if isinstance(clears, list | tuple) and clears:
+        kinds = tuple(kind for kind in _REGION_KINDS if kind in clears)
+        if len(kinds) == len(clears):
+            return kinds
+    raise ValueError(
+        f'clears must list one or more of "rows", "columns" and "boxes", each once, not {shown(clears)}'
+    )
+
+
+def _checked_box(box: object, clears: tuple[str, ...], size: int) -> tuple[int, ...] | None:
+    if "boxes" not in clears:
+        if box is not None:
+            raise ValueError('box is set, but boxes do not clear; add "boxes" to clears, or remove box')
+        return None
+    sides = [side for side in range(2, size) if size % side == 0]
+    if not sides:
+        raise ValueError(f"clears has boxes, but none tile a board of size {size}; use size 6, 8, 9 or 10")
+    if isinstance(box, list | tuple) and len(box) == 2 and all(type(n) is int and n in sides for n in box):
+        return tuple(box)
+    found = "it is missing" if box is None else f"not {shown(box)}"
+    raise ValueError(
+        f"box must be [height, width], each {' or '.join(map(str, sides))} to tile the board; {found}"
+    )
+
+
+def _checked_bag(pieces: tuple[Piece, ...], weights: tuple[int, ...]) -> tuple[tuple[Any, ...], ...]:
+    if not 1 <= len(pieces) <= MOST_PIECES:
+        raise ValueError(f"pieces: a bag holds 1 to {MOST_PIECES} pieces, not {len(pieces)}")
+    if len(weights) != len(pieces):
+        raise ValueError(f"weights: {len(pieces)} pieces need as many weights, not {len(weights)}")
+    weights = tuple(whole_number("weight", weight, 1, HIGHEST_TOTAL_WEIGHT) for weight in weights)
+    if sum(weights) > HIGHEST_TOTAL_WEIGHT:
+        raise ValueError(f"pieces: the weights sum to over {HIGHEST_TOTAL_WEIGHT:,}; scale them down")
+    pieces = tuple(Piece(str(piece), number) for number, piece in enumerate(pieces))
+    if len(set(pieces)) < len(pieces):
+        raise ValueError(f"pieces: {max(pieces, key=pieces.count).picture!r} is given twice")
+    return pieces, weights

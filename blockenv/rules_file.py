@@ -7,37 +7,55 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from blockenv.rules import PRESETS, Rules
+from blockenv.checking import shown
+from blockenv.files import read_text
+from blockenv.rules import LONGEST_NAME, PRESETS, Rules
 
 RulesSource = str | os.PathLike[str] | Mapping[str, Any] | Rules
 """A preset's name, the path of a rules file, the result of `Rules.to_dict`, or the rules themselves."""
+
+LARGEST_FILE = 64 * 1024
 
 
 def load_rules(game: RulesSource) -> Rules:
     """The rules that `game` stands for."""
     if isinstance(game, Rules):
         return game
+    if isinstance(game, str) and game in PRESETS:
+        return _preset(game)
     if isinstance(game, Mapping):
         return Rules.from_dict(game)
-    if game in PRESETS:
-        return _preset(game)
-    if Path(game).is_file():
-        return _read(Path(game))
-    raise ValueError(
-        f"unknown game {os.fspath(game)!r}; choose from {', '.join(PRESETS)}, or give a rules file"
-    )
+    if isinstance(game, str | os.PathLike):
+        game = os.fspath(game)
+        if os.path.isfile(path := os.path.expanduser(game)):  # noqa: PTH111, PTH113 (these never raise)
+            return _read(Path(path))
+    problem = "there is no rules file" if str(game).lower().endswith(".toml") else "unknown game"
+    raise ValueError(f"{problem} {shown(game)}; choose from {', '.join(PRESETS)}, or give a rules file")
+
+
+def preset_file(name: str) -> Path:
+    """The rules file of a shipped game."""
+    return Path(__file__).parent / "games" / f"{name}.toml"
 
 
 @functools.cache
 def _preset(name: str) -> Rules:
-    return _read(Path(__file__).parent / "games" / f"{name}.toml")
+    return _read(preset_file(name))
 
 
 def _read(path: Path) -> Rules:
-    data = tomllib.loads(path.read_text(encoding="utf-8"))
-    pieces = [
-        {"picture": picture, "weight": entry.get("weight", 1)}
-        for entry in data["pieces"]
-        for picture in entry["pictures"]
-    ]
-    return Rules.from_dict({"name": path.stem, "title": path.stem, **data, "pieces": pieces})
+    text = read_text(path, limit=LARGEST_FILE, what="rules file")
+    try:
+        return _parse(text, path.stem[:LONGEST_NAME])
+    except tomllib.TOMLDecodeError as error:
+        raise ValueError(f"{path} is not valid TOML: {error}") from None
+    except RecursionError:
+        raise ValueError(f"{path} is nested too deeply to be a rules file") from None
+    except ValueError as error:
+        raise ValueError(f"{path}: {error}") from None
+
+
+@functools.lru_cache(maxsize=32)
+def _parse(text: str, name: str) -> Rules:
+    """Cached by content, so that many games from one file share their tables, and an edit is noticed."""
+    return Rules.from_dict({"name": name, **tomllib.loads(text)})
