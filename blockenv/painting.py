@@ -1,6 +1,7 @@
 """The colours and shapes of `pictures.draw_rgb`. Lengths are in cells unless they are called pixels."""
 
 import functools
+import unicodedata
 
 from PIL import Image, ImageDraw, ImageFont
 
@@ -14,6 +15,8 @@ _EMPTY = (42, 51, 83), (58, 69, 108)  # Neighbouring boxes take turns.
 _FILLED, _FADED = (88, 140, 245), (72, 80, 108)
 _TEXT, _QUIET_TEXT = (240, 243, 252), (156, 166, 198)
 _STEPS = (255, 196, 61), (255, 196, 61), (72, 214, 160), (255, 128, 160)
+
+_LOOK_ALIKES = str.maketrans("×–—−·“”\u2018\u2019", "x----\"\"''")
 
 _MARGIN, _RIM, _HEADER, _FOOTER = 0.5, 0.14, 1.5, 0.95
 _SMOOTHING = 4
@@ -118,7 +121,7 @@ def _rounded_square(pixels: int, inset: float, radius: float) -> Image.Image:
 
 @functools.lru_cache(maxsize=32)
 def _font(pixels: float) -> ImageFont.FreeTypeFont | ImageFont.ImageFont:
-    return ImageFont.load_default(pixels)
+    return ImageFont.load_default(round(pixels))
 
 
 def _write(
@@ -132,7 +135,9 @@ def _write(
 ) -> None:
     """Write one line, shortened to `room` pixels."""
     font = _font(pixels)
-    line = text = " ".join(text.replace("×", "x").split())[:120]  # Pillow's own font has no ×.
+    # Pillow's own font has little beyond ASCII.
+    letters = unicodedata.normalize("NFKD", " ".join(text.split())[:120]).translate(_LOOK_ALIKES)
+    line = text = "".join(c if c.isascii() else "?" for c in letters if not unicodedata.combining(c))
     while text and font.getlength(line) > room:
         text = text[:-1]
         line = text.rstrip() + "..."
