@@ -5,6 +5,7 @@ import pkgutil
 # Subpackages such as `agents` live beside this folder in a checkout and inside it once installed.
 __path__ = pkgutil.extend_path(__path__, __name__)
 
+from blockenv import envs as envs  # Registers the Gymnasium ids.
 from blockenv.game import Game, Outcome
 from blockenv.piece import Piece
 from blockenv.position import IllegalMoveError, Move, Position

@@ -1,0 +1,95 @@
+"""`Batch`: many games stepped by one compiled call. Both vector environments are adapters over it."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from blockenv.envs.arguments import batch_actions, whole_number
+from blockenv.envs.crew import Crew
+from blockenv.envs.episode import EPISODE
+from blockenv.envs.episodes import Episodes
+from blockenv.envs.layouts import Observation
+from blockenv.envs.stepping import step_many
+from blockenv.rules_file import RulesSource
+from blockenv.tables import Records
+
+MOST_GAMES = 2**24
+MOST_THREADS = 256
+_NO_LIMIT = 2**63 - 1
+_NO_FINALS = np.empty(0, EPISODE)
+
+
+class Step(NamedTuple):
+    """What a step did to each game.
+
+    Attributes:
+        infos: an array for each key of a single environment's info.
+        finals: after an immediate restart, the last state of each game that ended; the rest is garbage.
+            The observations and `infos["action_mask"]` are then the new games', and all else the old ones'.
+    """
+
+    observations: Observation
+    rewards: NDArray[np.float32]
+    terminated: NDArray[np.bool_]
+    truncated: NDArray[np.bool_]
+    infos: dict[str, Any]
+    finals: Records
+
+
+class Batch(Episodes):
+    """Episodes with a time limit and threads, which restart by themselves."""
+
+    def __init__(
+        self, game: RulesSource, count: int, *, max_episode_steps: int | None, threads: int, **settings: Any
+    ) -> None:
+        super().__init__(game, whole_number("num_envs", count, 1, MOST_GAMES), **settings)
+        limit = _NO_LIMIT if max_episode_steps is None else max_episode_steps
+        self._max_steps = whole_number("max_episode_steps", limit, 1, _NO_LIMIT)
+        self.crew = Crew(whole_number("threads", threads, 1, MOST_THREADS))
+
+    def step(self, actions: Any, *, restart_at_once: bool) -> Step:
+        """Play one action in each game; a game that had ended restarts instead. An error changes nothing."""
+        records, new = self.running(), np.empty
+        count, action_count = len(records), self.rules.action_count
+        actions = batch_actions(actions, records["ended"], action_count)
+        if self.raises:
+            self.refuse_illegal(actions)
+        observations, parts = self.blank_observations(count, new)
+        finals = new(count, EPISODE) if restart_at_once else _NO_FINALS
+        mask = new((count, action_count), np.int8)
+        outcome = new(count, np.float32), new(count, np.bool_), new(count, np.bool_)
+        reported = new(count, np.int64), new(count, np.int64), new(count, np.int64), new(count, np.bool_)
+        settings = self._max_steps, self.crowding, self.layout
+        self.crew.run(
+            step_many,
+            self.rules.table,
+            records,
+            actions,
+            *settings,
+            finals,
+            *parts,
+            mask,
+            *outcome,
+            *reported,
+        )
+        self.count_illegal_ends(int(np.count_nonzero(reported[-1])))
+        return Step(observations, *outcome, _infos(mask, *reported), finals)
+
+    def infos(self, records: Records) -> dict[str, Any]:
+        """The infos of these records, as after a reset."""
+        games, count = records["game"], len(records)
+        score, numbers = games["score"].copy(), games["board_number"].astype(np.int64)
+        return _infos(
+            self.masks(records), score, np.zeros(count, np.int64), numbers, np.zeros(count, np.bool_)
+        )
+
+
+def _infos(mask: Any, score: Any, lines: Any, board_number: Any, illegal: Any) -> dict[str, Any]:
+    return {
+        "action_mask": mask,
+        "score": score,
+        "lines": lines,
+        "board_number": board_number,
+        "illegal_action": illegal,
+    }

@@ -1,0 +1,162 @@
+"""`Episodes`: the games of an environment, single or batched, and all that is done to them between steps."""
+
+import warnings
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+from gymnasium.error import ResetNeeded
+from numpy.typing import NDArray
+
+from blockenv.bitboard import from_words, to_words
+from blockenv.dealing import HIGHEST_BOARD_NUMBER
+from blockenv.envs.arguments import check_choice, whole_number
+from blockenv.envs.episode import EPISODE, FROM_STREAM, first_illegal, start_episodes
+from blockenv.envs.layouts import LAYOUTS, TRAY_SHAPE, Observation, observation_space
+from blockenv.envs.observing import DICT, write_masks, write_observations
+from blockenv.envs.seeding import streams
+from blockenv.position import IllegalMoveError, Move, Position
+from blockenv.rules_file import RulesSource, load_rules
+from blockenv.tables import NO_PIECE, Records
+
+RENDER_MODES = ("ansi", "rgb_array")
+MOST_CROWDING = 1000
+_ILLEGAL_ENDS_BEFORE_WARNING = 100
+
+Options = Mapping[str, Any] | None
+
+
+class Episodes:
+    """The settings that all environments share, and a record for each game.
+
+    Attributes:
+        records: `episode.EPISODE` records, which are the whole state of the games.
+        layout: the observation's layout, as kernels take it.
+    """
+
+    def __init__(
+        self,
+        game: RulesSource,
+        count: int,
+        *,
+        observation: str,
+        illegal_action: str,
+        crowding: int,
+        render_mode: str | None,
+    ) -> None:
+        check_choice("observation", observation, LAYOUTS)
+        check_choice("illegal_action", illegal_action, ("terminate", "raise"))
+        check_choice("render_mode", render_mode, (None, *RENDER_MODES))
+        self.rules = load_rules(game)
+        self.observation_space = observation_space(self.rules, observation)
+        self.layout = LAYOUTS.index(observation)
+        self.raises = illegal_action == "raise"
+        self.crowding = whole_number("crowding", crowding, 0, MOST_CROWDING)
+        self.render_mode = render_mode
+        self.records = np.zeros(count, EPISODE)
+        self.started = False
+        self._illegal_ends = 0
+
+    def reset(
+        self,
+        seeds: Sequence[int | None],
+        options: Options | Sequence[Options],
+        random: np.random.Generator,
+        chosen: NDArray[np.bool_] | None = None,
+    ) -> None:
+        """Start the chosen games, or all. One without a seed keeps its stream. An error changes nothing."""
+        records = self.records.copy()
+        if not self.started:
+            records["stream"] = random.integers(2**64, size=len(records), dtype=np.uint64)
+        seeded = {index: seed for index, seed in enumerate(seeds) if seed is not None}
+        records["stream"][list(seeded)] = streams(list(seeded.values()))
+        if isinstance(options, list | tuple):
+            if len(options) != len(records):
+                raise ValueError(f"got {len(options)} sets of options for {len(records)} games")
+            for index, each in enumerate(options):
+                self._start(records[index : index + 1], each)
+        else:
+            self._start(records, options)
+        chosen = np.ones(len(records), np.bool_) if chosen is None else chosen
+        if (records["game"]["over"] & chosen).any():
+            raise ValueError("the first tray has no legal move on that board; empty some of its cells")
+        self.records[chosen] = records[chosen]
+        self.started = True
+
+    def _start(self, records: Records, options: Any) -> None:
+        if options is not None and not isinstance(options, Mapping):
+            raise ValueError(f"options must be a dict, not {options!r:.60}")
+        number, board = ((options or {}).get(key) for key in ("board_number", "board"))
+        if number is not None:
+            number = whole_number("board_number", number, 1, HIGHEST_BOARD_NUMBER)
+        bits = 0 if board is None else Position(self.rules, board, [0, None, None]).bits
+        crowding = self.crowding if board is None else 0
+        words = np.array(to_words(bits), np.uint64)
+        start_episodes(self.rules.table, records, crowding, number or FROM_STREAM, *words)
+
+    def running(self) -> Records:
+        """The records, which mean nothing before the first reset."""
+        if not self.started:
+            raise ResetNeeded("no game has started yet; call reset() first")
+        return self.records
+
+    def blank_observations(self, count: int, new: Any = np.empty) -> tuple[Observation, tuple[Any, Any, Any]]:
+        """Room for a batch's observations: as callers get it, and as kernels take it."""
+        if self.layout != DICT:
+            array = new((count, *(self.observation_space.shape or ())), np.int8)
+            return array, (array.ravel(),) * 3
+        board = new((count, self.rules.size, self.rules.size), np.int8)
+        streak, tray = new((count, 1), np.int8), new((count, *TRAY_SHAPE), np.int8)
+        return {"board": board, "streak": streak, "tray": tray}, (board.ravel(), tray.ravel(), streak.ravel())
+
+    def observations(self, records: Records) -> Observation:
+        """The observations of these records, as a batch."""
+        observations, parts = self.blank_observations(len(records))
+        write_observations(self.rules.table, records, self.layout, *parts)
+        return observations
+
+    def each_observation(self, records: Records) -> list[Observation]:
+        """The observations of these records, one by one."""
+        batch = self.observations(records)
+        if self.layout != DICT:
+            return list(batch)
+        parts = zip(batch["board"], batch["streak"], batch["tray"], strict=True)
+        return [{"board": board, "streak": streak, "tray": tray} for board, streak, tray in parts]
+
+    def masks(self, records: Records) -> NDArray[np.int8]:
+        """The masks of these records."""
+        masks = np.empty((len(records), self.rules.action_count), np.int8)
+        write_masks(self.rules.table, records, masks)
+        return masks
+
+    def position(self, index: int) -> Position:
+        """What the player of one game sees."""
+        game = self.running()["game"][index]
+        tray = tuple(None if each == NO_PIECE else self.rules.pieces[each] for each in game["tray"].tolist())
+        return Position._trusted(self.rules, from_words(game["board"]), tray, int(game["streak"]))
+
+    def render(self, index: int) -> Any:
+        """One game as text or as an RGB array, or None without a render mode."""
+        if self.render_mode is None:
+            return None
+        position = self.position(index)
+        return str(position) if self.render_mode == "ansi" else position.picture()
+
+    def refuse_illegal(self, actions: NDArray[np.int64]) -> None:
+        """Raise for the first illegal action, and say why it is."""
+        index = first_illegal(self.rules.table, self.records, actions)
+        if index >= 0:
+            move = Move.from_action(int(actions[index]), self.rules.size)
+            whose = f"game {index}'s " if len(actions) > 1 else ""
+            raise IllegalMoveError(f"{whose}action {actions[index]}, {move}, is not legal")
+
+    def count_illegal_ends(self, count: int) -> None:
+        """Warn once when so many episodes have ended illegally that the masks are clearly not in use."""
+        before, self._illegal_ends = self._illegal_ends, self._illegal_ends + count
+        if before < _ILLEGAL_ENDS_BEFORE_WARNING <= self._illegal_ends:
+            warnings.warn(
+                "Many episodes have ended on an illegal action. Most actions are illegal in any position, so "
+                "an agent that ignores the mask learns very little. Choose among info['action_mask'], or "
+                "train with sb3-contrib's MaskablePPO in place of PPO.",
+                stacklevel=1,  # One place for all environments, so that Python shows it once.
+            )

@@ -1,0 +1,146 @@
+"""`BlockEnv`: one game as a Gymnasium environment."""
+
+from typing import Any
+
+import numpy as np
+from gymnasium import Env, spaces
+from gymnasium.error import ResetNeeded
+from numpy.typing import NDArray
+
+from blockenv.envs.arguments import whole_number
+from blockenv.envs.episodes import RENDER_MODES, Episodes
+from blockenv.envs.layouts import TRAY_SHAPE, Observation
+from blockenv.envs.observing import DICT
+from blockenv.envs.stepping import reset_one, step_one
+from blockenv.position import Position
+from blockenv.rules_file import RulesSource
+
+_BYTE = np.dtype(np.int8)
+
+
+class BlockEnv(Env[Observation, int | np.integer[Any]]):
+    """A block puzzle: place the tray's three pieces in any order, and clear the lines that they fill.
+
+    Actions: `(slot * n + row) * n + col` puts the top-left corner of that slot's piece at `(row, col)`.
+        The legal ones are in `info["action_mask"]` and `action_masks()`.
+    Observations: the board, the tray and the streak, in one of the layouts of `blockenv.envs.layouts`.
+    Rewards: the move's points.
+    Start: an empty board, with the next board number of the seed's stream. The reset options
+        `board_number` and `board` choose either.
+    End: terminated when no piece in the tray fits, or after an illegal action.
+    Info: `action_mask`, `score` so far, `lines` that the move cleared, `board_number`, `illegal_action`.
+
+    Args:
+        game: a preset's name, a rules file or `Rules`.
+        observation: "dict", "flat" or "planes".
+        illegal_action: "terminate" ends the episode with reward 0; "raise" raises and plays nothing.
+        crowding: start each game after 0 to this many random moves, which score nothing and never end it.
+        render_mode: None, "ansi" or "rgb_array".
+
+    Versions: v0 is the first.
+    """
+
+    metadata = {"render_modes": list(RENDER_MODES), "render_fps": 4}  # noqa: RUF012
+
+    def __init__(
+        self,
+        game: RulesSource = "fit",
+        *,
+        observation: str = "dict",
+        illegal_action: str = "terminate",
+        crowding: int = 0,
+        render_mode: str | None = None,
+    ) -> None:
+        self._episodes = episodes = Episodes(
+            game,
+            1,
+            observation=observation,
+            illegal_action=illegal_action,
+            crowding=crowding,
+            render_mode=render_mode,
+        )
+        self.rules, self.render_mode = episodes.rules, render_mode
+        self.observation_space = episodes.observation_space
+        self.action_space = spaces.Discrete(self.rules.action_count)
+        self._action_count = self.rules.action_count
+        self._shape = self.observation_space.shape or (self.rules.size, self.rules.size)
+        self._running = False
+        self._score = self._board_number = 0
+
+    def reset(
+        self, *, seed: int | None = None, options: dict[str, Any] | None = None
+    ) -> tuple[Observation, dict[str, Any]]:
+        """Start a game. Options other than `board_number` and `board` are ignored."""
+        episodes = self._episodes
+        if seed is None and options is None and episodes.started:
+            observation, mask, self._board_number = self._call(reset_one, episodes.crowding)
+        else:
+            seed = None if seed is None else whole_number("seed", seed, 0)
+            episodes.reset([seed], [options], self.np_random)
+            super().reset(seed=seed)
+            [observation], [mask] = (
+                episodes.each_observation(episodes.records),
+                episodes.masks(episodes.records),
+            )
+            self._board_number = int(episodes.records["game"]["board_number"][0])
+        self._running, self._score = True, 0
+        return observation, {
+            "action_mask": mask,
+            "score": 0,
+            "lines": 0,
+            "board_number": self._board_number,
+            "illegal_action": False,
+        }
+
+    def step(self, action: int | np.integer[Any]) -> tuple[Observation, float, bool, bool, dict[str, Any]]:
+        """Play an action."""
+        if not self._running:
+            self._episodes.running()
+            raise ResetNeeded("the episode has ended; call reset() to start the next")
+        if type(action) is not int or not 0 <= action < self._action_count:
+            action = whole_number("the action", action, 0, self._action_count - 1)
+        if self._episodes.raises:
+            self._episodes.refuse_illegal(np.array([action], np.int64))
+        observation, mask, (points, lines, over) = self._call(step_one, action)
+        self._score += points
+        if over:
+            self._running = False
+            if not points:
+                self._episodes.count_illegal_ends(1)
+        info = {
+            "action_mask": mask,
+            "score": self._score,
+            "lines": lines,
+            "board_number": self._board_number,
+            "illegal_action": not points,
+        }
+        return observation, float(points), over, False, info
+
+    def _call(self, kernel: Any, argument: int) -> tuple[Observation, NDArray[np.int8], Any]:
+        """The observation and the mask that a kernel writes, and its result."""
+        episodes, empty = self._episodes, np.empty
+        mask = empty(self._action_count, _BYTE)
+        observation: Observation
+        if episodes.layout == DICT:
+            board, tray, streak = empty(self._shape, _BYTE), empty(TRAY_SHAPE, _BYTE), empty(1, _BYTE)
+            observation = {"board": board, "streak": streak, "tray": tray}
+        else:
+            observation = empty(self._shape, _BYTE)
+            board = tray = streak = observation.ravel()
+        result = kernel(
+            self.rules.table, episodes.records, argument, episodes.layout, board, tray, streak, mask
+        )
+        return observation, mask, result
+
+    def action_masks(self) -> NDArray[np.bool_]:
+        """True for each legal action, shape `(3·n·n,)`."""
+        return self._episodes.masks(self._episodes.running()).view(np.bool_).ravel()
+
+    @property
+    def position(self) -> Position:
+        """What the player sees, as agents and `hint` take it."""
+        return self._episodes.position(0)
+
+    def render(self) -> Any:
+        """The position as text or as an RGB array."""
+        return self._episodes.render(0)
