@@ -1,0 +1,1 @@
+"""Agents: baselines, the trained policy, and the hint that searches with it."""

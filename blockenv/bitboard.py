@@ -148,6 +148,20 @@ def without_first(context: Any, builder: Any, kinds: Any, board: Any) -> Any:
     return _join(builder, [builder.trunc(word, _WORD) for word in (rest, builder.lshr(rest, bits.type(64)))])
 
 
+@primitive(lambda board: board)
+def only_first(context: Any, builder: Any, kinds: Any, board: Any) -> Any:
+    """`only_first(board)`: its lowest cell alone. A word and its negative share only the lowest set bit."""
+    low, high = (builder.and_(word, builder.neg(word)) for word in _split(builder, board))
+    zero = low.type(None)
+    return _join(builder, [low, builder.select(builder.icmp_unsigned("==", low, zero), high, zero)])
+
+
+@primitive(lambda board: board)
+def reversed_cells(context: Any, builder: Any, kinds: Any, board: Any) -> Any:
+    """`reversed_cells(board)`: all 128 bits in the opposite order."""
+    return _join(builder, [call_llvm(builder, "bitreverse", word) for word in _split(builder, board)[::-1]])
+
+
 @primitive(_MANY)
 def load_boards(context: Any, builder: Any, kinds: Any, lows: Any, highs: Any, start: Any) -> Any:
     """`load_boards(lows, highs, start)`: sixteen boards, from an array of low words and one of high words."""
@@ -175,6 +189,12 @@ def store(words: Any, board: Bitboard) -> None:
     """Write a board into an array of two words."""
     words[0] = low_word(board)
     words[1] = high_word(board)
+
+
+@inline
+def only_last(board: Bitboard) -> Bitboard:
+    """Its highest cell alone."""
+    return reversed_cells(only_first(reversed_cells(board)))
 
 
 @inline

@@ -94,6 +94,13 @@ def load_floats(context: Any, builder: Any, kinds: Any, array: Any, start: Any) 
     return builder.load(lanes_pointer(context, builder, kinds[0], array, start), align=4)
 
 
+@primitive(FLOATS)
+def broadcast(context: Any, builder: Any, kinds: Any, array: Any, index: Any) -> Any:
+    """`broadcast(array, index)`: one item of a float32 array in every lane, with no test for a negative index."""
+    data = context.make_array(kinds[0])(context, builder, array).data
+    return splat(builder, builder.load(builder.gep(data, [index])))
+
+
 @primitive(types.none)
 def store_floats(context: Any, builder: Any, kinds: Any, array: Any, start: Any, value: Any) -> None:
     """`store_floats(array, start, value)`: the reverse of `load_floats`."""

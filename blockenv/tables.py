@@ -31,6 +31,8 @@ PIECE = np.dtype(
         ("weight", np.int64),
         ("offsets", np.uint8, 32),  # the numbers of the cells in `mask`
         ("picture", np.int8, 32),  # 5×5 cells, row by row
+        ("row_cells", np.uint8, 8),  # how many cells each of its rows holds
+        ("col_cells", np.uint8, 8),
     ],
     align=True,
 )
@@ -97,6 +99,7 @@ def piece_record(piece: Piece, size: int) -> Record:
     record["cells"] = len(piece.cells)
     record["offsets"][: len(piece.cells)] = [row * size + col for row, col in piece.cells]
     record["picture"][[row * LARGEST + col for row, col in piece.cells]] = 1
+    record["row_cells"], record["col_cells"] = (np.bincount(axis, minlength=8) for axis in np.array(piece.cells).T)
     return record
 
 
