@@ -81,7 +81,7 @@ class Tips(Baseline):
     """The four tips that players give each other.
 
     It finds room for the whole tray, and places the most awkward piece first. Among the moves that this
-    leaves, it keeps an empty 3×3 area, seals off no cell, and builds inward from the walls.
+    leaves, it keeps an empty 3×3 area, seals off no cell, builds inward from the walls and clears lines.
     """
 
     name = "tips"
@@ -142,10 +142,10 @@ def _follow_tips(table: Records, sides: NDArray[np.uint64], words: NDArray[np.ui
         awkwardness = -count(legal)
         while legal:
             cell, legal = first_cell(legal), without_first(legal)
-            after, _ = clear(rules, board | footprint(tray[slot], cell))
+            after, lines = clear(rules, board | footprint(tray[slot], cell))
             holes, runs = _holes_and_runs(rules, sides, after)
             # A piece adds few runs where it leans on the walls or on what is already built there.
-            tidiness = 4 * _has_empty_3x3(rules, sides, after) - 2 * holes - runs
+            tidiness = 4 * _has_empty_3x3(rules, sides, after) - 2 * holes - runs + rules.size * lines
             if (True, awkwardness, tidiness) > best:  # Otherwise the search for room cannot matter.
                 has_room = _fit_in_turn(rules, after, one, other) or _fit_in_turn(rules, after, other, one)
                 if (has_room, awkwardness, tidiness) > best:

@@ -3,11 +3,10 @@
 import secrets
 import struct
 from array import array
-from collections.abc import Callable
 from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import NDArray
 
 from blockenv.bitboard import to_words
 from blockenv.checking import shown, whole_number
@@ -165,19 +164,6 @@ class Game:
             raise why_illegal(self.position, action)
         self._actions.append(action)
         return outcome(rules.clears, rules.size, points, cleared)
-
-    def play_compiled(self, player: Callable[[Records], ArrayLike]) -> list[int]:
-        """Let compiled code play many moves in one call, and give their actions.
-
-        `player` is handed the game's state, an array of one `tables.GAME` record. It plays legal moves on
-        that with `engine.advance`, and returns their action numbers in order.
-        """
-        actions = np.asarray(player(self._state), np.uint16)
-        self._actions.frombytes(actions.tobytes())
-        if len(self._actions) != self._state["moves"][0]:
-            raise RuntimeError("the player did not return one action for each move that it played")
-        played: list[int] = actions.tolist()
-        return played
 
     def record(self) -> dict[str, Any]:
         """The game so far, as JSON from which it can be replayed."""

@@ -1,20 +1,27 @@
 """Reading a position back from an environment's observation."""
 
+import math
 from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
+from blockenv.checking import shown
 from blockenv.piece import LARGEST
 from blockenv.position import Position
 from blockenv.rules import Rules
 
+_TRAY_SHAPE = (3, LARGEST, LARGEST)
+
 
 def read_observation(rules: Rules, observation: Any) -> Position:
-    """The position in a `dict` observation."""
-    shapes = {"board": (rules.size, rules.size), "tray": (3, LARGEST, LARGEST), "streak": (1,)}
-    if not isinstance(observation, Mapping) or not shapes.keys() <= observation.keys():
-        raise ValueError('an observation is a dictionary of board, tray and streak; use observation="dict"')
+    """The position in one game's observation, in any layout."""
+    shapes = {"board": (rules.size, rules.size), "tray": _TRAY_SHAPE, "streak": (1,)}
+    if not isinstance(observation, Mapping):
+        observation = _parts(rules, np.asarray(observation))
+    if not shapes.keys() <= observation.keys():
+        raise ValueError(f"an observation has the keys board, tray and streak, not {shown([*observation])}")
     arrays = {key: np.atleast_1d(observation[key]) for key in shapes}
     for key, shape in shapes.items():
         if arrays[key].shape != shape:
@@ -32,3 +39,18 @@ def read_observation(rules: Rules, observation: Any) -> Position:
     if isinstance(streak, float) and streak.is_integer():
         streak = int(streak)
     return Position(rules, arrays["board"], tray, streak)
+
+
+def _parts(rules: Rules, array: NDArray[Any]) -> dict[str, Any]:
+    """A `flat` or `planes` observation as a `dict` one."""
+    size, cells = rules.size, rules.size**2
+    flat, planes = (cells + 1 + math.prod(_TRAY_SHAPE),), (5, size, size)
+    if array.shape == flat:
+        board, streak, tray = np.split(array, [cells, cells + 1])
+        return {"board": board.reshape(size, size), "tray": tray.reshape(_TRAY_SHAPE), "streak": streak}
+    if array.shape == planes:
+        return {"board": array[0], "tray": array[1:4, :LARGEST, :LARGEST], "streak": array[4, 0, 0]}
+    raise ValueError(
+        f"one observation of {rules.name} is a dictionary, or an array of shape {flat} or {planes}, "
+        f"not {array.shape}"
+    )

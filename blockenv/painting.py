@@ -40,10 +40,10 @@ def paint(
             else:
                 continue
             image.paste(tile, (left + col * cell, top + row * cell), tile)
-    fits = position.action_mask.reshape(3, -1).any(axis=1)
+    legal = position.action_mask.reshape(3, -1)
     for slot, piece in enumerate(position.tray):
         if piece:
-            _paint_piece(image, piece, _slot_box(size, slot, cell), _FILLED if fits[slot] else _FADED)
+            _paint_piece(image, piece, _slot_box(size, slot, cell), _FILLED if legal[slot].any() else _FADED)
 
     draw, middle = ImageDraw.Draw(image), (_HEADER - _RIM) * cell / 2
     points = "" if score is None else f"{score:,}"

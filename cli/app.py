@@ -11,6 +11,13 @@ from blockenv import __version__
 
 COMMANDS: tuple[str, ...] = (
     # Each is a file in this folder, with a function named `command`.
+    "benchmark",
+    "compare",
+    "hint",
+    "watch",
+    "replay",
+    "review",
+    "rules",
 )
 BAD_INPUT = 2
 
