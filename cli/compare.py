@@ -1,0 +1,29 @@
+"""`blockenv compare`."""
+
+from typing import Annotated
+
+from blockenv.cli.options import AsJson, Reports
+from typer import Argument
+
+
+def command(
+    reports: Annotated[
+        list[str], Argument(metavar="REPORT...", help="JSON or HTML files from `benchmark --out`.")
+    ],
+    as_json: AsJson = False,
+    out: Reports = None,
+) -> None:
+    """Say whether agents in saved reports really differ.
+
+    The first agent of each game is paired with every other, board by board. Reports with different rules,
+    boards or caps are refused.
+
+    Example: blockenv compare new.json old.json --out both.html
+    """
+    from blockenv.cli.benchmarking import ParBenchmark
+    from blockenv.evaluation.report import SUFFIXES, check_destination
+    from blockenv.evaluation.report_reading import read_comparable
+
+    for path in out or ():
+        check_destination(path, SUFFIXES)
+    ParBenchmark.show(read_comparable(reports), as_json, out or ())

@@ -1,0 +1,81 @@
+"""`blockenv hint`."""
+
+import io
+import json
+import sys
+from typing import TYPE_CHECKING, Annotated, cast
+
+from blockenv.cli.options import AsJson, Effort
+from typer import Argument, Option
+
+from blockenv.position import Position
+
+if TYPE_CHECKING:
+    from blockenv.agents import Advice
+
+
+def command(
+    file: Annotated[
+        str | None, Argument(metavar="[FILE]", help="A position as text or JSON; - reads standard input.")
+    ] = None,
+    agent: Annotated[
+        str, Option(metavar="FILE", help="A checkpoint to ask instead of the shipped one.")
+    ] = "hint",
+    game: Annotated[
+        str | None,
+        Option(metavar="GAME", help="A game's name or a rules file, for positions that name none."),
+    ] = None,
+    effort: Effort = "normal",
+    as_json: AsJson = False,
+    stream: Annotated[
+        bool, Option("--stream", help="Answer one JSON position a line of standard input.")
+    ] = False,
+) -> None:
+    """Advise on a position: a plan for its tray, the reason, the risk and other good moves.
+
+    \b
+    A position's file has its tray, with - for a used slot, and then its rows:
+      tray: ##/#. - #####
+      ##....##
+      ...
+
+    Example: blockenv hint position.txt --effort deep
+    """
+    from blockenv.cli.waiting import compile_notice
+    from blockenv.evaluation.advising import Adviser, answer_stream
+
+    if stream and file not in (None, "-"):
+        raise ValueError(f"--stream reads standard input; write: blockenv hint --stream < {file}")
+    if not stream and file is None:
+        raise ValueError("give a position's file, - for standard input, or --stream")
+    adviser = Adviser(agent, game, effort)
+    position = None if stream else Position.read(file or "-", adviser.rules)
+    with compile_notice():
+        if position is None:
+            answer_stream(adviser, cast(io.BufferedReader, sys.stdin.buffer), sys.stdout)
+            return
+        advice = adviser.advise(position)
+    if as_json:
+        print(json.dumps(advice and advice.to_dict()))
+    else:
+        _print(position, advice)
+
+
+def _print(position: Position, advice: "Advice | None") -> None:
+    from blockenv.cli.drawing import describe_move, describe_risk, draw_plan, draw_position, say
+
+    if advice is None:
+        say(draw_position(position), "", "No piece fits anywhere: the game is over.")
+        return
+    say(draw_plan(position, advice.plan), "", f"Why: {advice.reason}")
+    if advice.whole:
+        say(f"The plan places the whole tray, for {advice.points:,} points.")
+        say(f"Risk afterwards: {describe_risk(advice.risk)}")
+    else:
+        say(f"The tray is lost: no plan places all of it. This one still scores {advice.points:,} points.")
+    if advice.approximate:
+        say("A piece is not in this game's bag, so the advice is approximate.")
+    if advice.alternatives:
+        say("", "Other first moves:")
+    for other in advice.alternatives:
+        say(f"  {describe_move(position, other.move)}: risk {describe_risk(other.risk)}")

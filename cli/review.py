@@ -1,0 +1,63 @@
+"""`blockenv review`."""
+
+import json
+from typing import TYPE_CHECKING, Annotated
+
+from blockenv.cli.options import AsJson, Effort, Record
+from typer import Option
+
+if TYPE_CHECKING:
+    from blockenv.evaluation import Review
+
+
+def command(
+    record: Record,
+    top: Annotated[int, Option(min=1, metavar="N", help="How many moves to list.")] = 5,
+    agent: Annotated[
+        str | None, Option(metavar="FILE", help="The checkpoint that judges. Default: the shipped hint.")
+    ] = None,
+    effort: Effort = "normal",
+    as_json: AsJson = False,
+) -> None:
+    """List the moves of a game that raised the risk most, each beside a better one.
+
+    It also says whether the last tray could have been placed whole.
+
+    Example: blockenv review game.json --top 3
+    """
+    from blockenv.cli.waiting import compile_notice, progress_bar
+    from blockenv.evaluation import read_record, review
+
+    game = read_record(record)
+    with compile_notice(), progress_bar("reviewing", game.moves + 1) as update:
+        found = review(
+            game, agent, effort=effort, top=top, progress=lambda done: update(done, f"move {done:,}")
+        )
+    if as_json:
+        print(json.dumps(found.to_dict()))
+    else:
+        _print(found)
+
+
+def _print(found: "Review") -> None:
+    from blockenv.cli.drawing import describe_move, describe_risk, draw_boards, draw_plan, say
+
+    game = found.game
+    say(f"{game.rules.title}, board {game.board_number}: {game.moves:,} moves, score {game.score:,}.", "")
+    if not found.rated:
+        say("No move is rated: that takes a checkpoint for these rules that has had its search stage.", "")
+    elif not found.mistakes:
+        say("No move raised the risk above that of the hint's own.", "")
+    for number, position, played, risk, better in found.mistakes:
+        tray = " ".join(str(piece or "-") for piece in position.tray)
+        harm = "lost the tray" if risk >= 1 else f"raised the risk to {describe_risk(risk)}"
+        say(
+            f"Move {number:,} {harm}; the hint's move had {describe_risk(better.risk)}. Tray: {tray}",
+            draw_boards([("played", position, position.cells(played)), ("better", position, better.cells)]),
+            f"played: {describe_move(position, played)}",
+            f"better: {describe_move(position, better.move)}: {better.reason}",
+            "",
+        )
+    say(found.verdict)
+    if found.rescue:
+        say("", draw_plan(found.last_tray, found.rescue.plan))

@@ -1,0 +1,68 @@
+"""`BatchPolicy`: an agent made from a policy that takes batches of observations and masks."""
+
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from blockenv.envs.layouts import LAYOUTS, Observation, to_layout
+from blockenv.position import Position
+
+
+class BatchPolicy:
+    """Lets a neural network, or any function over arrays, play many games at once.
+
+    Args:
+        policy: called as `policy(observations, masks)`, and gives one action for each row. The observations
+            are stacked along a first axis, and `masks` is a bool array of shape `(games, actions)`.
+        observation: the environments' layout that it expects: "dict", "flat" or "planes".
+        transform: applied to each observation before they are stacked, as a Gymnasium wrapper would be.
+        batch_size: the most games in one call. Batches shrink as their games end.
+        name: what reports call it.
+    """
+
+    def __init__(
+        self,
+        policy: Callable[[Any, NDArray[np.bool_]], Any],
+        observation: str = "dict",
+        transform: Callable[[Observation], Any] | None = None,
+        batch_size: int = 64,
+        name: str | None = None,
+    ) -> None:
+        if observation not in LAYOUTS:
+            raise ValueError(f"unknown observation {observation!r}; choose from {', '.join(LAYOUTS)}")
+        if batch_size < 1:
+            raise ValueError(f"batch_size must be at least 1, not {batch_size}")
+        self.policy = policy
+        self.observation = observation
+        self.transform = transform
+        self.batch_size = batch_size
+        self.name: str = name or str(getattr(policy, "__name__", type(policy).__name__))
+
+    def act(self, position: Position) -> int:
+        """The action for one position."""
+        return self.act_on_batch([position])[0]
+
+    def act_on_batch(self, positions: Sequence[Position]) -> list[int]:
+        """The action for each position, from one call of the policy."""
+        observations = [position.observation for position in positions]
+        if self.transform:
+            batch = _stack([self.transform(to_layout(each, self.observation)) for each in observations])
+        else:
+            batch = to_layout(_stack(observations), self.observation)
+        answer = self.policy(batch, np.array([position.action_mask for position in positions], np.bool_))
+        actions = np.asarray(answer.cpu() if hasattr(answer, "cpu") else answer)
+        if actions.size != len(positions) or actions.dtype.kind not in "iu":
+            raise TypeError(
+                f"a batch of {len(positions)} needs as many whole action numbers, "
+                f"but the policy gave {actions.dtype} of shape {actions.shape}"
+            )
+        return [int(action) for action in actions.ravel().tolist()]
+
+
+def _stack(observations: Sequence[Any]) -> Any:
+    first = observations[0]
+    if isinstance(first, Mapping):
+        return {key: _stack([each[key] for each in observations]) for key in first}
+    return np.array([np.asarray(each) for each in observations])

@@ -1,0 +1,146 @@
+"""`evaluate`: one game on each of a set of boards, judged against par."""
+
+import contextlib
+import functools
+import heapq
+from collections.abc import Callable, Iterable, Sequence
+from concurrent.futures import Executor
+from dataclasses import dataclass, field
+from typing import Any
+
+from blockenv.evaluation.batch_policy import BatchPolicy
+from blockenv.evaluation.boards import PAR_BOARDS, choose_boards
+from blockenv.evaluation.errors import AgentError, Interrupted
+from blockenv.evaluation.player import Player, seat
+from blockenv.evaluation.playing import MAX_MOVES, Run, check_max_moves, play_games
+from blockenv.evaluation.result import WORST_KEPT, GameResult, LastPosition, Result
+from blockenv.evaluation.workers import check_jobs, run_tasks
+
+from blockenv import agents
+from blockenv.game import Game
+from blockenv.rules import Rules
+from blockenv.rules_file import RulesSource
+
+
+def evaluate(
+    agent: Any,
+    game: RulesSource | None = None,
+    boards: str | Iterable[int] = PAR_BOARDS,
+    max_moves: int = MAX_MOVES,
+    *,
+    jobs: int | None = None,
+    executor: Executor | None = None,
+    effort: str = "normal",
+    seed: int = 0,
+    progress: Callable[[int], object] | None = None,
+) -> Result:
+    """Play one game on each board. The result is the same for any `jobs` and any `executor`.
+
+    Args:
+        agent: a name as `--agent` takes it, an object with `act`, or a function from a `Position` to a
+            `Move` or an action number.
+        game: may be left out if the agent carries its rules.
+        boards: numbers, or text such as "1-200" or "validation:500".
+        max_moves: a game that gets this far is stopped, and is no death.
+        jobs: how many cores to use. By default our agents and named ones get all, and your own object
+            stays in the calling thread.
+        executor: plays the games instead, and is left running.
+        effort: for a hint that is given by name.
+        seed: for `random` given by name, and for the global generators while your own agent plays.
+        progress: is told how many games have finished, whenever more have.
+
+    Raises:
+        AgentError: the agent raised an exception. The error's `result` has the games before it.
+        Interrupted: a `KeyboardInterrupt`, likewise with a `result`.
+    """
+    numbers = choose_boards(boards)
+    max_moves = check_max_moves(max_moves)
+    check_jobs(jobs)
+    player, rules = seat(agent, game, effort, seed)
+    size = _task_size(player, len(numbers))
+    tasks = (
+        functools.partial(_play_boards, player, rules, numbers[start : start + size], max_moves, seed, start)
+        for start in range(0, len(numbers), size)
+    )
+    total = _Tally()
+    try:
+        player.warm_up(rules)
+        agents.can_place_whole(Game(rules, numbers[0]).position)  # Compiled here, and not in every worker.
+        with contextlib.closing(run_tasks(player, tasks, jobs, executor)) as tallies:
+            for tally in tallies:
+                total.merge(tally)
+                if tally.stopped_by:
+                    raise tally.stopped_by
+                if progress:
+                    progress(len(total.games))
+    except (AgentError, KeyboardInterrupt) as error:
+        stop = error if isinstance(error, AgentError) else Interrupted()
+        stop.result = total.result(player, rules, max_moves, complete=False)
+        raise stop from error.__cause__
+    return total.result(player, rules, max_moves, complete=True)
+
+
+@dataclass
+class _Tally:
+    games: list[GameResult] = field(default_factory=list)
+    avoidable_deaths: int = 0
+    lost: list[tuple[int, int, Game]] = field(default_factory=list)
+    stopped_by: BaseException | None = None
+
+    def add(self, run: Run) -> None:
+        game = run.game
+        result = GameResult(game.board_number, game.score, game.moves, run.end)
+        # A tray that was dead as it was dealt left no choice.
+        if result.end == "dead" and result.moves % 3:
+            self.avoidable_deaths += agents.can_place_whole(run.dealt)
+        if result.end != "cap":
+            self.lost.append((result.score, result.board_number, game))
+        self.games.append(result)
+
+    def merge(self, other: "_Tally") -> None:
+        self.games += other.games
+        self.avoidable_deaths += other.avoidable_deaths
+        self.lost = heapq.nsmallest(WORST_KEPT, self.lost + other.lost)
+
+    def result(self, player: Player, rules: Rules, max_moves: int, complete: bool) -> Result:
+        return Result(
+            game=rules.name,
+            agent=player.name,
+            par=rules.par,
+            max_moves=max_moves,
+            games=tuple(self.games),
+            avoidable_deaths=self.avoidable_deaths,
+            worst=tuple(_last_position(game) for _, _, game in self.lost),
+            complete=complete,
+            rules_hash=rules.fingerprint,
+            weights_hash=player.weights_hash,
+            effort=player.effort,
+        )
+
+
+def _task_size(player: Player, board_count: int) -> int:
+    """Boards in a task. It must not depend on the jobs: batches and random draws follow from it."""
+    if isinstance(player.agent, BatchPolicy):
+        return player.agent.batch_size
+    return 1 if isinstance(player.agent, agents.HintAgent) else min(max(board_count // 50, 1), 100)
+
+
+def _play_boards(
+    player: Player, rules: Rules, numbers: Sequence[int], max_moves: int, seed: int, task: int
+) -> _Tally:
+    tally = _Tally()
+    try:
+        player.get_ready(rules, seed, task)
+        for run in play_games(player, (Game(rules, number) for number in numbers), max_moves):
+            tally.add(run)
+    except (AgentError, KeyboardInterrupt) as error:
+        tally.stopped_by = error
+    order = {number: index for index, number in enumerate(numbers)}
+    tally.games.sort(key=lambda game: order[game.board_number])
+    tally.lost = heapq.nsmallest(WORST_KEPT, tally.lost)
+    return tally
+
+
+def _last_position(game: Game) -> LastPosition:
+    seen = game.position.to_dict()
+    return LastPosition(game.board_number, game.score, tuple(seen["board"]), tuple(seen["tray"]))

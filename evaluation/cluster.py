@@ -1,0 +1,33 @@
+"""A Dask cluster as a `concurrent.futures.Executor`."""
+
+import contextlib
+from collections.abc import Iterator
+from concurrent.futures import Executor
+
+_PATIENCE = 10
+"""Seconds to wait for the scheduler, and then for its first worker."""
+
+
+@contextlib.contextmanager
+def connect(address: str, timeout: float = _PATIENCE) -> Iterator[Executor]:
+    """An executor on the scheduler at an address such as `tcp://10.0.0.5:8786`.
+
+    Its workers need the same version of this package. The tasks of a worker that dies are run again.
+    """
+    try:
+        import distributed
+    except ImportError:
+        raise ValueError("a cluster needs Dask; install it with: pip install '.[cluster]'") from None
+    remedy = "give the address that `dask scheduler` printed, such as tcp://10.0.0.5:8786"
+    if not address.strip():  # Dask would start a cluster of its own.
+        raise ValueError(f"the cluster's address is empty; {remedy}")
+    try:
+        client = distributed.Client(address, timeout=timeout, set_as_default=False)
+    except (OSError, ValueError) as error:
+        raise ValueError(f"no Dask scheduler answers at {address}; {remedy}") from error
+    with contextlib.closing(client):
+        try:
+            client.wait_for_workers(1, timeout=timeout)
+        except TimeoutError:
+            raise ValueError(f"the cluster has no workers; start one with: dask worker {address}") from None
+        yield client.get_executor(pure=False)

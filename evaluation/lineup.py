@@ -1,0 +1,74 @@
+"""A benchmark of several agents on several games: who plays what, and what is kept if it stops early."""
+
+from collections.abc import Callable, Sequence
+from typing import TypeVar
+
+from blockenv.agents.loading import NAMES
+from blockenv.evaluation.errors import AgentError, Interrupted
+from blockenv.evaluation.player import Player
+from blockenv.evaluation.result import Result
+
+from blockenv.rules import Rules
+from blockenv.rules_file import load_rules
+
+T = TypeVar("T")
+
+MAIN_GAMES = ("fit", "puzzle")
+DEFAULT_AGENTS = ("hint", "ppo", "classic")
+
+
+def line_up(names: Sequence[str], games: Sequence[str], effort: str, seed: int) -> list[Player]:
+    """A player for each agent and game, all loaded, so that a mistake shows before any game is played.
+
+    With no games, an agent that carries its rules decides; otherwise both main games are played. With no
+    names it is the hint beside `ppo` and `classic`, or `classic` alone where no trained agent ships.
+    """
+    names = list(dict.fromkeys(names))
+    own = (
+        {} if games else {name: Player(name, effort=effort, seed=seed) for name in names if name not in NAMES}
+    )
+    chosen = [load_rules(game) for game in games] or [each.rules for each in own.values() if each.rules]
+    players = []
+    for rules in dict.fromkeys(chosen or map(load_rules, MAIN_GAMES)):
+        for name in names or _default_agents(rules):
+            if name not in own or own[name].rules in (None, rules):
+                players.append(
+                    own[name].at(rules) if name in own else Player(name, rules, effort=effort, seed=seed)
+                )
+    return players
+
+
+def measure_each(
+    players: Sequence[Player], measure: Callable[[Player], T]
+) -> tuple[list[T], AgentError | KeyboardInterrupt | None]:
+    """Each player's result, and what stopped the run early, if anything did. Nothing finished is lost."""
+    results: list[T] = []
+    try:
+        for player in players:
+            results.append(measure(player))
+    except (AgentError, Interrupted) as stop:
+        return [*results, stop.result], stop
+    except KeyboardInterrupt as stop:
+        return results, stop
+    return results, None
+
+
+def check_gate(players: Sequence[Player]) -> None:
+    """Refuse to ask for boards at par of a game that has no par."""
+    for player in players:
+        if player.rules and player.rules.par is None:
+            raise ValueError(f"--min-par needs a par, and {player.rules.name} has none; see `blockenv rules`")
+
+
+def short_of_par(results: Sequence[Result], fewest: int, names: Sequence[str]) -> list[str]:
+    """A sentence for each agent with too few boards at par. Of the default agents, only the hint counts."""
+    held = results if names else [result for result in results if result.agent == "hint"] or results
+    return [
+        f"{result.label} reached par on {result.reached_par:,} boards of {result.game}, short of {fewest:,}"
+        for result in held
+        if (result.reached_par or 0) < fewest
+    ]
+
+
+def _default_agents(rules: Rules) -> Sequence[str]:
+    return DEFAULT_AGENTS if rules.preset else ("classic",)

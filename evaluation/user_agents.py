@@ -1,0 +1,72 @@
+"""Finding a user's own agent by name: `module:callable`, `file.py:callable` or `sb3:model.zip`."""
+
+import importlib
+import re
+import sys
+from pathlib import Path
+from types import ModuleType
+from typing import Any
+
+from blockenv.evaluation.errors import describe_exception
+
+from blockenv.rules import Rules
+
+_REFERENCE = re.compile(r"(?P<source>.+\.py|[^\W\d][\w.]*):(?P<attribute>[^\W\d][\w.]*)")
+# Named and not imported: it lies in a later layer than this one, and brings in torch.
+_SB3_LOADER = "blockenv.training.sb3_loader"
+
+
+def is_users(name: str) -> bool:
+    """Whether a name stands for a user's own code, and not for one of our agents or a checkpoint."""
+    if name.startswith(("ppo:", "hint:")):
+        return False
+    if name.startswith("sb3:"):
+        return True
+    if name.endswith(".zip"):
+        raise ValueError(f"an SB3 model can run code as it loads; if you trust {name}, write sb3:{name}")
+    if name.endswith(".py"):
+        raise ValueError(f"say which function of {name} is the agent, as in {name}:policy")
+    return bool(_REFERENCE.fullmatch(name)) and not Path(name).is_file()
+
+
+def load_users(name: str, rules: Rules | None, folder: Path) -> Any:
+    """Run the user's code and give its agent. Paths and modules are looked for from `folder`."""
+    if name.startswith("sb3:"):
+        _allow_imports_from(folder)  # A model may name classes in its author's modules.
+        return _load_sb3(folder / Path(name.removeprefix("sb3:")).expanduser(), rules)
+    source, attribute = name.rsplit(":", 1)
+    path = folder / Path(source).expanduser()
+    if source.endswith(".py") and not path.is_file():
+        raise ValueError(f"cannot load agent {name}: there is no file {source}")
+    try:
+        _allow_imports_from(path.parent)
+        agent: Any = _run_file(path) if source.endswith(".py") else importlib.import_module(source)
+        for part in attribute.split("."):
+            agent = getattr(agent, part)
+        return agent() if isinstance(agent, type) else agent
+    except (Exception, SystemExit) as error:
+        raise ValueError(f"cannot load agent {name}: {describe_exception(error)}") from error
+
+
+def _allow_imports_from(folder: Path) -> None:
+    if str(folder) not in sys.path:
+        sys.path.append(str(folder))
+
+
+def _run_file(path: Path) -> ModuleType:
+    # Brackets keep a file called random.py, say, from replacing the real module.
+    name = f"<{path.stem}>"
+    module = sys.modules[name] = ModuleType(name)
+    module.__file__ = str(path)
+    exec(compile(path.read_bytes(), path, "exec"), vars(module))
+    return module
+
+
+def _load_sb3(path: Path, rules: Rules | None) -> Any:
+    try:
+        loader = importlib.import_module(_SB3_LOADER)
+    except ImportError as error:
+        raise ValueError(
+            f"an SB3 model needs {error.name}; install it with: pip install '.[train]'"
+        ) from error
+    return loader.load_model(path, rules)
