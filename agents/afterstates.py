@@ -24,7 +24,13 @@ Observations = Mapping[str, NDArray[Any]]
 """A batch of the environments' default observation: `board`, `tray` and `streak`, each with a leading axis."""
 
 _MOVE = np.dtype(
-    [("board", np.uint64, 2), ("game", np.int64), ("action", np.int64), ("points", np.int64), ("streak", np.int64)]
+    [
+        ("board", np.uint64, 2),
+        ("game", np.int64),
+        ("action", np.int64),
+        ("points", np.int64),
+        ("streak", np.int64),
+    ]
 )
 
 
@@ -79,7 +85,9 @@ def observation_features(game: RulesSource, observations: Observations) -> NDArr
     rules = load_rules(game)
     boards, trays, streaks = _read(rules, observations)
     features = np.empty((len(boards), _feature_count(rules)), np.float32)
-    _describe_positions(rules.table, geometry_table(rules), thread_record(BLOCK), boards, trays, streaks, features)
+    _describe_positions(
+        rules.table, geometry_table(rules), thread_record(BLOCK), boards, trays, streaks, features
+    )
     return features
 
 
@@ -101,7 +109,11 @@ def _read(rules: Rules, observations: Observations) -> tuple[NDArray[np.uint64],
     """Check a batch, and turn it into board words, `PIECE` records and streaks."""
     cells, pictures, streaks = (np.asarray(observations[key]) for key in ("board", "tray", "streak"))
     batch, size = len(cells), rules.size
-    if (cells.shape, pictures.shape, streaks.size) != ((batch, size, size), (batch, 3, LARGEST, LARGEST), batch):
+    if (cells.shape, pictures.shape, streaks.size) != (
+        (batch, size, size),
+        (batch, 3, LARGEST, LARGEST),
+        batch,
+    ):
         raise ValueError(
             f"{rules.name} needs boards of shape (batch, {size}, {size}), trays of (batch, 3, 5, 5) and streaks "
             f"of (batch, 1); got {cells.shape}, {pictures.shape} and {streaks.shape}"
@@ -111,7 +123,9 @@ def _read(rules: Rules, observations: Observations) -> tuple[NDArray[np.uint64],
     packed = np.zeros((batch, 16), np.uint8)
     packed[:, : (size * size + 7) // 8] = np.packbits(cells.reshape(batch, size * size) != 0, 1, "little")
     bag = rules.table["bag"][0]
-    matches = _picture_keys(pictures.reshape(batch, 3, LARGEST**2))[..., None] == _picture_keys(bag["picture"])
+    matches = _picture_keys(pictures.reshape(batch, 3, LARGEST**2))[..., None] == _picture_keys(
+        bag["picture"]
+    )
     if not matches.any(axis=-1).all():
         raise ValueError(f"an observed piece is not in the bag of {rules.name}; is the game the right one?")
     ids = np.minimum(matches.argmax(axis=-1), NO_PIECE)

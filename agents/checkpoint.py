@@ -16,6 +16,7 @@ from blockenv.agents.network import Network
 from numpy.typing import NDArray
 
 from blockenv.files import write_atomically
+from blockenv.position import Position
 from blockenv.rules import Rules
 from blockenv.rules_file import RulesSource, load_rules
 
@@ -61,7 +62,9 @@ class Checkpoint:
         for name, network in self.networks.items():
             wanted = len(feature_descriptions(self.rules, _VIEWS[name]))
             if (network.view, network.widths[0]) != (_VIEWS[name], wanted):
-                raise ValueError(f"the {name} reads {network.widths[0]} features, but {self.rules.name} has {wanted}")
+                raise ValueError(
+                    f"the {name} reads {network.widths[0]} features, but {self.rules.name} has {wanted}"
+                )
 
     @property
     def networks(self) -> dict[str, Network]:
@@ -82,12 +85,22 @@ class Checkpoint:
                 "use its own game, or train for this one with `blockenv train`"
             )
 
+    def require_position(self, position: Position) -> None:
+        """Raise unless it is a `Position` of this checkpoint's game."""
+        if not isinstance(position, Position):
+            raise ValueError(
+                f"an agent takes a Position, such as game.position, not a {type(position).__name__}"
+            )
+        self.require_rules(position.rules)
+
     def to_bytes(self) -> bytes:
         """The contents of its file."""
         about = {
             "format": FORMAT,
             "rules": self.rules.to_dict(),
-            "features": {name: list(feature_descriptions(self.rules, _VIEWS[name])) for name in self.networks},
+            "features": {
+                name: list(feature_descriptions(self.rules, _VIEWS[name])) for name in self.networks
+            },
             "training": self.training,
             "digest": self.digest,
         }
@@ -116,7 +129,9 @@ def load_checkpoint(path: str | os.PathLike[str], rules: RulesSource | None = No
     """Read a checkpoint. Given `rules`, refuse one for a game that plays differently."""
     path = Path(path)
     if path.is_dir():
-        raise ValueError(f"{path} is a folder; name the checkpoint in it, such as {path / 'agent.safetensors'}")
+        raise ValueError(
+            f"{path} is a folder; name the checkpoint in it, such as {path / 'agent.safetensors'}"
+        )
     if not path.is_file():
         raise ValueError(f"there is no checkpoint at {path}")
     if path.stat().st_size > LARGEST_FILE:
@@ -156,7 +171,9 @@ def _decode(content: bytes) -> Checkpoint:
         header = json.loads(content[8 : 8 + int.from_bytes(content[:8], "little")])
         about = json.loads(header["__metadata__"]["blockenv"])
         if about["format"] != FORMAT:
-            raise ValueError(f"it has format {about['format']!r} and this release reads {FORMAT}; upgrade blockenv")
+            raise ValueError(
+                f"it has format {about['format']!r} and this release reads {FORMAT}; upgrade blockenv"
+            )
         networks = {name: _network(tensors, name) for name in about["features"]}
         search = None
         if "risk" in networks:
@@ -164,7 +181,10 @@ def _decode(content: bytes) -> Checkpoint:
             search = SearchNetworks(networks["sieve"], networks["risk"], (wide, wider))
         rules = Rules.from_dict(about["rules"])
         checkpoint = Checkpoint(rules, networks["actor"], networks["critic"], search, about["training"])
-        if any(names != list(feature_descriptions(rules, _VIEWS[name])) for name, names in about["features"].items()):
+        if any(
+            names != list(feature_descriptions(rules, _VIEWS[name]))
+            for name, names in about["features"].items()
+        ):
             raise ValueError("it was trained on other features than this release computes")
         if about["digest"] != checkpoint.digest:
             raise ValueError("its weights are damaged: they do not match their hash")
@@ -175,5 +195,7 @@ def _decode(content: bytes) -> Checkpoint:
 
 def _network(tensors: dict[str, NDArray[Any]], name: str) -> Network:
     depth = sum(key.startswith(f"{name}.") for key in tensors) // 2
-    layers = tuple((tensors[f"{name}.{index}.weight"], tensors[f"{name}.{index}.bias"]) for index in range(depth))
+    layers = tuple(
+        (tensors[f"{name}.{index}.weight"], tensors[f"{name}.{index}.bias"]) for index in range(depth)
+    )
     return Network(_VIEWS[name], layers)

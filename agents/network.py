@@ -19,7 +19,7 @@ _GROUP = 8  # Units summed side by side, which hides the latency of each additio
 
 NETWORK = np.dtype(
     [
-        ("view", np.int64),
+        ("sees", np.int64),  # a `View`
         ("depth", np.int64),
         ("widths", np.int64, MOST_LAYERS + 1),
         ("parameters", np.float32, MOST_PARAMETERS),  # for each layer, its biases and then weights by input
@@ -46,7 +46,9 @@ class Network:
         if [weight.shape[1] for weight, _ in self.layers] != widths[:-1] or widths[-1] != 1:
             raise ValueError("a network's layers must feed one another and end in one output")
         if max(widths) > MOST_INPUTS or any(width % _GROUP or not width for width in widths[1:-1]):
-            raise ValueError(f"hidden layers must be multiples of {_GROUP} up to {MOST_INPUTS}, not {widths[1:-1]}")
+            raise ValueError(
+                f"hidden layers must be multiples of {_GROUP} up to {MOST_INPUTS}, not {widths[1:-1]}"
+            )
         if sum(weight.size + bias.size for weight, bias in self.layers) > MOST_PARAMETERS:
             raise ValueError(f"a network has at most {MOST_PARAMETERS:,} parameters")
         if not all(np.isfinite(array).all() for layer in self.layers for array in layer):
@@ -67,8 +69,10 @@ def network_table(networks: Sequence[Network]) -> Records:
     """An array with a `NETWORK` record for each."""
     table = np.zeros(len(networks), NETWORK)
     for record, network in zip(table, networks, strict=True):
-        parameters = np.concatenate([part for weight, bias in network.layers for part in (bias, weight.T.ravel())])
-        record["view"], record["depth"] = network.view, len(network.layers)
+        parameters = np.concatenate(
+            [part for weight, bias in network.layers for part in (bias, weight.T.ravel())]
+        )
+        record["sees"], record["depth"] = network.view, len(network.layers)
         record["widths"][: len(network.widths)] = network.widths
         record["parameters"][: len(parameters)] = parameters
     return table
@@ -77,7 +81,7 @@ def network_table(networks: Sequence[Network]) -> Records:
 @routine
 def rate(rules: Record, geometry: Record, block: Record, network: Record, tray: Records, left: int) -> None:
     """Set `block.rating` to the network's output. Each unit starts from its bias and adds its inputs in order."""
-    describe(rules, geometry, block, network.view, tray, left)
+    describe(rules, geometry, block, network.sees, tray, left)
     parameters, start = network.parameters, 0
     values, spare = block.features, block.hidden
     for layer in range(network.depth - 1):
@@ -93,7 +97,9 @@ def rate(rules: Record, geometry: Record, block: Record, network: Record, tray: 
 
 
 @inline
-def _hidden_group(parameters: Any, at: int, stride: int, values: Any, inputs: int, out: Any, unit: int) -> None:
+def _hidden_group(
+    parameters: Any, at: int, stride: int, values: Any, inputs: int, out: Any, unit: int
+) -> None:
     a, b, c, d = _four(parameters, at)
     e, f, g, h = _four(parameters, at + 4)
     for index in range(inputs):

@@ -81,7 +81,9 @@ def settle_block(rules: Record, block: Record) -> None:
 
 
 @inline
-def fill_block(rules: Record, block: Record, board: Bitboard, streak: int, piece: Record, spots: Bitboard) -> None:
+def fill_block(
+    rules: Record, block: Record, board: Bitboard, streak: int, piece: Record, spots: Bitboard
+) -> None:
     """Put in the block the afterstates of a piece at the first sixteen of these places."""
     for lane in range(min(count(spots), LANES)):
         set_lane(block, lane, board | footprint(piece, first_cell(spots)), streak, piece.cells)

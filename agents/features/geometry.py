@@ -66,7 +66,9 @@ def geometry_table(rules: Rules) -> Records:
     record["corners"] = rectangle(size, outer, outer)
     depths = {(r, c): min(r, c, size - 1 - r, size - 1 - c, RINGS) for r in every for c in every}
     for ring in range(RINGS):
-        record["rings"][ring] = to_words(cell_bits(size, (cell for cell in depths if depths[cell] == ring + 1)))
+        record["rings"][ring] = to_words(
+            cell_bits(size, (cell for cell in depths if depths[cell] == ring + 1))
+        )
 
     for index, kind in enumerate(rules.clears):
         role = ("rows", "columns", "boxes").index(kind)

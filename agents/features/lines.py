@@ -11,7 +11,9 @@ from blockenv.placing import whole_regions
 from blockenv.tables import Record
 
 _MOST_LACKING = 7
-LINES = {f"lines_lacking_{n}": f"rows and columns with {n} empty, over 4" for n in range(1, _MOST_LACKING + 1)}
+LINES = {
+    f"lines_lacking_{n}": f"rows and columns with {n} empty, over 4" for n in range(1, _MOST_LACKING + 1)
+}
 BOX_LINES = {f"boxes_lacking_{n}": f"boxes with {n} empty, over 4" for n in range(1, _MOST_LACKING + 1)}
 
 
@@ -24,13 +26,17 @@ def write_lines(rules: Record, geometry: Record, block: Record, index: int) -> i
             for _ in range(_MOST_LACKING):
                 index = put(block, index, (floats(0),))
         regions = geometry.regions[kind]
-        ones, twos, fours, more = _count_cells(empty, rules.size, geometry.tiles[kind, 0], geometry.tiles[kind, 1])
+        ones, twos, fours, more = _count_cells(
+            empty, rules.size, geometry.tiles[kind, 0], geometry.tiles[kind, 1]
+        )
         for lacking in range(1, _MOST_LACKING + 1):
             corners = load(regions.corners) & ~more & (ones if lacking & 1 else ~ones)
             corners &= (twos if lacking & 2 else ~twos) & (fours if lacking & 4 else ~fours)
             add(block, index - _MOST_LACKING + lacking - 1, count(corners) * (1 / 4))
             if kind != BOXES and lacking <= LARGEST:
-                store_boards(block.short_low, block.short_high, _at(kind, lacking), whole_regions(regions, corners))
+                store_boards(
+                    block.short_low, block.short_high, _at(kind, lacking), whole_regions(regions, corners)
+                )
     return index
 
 

@@ -39,7 +39,12 @@ def write_outline(rules: Record, geometry: Record, block: Record) -> int:
     board = boards_of(block)
     empty = whole & ~board
     # The cells whose neighbour on that side is empty.
-    right, left, below, above = (empty >> 1) & has_right, (empty & has_right) << 1, empty >> size, empty << size
+    right, left, below, above = (
+        (empty >> 1) & has_right,
+        (empty & has_right) << 1,
+        empty >> size,
+        empty << size,
+    )
     across_edges, down_edges = (empty ^ right) & has_right, (empty ^ below) & (whole >> size)
     open_across, open_down = left | right, above | below
     through_across, through_down = left & right, above & below
@@ -69,7 +74,9 @@ def write_outline(rules: Record, geometry: Record, block: Record) -> int:
     square_scarcity = scarcity(count(squares))
     outside_squares = count(empty & ~(in_squares | in_squares >> size | in_squares << size)) * (1 / 16)
     outside_small_squares = count(empty & ~(in_small_squares | in_small_squares << size)) * (1 / 8)
-    index = put(block, index, (juts, spikes, diagonals, square_scarcity, outside_squares, outside_small_squares))
+    index = put(
+        block, index, (juts, spikes, diagonals, square_scarcity, outside_squares, outside_small_squares)
+    )
 
     short_across = count(empty & ~(across | across >> 1 | across << 1))
     short_runs = (short_across + count(empty & ~(down | down >> size | down << size))) * (1 / 16)
@@ -81,6 +88,8 @@ def write_outline(rules: Record, geometry: Record, block: Record) -> int:
 
     if geometry.has_boxes:
         empty_boxes = count(full_corners(geometry.regions[BOXES], empty)) * (1 / 4)
-        box_edges = count(across_edges & load(geometry.box_rights)) + count(down_edges & load(geometry.box_bottoms))
+        box_edges = count(across_edges & load(geometry.box_rights)) + count(
+            down_edges & load(geometry.box_bottoms)
+        )
         index = put(block, index, (empty_boxes, box_edges * (1 / 8)))
     return index

@@ -57,7 +57,9 @@ def write_tray(rules: Record, geometry: Record, block: Record, index: int, tray:
             wedged += min(count(snug(rules, geometry, spots)[1]), 1) * (piece.cells / 4)
             for other in range(slot):
                 if left >> other & 1:
-                    room = max(_room_beside(block, piece, tray[other]), _room_beside(block, tray[other], piece))
+                    room = max(
+                        _room_beside(block, piece, tray[other]), _room_beside(block, tray[other], piece)
+                    )
                     pair_scarcity = max(pair_scarcity, scarcity(room))
     no_finisher = 1 - min(finishers, 1)
     doomed, pair_stuck = min(stuck, 1) * no_finisher, pair_scarcity // 1 * no_finisher

@@ -1,0 +1,85 @@
+"""`Advice`: what a hint says."""
+
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+from blockenv.position import Move, Position
+
+Cells = tuple[tuple[int, int], ...]
+
+
+class Alternative(NamedTuple):
+    """Another good first move, and the risk after the best plan found that starts with it."""
+
+    move: Move
+    action: int
+    cells: Cells
+    risk: float | None
+
+
+@dataclass(frozen=True)
+class Advice:
+    """The hint for a position.
+
+    Attributes:
+        position: the position that it is for.
+        plan: the moves for the whole tray, the one to play now first.
+        points: what the whole plan scores.
+        whole: whether the plan places every piece. If not, no plan does, and this one scores the most.
+        risk: the estimated risk of the board that the plan leaves; 1 if the tray is lost, and None from a
+            checkpoint that has had no search stage.
+        alternatives: up to three other first moves, the safest first.
+        reason: a few words that are true of this plan.
+    """
+
+    position: Position = field(repr=False)
+    plan: tuple[Move, ...]
+    points: int
+    whole: bool
+    risk: float | None
+    alternatives: tuple[Alternative, ...]
+    reason: str
+
+    @property
+    def move(self) -> Move:
+        """The move to play."""
+        return self.plan[0]
+
+    @property
+    def action(self) -> int:
+        """Its action number."""
+        return self.move.action(self.position.rules.size)
+
+    @property
+    def cells(self) -> Cells:
+        """The `(row, col)` pairs that its piece would cover."""
+        return covered_cells(self.position, self.move)
+
+    @property
+    def approximate(self) -> bool:
+        """Whether the tray holds a piece from outside the bag, which suggests other rules than the agent's."""
+        return self.position.approximate
+
+    def to_dict(self) -> dict[str, Any]:
+        """The JSON form."""
+        return {
+            **self._move_dict(self.move),
+            "plan": [self._move_dict(move) for move in self.plan],
+            "points": self.points,
+            "whole": self.whole,
+            "risk": self.risk,
+            "alternatives": [self._move_dict(each.move) | {"risk": each.risk} for each in self.alternatives],
+            "reason": self.reason,
+            "approximate": self.approximate,
+        }
+
+    def _move_dict(self, move: Move) -> dict[str, Any]:
+        cells = [list(cell) for cell in covered_cells(self.position, move)]
+        return {**move._asdict(), "action": move.action(self.position.rules.size), "cells": cells}
+
+
+def covered_cells(position: Position, move: Move) -> Cells:
+    """The cells of a move anywhere in a plan from this position; it need not be legal yet."""
+    piece = position.tray[move.slot]
+    assert piece is not None
+    return tuple((move.row + row, move.col + col) for row, col in piece.cells)

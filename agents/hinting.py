@@ -1,0 +1,103 @@
+"""The `hint` agent: the trained agent, searching the orders and places of the whole tray."""
+
+import math
+
+from blockenv.agents.advice import Advice, Alternative, covered_cells
+from blockenv.agents.checkpoint import Checkpoint
+from blockenv.agents.exhaustive import richest_partial_plan
+from blockenv.agents.reasons import LOST, explain
+from blockenv.agents.search import EFFORTS, Search
+from blockenv.move import IllegalMoveError, Move, MoveLike
+from blockenv.position import Position
+from blockenv.tables import Record, Records
+
+_PLANS_COMPARED = 24
+_MOST_ALTERNATIVES = 3
+
+
+class HintAgent:
+    """Advises on positions, and plays its own advice. Threads may share one."""
+
+    def __init__(self, checkpoint: Checkpoint, effort: str = "normal", name: str = "hint") -> None:
+        check_effort(effort)
+        self.name, self.effort, self.checkpoint, self.rules = name, effort, checkpoint, checkpoint.rules
+        self._search = Search.from_checkpoint(checkpoint, EFFORTS[effort])
+
+    def __reduce__(self) -> tuple[object, ...]:
+        return HintAgent, (self.checkpoint, self.effort, self.name)
+
+    def act(self, position: Position) -> Move:
+        """The move that `advise` gives, without the rest of the advice."""
+        plans = self._plans(position, 1)
+        moves = self._moves(plans[0]) if len(plans) else richest_partial_plan(position)
+        if not moves:
+            raise IllegalMoveError("no piece in the tray has a legal move, so the game is over")
+        return moves[0]
+
+    def advise(self, position: Position) -> Advice | None:
+        """The best plan found and what there is to say about it, or None if no move is legal."""
+        plans = self._plans(position, _PLANS_COMPARED)
+        if not len(plans):
+            return _lost_tray_advice(position)
+        best, plan = plans[0], self._moves(plans[0])
+        alternatives = self._alternatives(position, plans)
+        return Advice(
+            position, plan, int(best["points"]), True, self._risk(best), alternatives, explain(position, plan)
+        )
+
+    def risk_after(self, position: Position, move: MoveLike) -> float:
+        """The risk after the best plan that starts with this move; 1 if the move loses the tray."""
+        if self.checkpoint.search is None:
+            raise ValueError(
+                "this checkpoint has had no search stage of training, so it cannot estimate risks"
+            )
+        self.checkpoint.require_position(position)
+        plans = self._search.plans(position.after(move)[0])
+        return _as_risk(plans[0]["rating"]) if len(plans) else 1.0
+
+    def _plans(self, position: Position, most: int) -> Records:
+        self.checkpoint.require_position(position)
+        return self._search.plans(position, most)
+
+    def _moves(self, plan: Record) -> tuple[Move, ...]:
+        return tuple(
+            Move.from_action(action, self.rules.size) for action in plan["actions"][: plan["length"]].tolist()
+        )
+
+    def _risk(self, plan: Record) -> float | None:
+        return _as_risk(plan["rating"]) if self.checkpoint.search else None
+
+    def _alternatives(self, position: Position, plans: Records) -> tuple[Alternative, ...]:
+        """For each lesser plan, its first move, unless that is one of the best plan's or is already listed."""
+        seen = {(position.tray[move.slot], move.row, move.col) for move in self._moves(plans[0])}
+        alternatives: list[Alternative] = []
+        for rank, action in enumerate(plans["actions"][:, 0].tolist()):
+            move = Move.from_action(action, self.rules.size)
+            placement = position.tray[move.slot], move.row, move.col
+            if placement not in seen and len(alternatives) < _MOST_ALTERNATIVES:
+                seen.add(placement)
+                alternatives.append(
+                    Alternative(move, action, covered_cells(position, move), self._risk(plans[rank]))
+                )
+        return tuple(alternatives)
+
+
+def check_effort(effort: str) -> None:
+    """Raise unless it names an effort."""
+    if not isinstance(effort, str) or effort not in EFFORTS:
+        raise ValueError(f"unknown effort {effort!r}; choose from {', '.join(EFFORTS)}")
+
+
+def _lost_tray_advice(position: Position) -> Advice | None:
+    plan, after, points = richest_partial_plan(position), position, 0
+    if not plan:
+        return None
+    for move in plan:
+        after, outcome = after.after(move)
+        points += outcome.points
+    return Advice(position, plan, points, False, 1.0, (), LOST)
+
+
+def _as_risk(rating: float) -> float:
+    """Rounded to three digits, which hides the last-bit differences between one `exp` and another."""
+    return float(f"{math.exp(min(rating, 0)):.2e}")

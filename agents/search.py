@@ -1,0 +1,88 @@
+"""`Search`: the planner, set up with networks and a budget."""
+
+import math
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+from blockenv.agents.checkpoint import Checkpoint
+from blockenv.agents.features.block import thread_record
+from blockenv.agents.features.geometry import geometry_table
+from blockenv.agents.network import Network, network_table
+from blockenv.agents.planner import SWEEP, WORKSPACE, plan_trays
+from blockenv.agents.ranking import PLAN
+from numpy.typing import NDArray
+
+from blockenv.position import Position, kernel_arguments
+from blockenv.rules import Rules
+from blockenv.tables import Records
+
+EVERY_PLACE = 128
+"""More than a piece has places. A sweep that keeps so many first moves finds a whole plan if there is one."""
+
+
+class Budget(NamedTuple):
+    """How many positions one sweep keeps, for each set of slots that may be left."""
+
+    first_shortlist: int
+    first_beam: int
+    second_shortlist: int
+    second_beam: int
+    finalists: int
+
+
+EFFORTS = {
+    "quick": (Budget(16, 4, 32, 8, 32), Budget(32, 12, 96, 24, 64), Budget(128, 128, 256, 64, 128)),
+    "normal": (Budget(32, 12, 128, 32, 96), Budget(64, 32, 384, 128, 256), Budget(128, 128, 1024, 512, 512)),
+    "deep": (
+        Budget(128, 128, 1024, 512, 512),
+        Budget(128, 128, 2048, 1024, 1024),
+        Budget(128, 128, 4096, 4096, 2048),
+    ),
+}
+"""Each effort's sweeps. The second and third run only when the best plan so far is above that alarm."""
+
+
+class Search:
+    """Finds the best plans that place a whole tray. Threads may share one.
+
+    Args:
+        networks: the sieve, the guide and the judge, each rating better plans lower.
+        budgets: one for each sweep.
+        alarms: for each sweep but the first, the rating above which it runs. It also runs if there is no plan yet.
+    """
+
+    def __init__(
+        self, rules: Rules, networks: Sequence[Network], budgets: Sequence[Budget], alarms: Sequence[float]
+    ) -> None:
+        sweeps = [
+            (
+                alarm,
+                (each.first_shortlist, each.second_shortlist, each.finalists),
+                (each.first_beam, each.second_beam),
+            )
+            for alarm, each in zip((math.inf, *alarms), budgets, strict=True)
+        ]
+        self._tables = (rules.table, geometry_table(rules), network_table(networks), np.array(sweeps, SWEEP))
+
+    @classmethod
+    def from_checkpoint(cls, checkpoint: Checkpoint, budgets: Sequence[Budget]) -> "Search":
+        """The checkpoint's search. Before the search stage of training, the actor does all three jobs."""
+        guide, trained = checkpoint.actor.negated(), checkpoint.search
+        if trained is None:
+            return cls(checkpoint.rules, [guide] * 3, budgets, [math.inf] * (len(budgets) - 1))
+        return cls(checkpoint.rules, [trained.sieve, guide, trained.risk], budgets, trained.alarms)
+
+    def plans(self, position: Position, most: int = 1) -> Records:
+        """Up to `most` `PLAN` records for a position, best first. An empty tray has one, with no moves."""
+        board, tray = kernel_arguments(position)
+        plans: Records = self.batch_plans(board[None], tray[None], np.array([position.streak]), most)[0]
+        return plans[plans["rating"] < math.inf]
+
+    def batch_plans(
+        self, boards: NDArray[np.uint64], trays: Records, streaks: NDArray[Any], most: int
+    ) -> Records:
+        """`PLAN` records of shape `(positions, most)`; one with an infinite rating stands for no plan."""
+        plans = np.zeros((len(boards), most), PLAN)
+        plan_trays(*self._tables, thread_record(WORKSPACE), boards, trays, streaks, plans)
+        return plans

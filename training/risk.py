@@ -1,0 +1,194 @@
+"""The search stage: learning the risk of a board by fitted value iteration.
+
+A board's risk is the mean, over the trays that it may be dealt, of 1 if the tray is lost and otherwise
+`discount` times the risk of the board that the best plan leaves.
+"""
+
+import math
+from concurrent.futures import Executor
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+import torch
+from numpy.typing import NDArray
+from torch import Tensor
+
+from blockenv.agents.checkpoint import Checkpoint, SearchNetworks
+from blockenv.tables import Records
+from blockenv.training.risk_boards import board_features, plan_deals
+from blockenv.training.risk_model import RiskModel
+from blockenv.training.risk_population import Generation, Population
+from blockenv.training.risk_settings import SearchSettings
+
+_OPENING_TRAYS = 8
+_MOST_OPENING_BOARDS = 1024
+_LARGEST_SURPRISE = 100.0  # A target counts as at most this many times the estimate.
+_RATE_MEMORY = 0.9  # The reported death rate is a running mean over about ten rounds.
+
+
+class SearchTrainer:
+    """Trains a PPO agent for search, a round at a time. The results do not depend on the executor."""
+
+    def __init__(
+        self, start: Checkpoint, settings: SearchSettings, seed: int, device: str, executor: Executor
+    ) -> None:
+        self.rounds = 0
+        self._start, self._settings, self._seed, self._device = start, settings, seed, device
+        self._rules, self._executor = start.rules, executor
+        self._chances = np.array(self._rules.weights) / sum(self._rules.weights)
+        self._alarms = start.search.alarms if start.search else (math.inf, math.inf)
+        self._death_rate = 0.0
+        self._population, sample = self._open_games()
+        with torch.random.fork_rng(devices=[]):
+            torch.manual_seed(seed)
+            self._model = RiskModel(start, settings, sample).to(device)
+        self._optimizer = torch.optim.Adam(self._model.parameters(), betas=(0.9, 0.99), fused=True)
+        self._memory = np.empty(settings.memory, _deal_dtype(settings.trays))
+        self._memory.view(np.uint8).fill(0)  # Claims its pages now, so that a run's memory stays level.
+        self._remembered = 0
+
+    def step(self, progress: float) -> dict[str, float]:
+        """Deal trays to the population, plan them, and learn from these deals and earlier ones."""
+        settings, population = self._settings, self._population
+        rng = np.random.default_rng([self._seed, 1 + self.rounds])
+        player = self.checkpoint() if self.rounds else self._start
+        trays, importance = self._deal(population, rng)
+        generation = self._play(player, population, trays, importance)
+        self._remember(population, trays, importance, generation.best)
+        if player.search:
+            self._alarms = generation.alarms()
+        self._population = generation.next_population(
+            settings, settings.danger_bias * bool(player.search), rng
+        )
+        self._death_rate += (1 - _RATE_MEMORY) * (generation.death_rate - self._death_rate)
+        metrics = self._learn(settings.learning_rate * (1 - progress), rng)
+        self.rounds += 1
+        death_rate = self._death_rate / (1 - _RATE_MEMORY**self.rounds)
+        return metrics | ({"estimated_moves_per_death": 3 / death_rate} if death_rate else {})
+
+    def checkpoint(self) -> Checkpoint:
+        """The agent as it is now."""
+        return replace(
+            self._start,
+            search=SearchNetworks(self._model.sieve.export(), self._model.risk.export(), self._alarms),
+        )
+
+    def state(self) -> dict[str, NDArray[Any]]:
+        """All that `restore` needs. The remembered deals are left out for their size; new rounds replace them."""
+        tensors = {f"model.{name}": tensor for name, tensor in self._model.state_dict().items()}
+        for index, moments in self._optimizer.state_dict()["state"].items():
+            tensors |= {f"adam.{index}.{name}": tensor for name, tensor in moments.items()}
+        return {name: tensor.numpy(force=True).copy() for name, tensor in tensors.items()} | {
+            "counters": np.array([self.rounds, self._death_rate, *self._alarms]),
+            **self._population._asdict(),
+        }
+
+    def restore(self, state: dict[str, NDArray[Any]]) -> None:
+        """Go on from a `state`."""
+        rounds, self._death_rate, wide, wider = state["counters"].tolist()
+        self.rounds, self._alarms = int(rounds), (wide, wider)
+        self._population = Population(state["boards"].copy(), state["weights"].copy())
+        self._model.load_state_dict(
+            {name: torch.tensor(state[f"model.{name}"]) for name in self._model.state_dict()}
+        )
+        moments: dict[int, dict[str, Tensor]] = {}
+        for name in filter(lambda name: name.startswith("adam."), state):
+            _, index, moment = name.split(".")
+            moments.setdefault(int(index), {})[moment] = torch.tensor(state[name])
+        self._optimizer.load_state_dict(self._optimizer.state_dict() | {"state": moments})
+
+    def _open_games(self) -> tuple[Population, NDArray[np.float32]]:
+        """Play a few trays from empty boards. Gives a first population, and the features of the boards met."""
+        rng = np.random.default_rng([self._seed, 0])
+        few = replace(self._settings, boards=min(self._settings.boards, _MOST_OPENING_BOARDS))
+        population, met = Population.of_empty_boards(few.boards), []
+        for _ in range(_OPENING_TRAYS):
+            trays = rng.choice(len(self._chances), (few.boards, 1, 3), p=self._chances)
+            generation = self._play(self._start, population, trays, np.ones((few.boards, 1)))
+            population = generation.next_population(few, 0, rng)
+            met.append(population.boards)
+        return generation.next_population(self._settings, 0, rng), board_features(
+            self._rules, np.concatenate(met)
+        )
+
+    def _deal(
+        self, population: Population, rng: np.random.Generator
+    ) -> tuple[NDArray[np.int64], NDArray[Any]]:
+        """Trays of ids that lean toward harmful pieces, and for each the weight that undoes the lean."""
+        with torch.no_grad():
+            hidden = self._model.risk.hidden(self._features(population.boards))
+            harmful = self._model.harmful_pieces(hidden).exp().numpy(force=True).astype(np.float64)[:, None]
+        shape, plain_share = (len(harmful), self._settings.trays), self._settings.plain_share
+        running = np.where(rng.random((*shape, 1)) < plain_share, self._chances, harmful).cumsum(axis=-1)
+        trays = (running[:, :, None, :-1] <= rng.random((*shape, 3, 1))).sum(axis=-1)
+        lean = np.take_along_axis(harmful / self._chances, trays, axis=-1).prod(axis=-1)
+        return trays, 1 / (plain_share + (1 - plain_share) * lean)
+
+    def _play(
+        self, player: Checkpoint, population: Population, trays: NDArray[Any], importance: Any
+    ) -> Generation:
+        plans = plan_deals(player, population.boards, trays, self._executor)
+        return Generation(plans[..., 0], plans[..., 1], population.weights[:, None] * importance)
+
+    def _remember(self, population: Population, trays: NDArray[Any], importance: Any, best: Records) -> None:
+        rows = np.arange(self._remembered, self._remembered + len(trays)) % len(self._memory)
+        fields = population.boards, trays, importance, best["board"], best["length"] == 0
+        for name, values in zip(("board", "trays", "importance", "after", "lost"), fields, strict=True):
+            self._memory[name][rows] = values
+        self._remembered += len(trays)
+
+    def _learn(self, learning_rate: float, rng: np.random.Generator) -> dict[str, float]:
+        """Gradient steps on the later deals, whose plans are the ones most like today's."""
+        settings = self._settings
+        self._optimizer.param_groups[0]["lr"] = learning_rate
+        recent = min(max(self._remembered * 2 // 3, settings.boards), len(self._memory))
+        steps, totals = math.ceil(settings.reuse * settings.boards / settings.batch_size), torch.zeros(3)
+        for _ in range(steps):
+            rows = (self._remembered - 1 - rng.integers(recent, size=settings.batch_size)) % len(self._memory)
+            losses = self._losses(self._memory.take(rows))
+            self._optimizer.zero_grad()
+            losses.sum().backward()  # type: ignore[no-untyped-call]
+            self._optimizer.step()
+            totals += losses.detach().cpu()
+        if not (totals.isfinite().all() and all(each.isfinite().all() for each in self._model.parameters())):
+            raise FloatingPointError("the risk network's loss is no longer finite")
+        return dict(zip(("risk_loss", "sieve_loss", "dealer_loss"), (totals / steps).tolist(), strict=True))
+
+    def _losses(self, deals: Records) -> Tensor:
+        """The losses of the risk network, the sieve and the dealer. Targets use the risk network as it is now."""
+        model, settings = self._model, self._settings
+        lost, importance, trays = (
+            torch.tensor(deals[name].copy(), device=self._device) for name in ("lost", "importance", "trays")
+        )
+        hidden = model.risk.hidden(self._features(deals["board"]))
+        estimate, after = model.risk.output(hidden), self._features(deals["after"])
+        with torch.no_grad():
+            later = model.risk(after).clamp(-30, 0)
+            outcomes = importance * torch.where(lost, 1.0, settings.discount * later.exp())
+            surprises = (outcomes / estimate[:, None].exp()).clamp(max=_LARGEST_SURPRISE * settings.trays)
+            emphasis = ((2 - settings.tweedie_power) * estimate.clamp(max=0)).softmax(0)
+        # Tweedie's gradient: the estimate rises until the targets are, on average, just what it expects.
+        shortfall = surprises.mean(1) * (estimate.detach() - estimate).exp() + estimate
+        risk_loss = (emphasis * shortfall).sum()
+        sieve_loss = ((model.sieve(after) - later).square() * ~lost).mean()
+        picked = model.harmful_pieces(hidden).gather(1, trays.long().flatten(1)).view(trays.shape)
+        dealer_loss = -(surprises * picked.mean(2)).sum() / surprises.sum()
+        return torch.stack([risk_loss, sieve_loss, dealer_loss])
+
+    def _features(self, boards: NDArray[np.uint64]) -> Tensor:
+        return torch.from_numpy(board_features(self._rules, boards)).to(self._device)
+
+
+def _deal_dtype(trays: int) -> np.dtype[np.void]:
+    """A board, and for each tray dealt to it the board that the best plan left."""
+    return np.dtype(
+        [
+            ("board", np.uint64, 2),
+            ("after", np.uint64, (trays, 2)),
+            ("importance", np.float32, (trays,)),
+            ("trays", np.uint8, (trays, 3)),
+            ("lost", np.bool_, (trays,)),
+        ],
+        align=True,
+    )
