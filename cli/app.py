@@ -18,6 +18,7 @@ COMMANDS: tuple[str, ...] = (
     "replay",
     "review",
     "rules",
+    "train",
 )
 BAD_INPUT = 2
 

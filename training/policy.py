@@ -1,0 +1,178 @@
+"""`AfterstatePolicy`: an SB3 policy that rates the position after each legal move."""
+
+import os
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+import torch
+from blockenv.agents.afterstates import batch_afterstates, feature_names
+from blockenv.agents.checkpoint import Checkpoint, load_checkpoint, shipped_checkpoint
+from blockenv.agents.features.views import View
+from blockenv.training.torch_networks import as_network, linear_layers, load_network, new_module
+from gymnasium import spaces
+from sb3_contrib import MaskablePPO
+from sb3_contrib.common.maskable.distributions import MaskableDistribution
+from sb3_contrib.common.maskable.policies import MaskableActorCriticPolicy
+from stable_baselines3.common.torch_layers import BaseFeaturesExtractor
+from stable_baselines3.common.type_aliases import GymEnv, PyTorchObs, Schedule
+from torch import Tensor
+
+from blockenv.envs.layouts import observation_space as observation_space_of
+from blockenv.envs.sb3 import BlockVecEnv
+from blockenv.rules import PRESETS
+from blockenv.rules_file import RulesSource, load_rules
+
+ILLEGAL = -1e8
+"""The rating of an illegal move. It is finite so that a probability of 0 adds 0 to the entropy."""
+
+
+class _NoExtractor(BaseFeaturesExtractor):
+    """SB3 builds an extractor for every policy. Ours gets its features from compiled code instead."""
+
+    def __init__(self, observation_space: spaces.Space[Any]) -> None:
+        super().__init__(observation_space, features_dim=1)
+
+
+class AfterstatePolicy(MaskableActorCriticPolicy):
+    """One small network rates the afterstate of each legal move, and the ratings' softmax is the policy.
+
+    A second network values a position by the afterstate of its best-rated move.
+
+    The policy takes the default observation and finds the legal moves itself. A mask can only rule out more.
+
+    Args:
+        game: the rules. SB3 hands a policy only the spaces, and two games can share those.
+        actor_widths: the hidden layers of the network that rates moves.
+        critic_widths: the hidden layers of the network that values positions.
+    """
+
+    def __init__(
+        self,
+        observation_space: spaces.Space[Any],
+        action_space: spaces.Space[Any],
+        lr_schedule: Schedule,
+        game: RulesSource | None = None,
+        actor_widths: Sequence[int] = (64,),
+        critic_widths: Sequence[int] = (64,),
+        optimizer_class: type[torch.optim.Optimizer] = torch.optim.Adam,
+        optimizer_kwargs: dict[str, Any] | None = None,
+    ) -> None:
+        if game is None:
+            raise ValueError('AfterstatePolicy must be told its game: policy_kwargs={"game": "fit"}')
+        self.rules = load_rules(game)
+        self.actor_widths, self.critic_widths = tuple(actor_widths), tuple(critic_widths)
+        self._check(observation_space)
+        super().__init__(
+            observation_space,
+            action_space,
+            lr_schedule,
+            features_extractor_class=_NoExtractor,
+            optimizer_class=optimizer_class,
+            optimizer_kwargs=optimizer_kwargs,
+        )
+
+    def checkpoint(self) -> Checkpoint:
+        """The weights as a checkpoint, whose `save(path)` writes a file that `--agent` takes."""
+        return Checkpoint(self.rules, as_network(self.actor, View.MOVE), as_network(self.critic, View.MOVE))
+
+    def forward(
+        self, obs: PyTorchObs, deterministic: bool = False, action_masks: Any = None
+    ) -> tuple[Tensor, Tensor, Tensor]:
+        """The chosen actions, the positions' values and the actions' log-probabilities."""
+        ratings, values = self._judge(obs, action_masks)
+        log_chances = ratings.log_softmax(1)
+        chosen = ratings.argmax(1, keepdim=True) if deterministic else ratings.softmax(1).multinomial(1)
+        return chosen[:, 0], values, log_chances.gather(1, chosen)[:, 0]
+
+    def evaluate_actions(
+        self, obs: PyTorchObs, actions: Tensor, action_masks: Any = None
+    ) -> tuple[Tensor, Tensor, Tensor]:
+        """The positions' values, the given actions' log-probabilities and the policy's entropies."""
+        ratings, values = self._judge(obs, action_masks)
+        log_chances = ratings.log_softmax(1)
+        entropy = -(ratings.softmax(1) * log_chances).sum(1)
+        return values, log_chances.gather(1, actions[:, None])[:, 0], entropy
+
+    def get_distribution(self, obs: PyTorchObs, action_masks: Any = None) -> MaskableDistribution:
+        """The chance of each action."""
+        return self.action_dist.proba_distribution(action_logits=self._judge(obs, action_masks)[0])
+
+    def predict_values(self, obs: PyTorchObs) -> Tensor:
+        """The value of each position, shape `(batch, 1)`."""
+        return self._judge(obs, None)[1]
+
+    def _judge(self, obs: PyTorchObs, action_masks: Any) -> tuple[Tensor, Tensor]:
+        """The rating of every action and the value of every position."""
+        ratings, best_features = self._rate(obs)
+        if not ratings.detach().sum().isfinite():
+            raise FloatingPointError("the policy's ratings, and so its loss, are no longer finite")
+        if action_masks is not None:
+            allowed = torch.as_tensor(action_masks, dtype=torch.bool, device=self.device)
+            ratings = ratings.where(allowed.reshape(ratings.shape), ILLEGAL)
+        return ratings, self.critic(best_features)
+
+    def _rate(self, obs: PyTorchObs) -> tuple[Tensor, Tensor]:
+        """The actor's ratings, shape `(batch, actions)`, and the features of each best move, or zeros."""
+        assert isinstance(obs, dict)
+        moves = batch_afterstates(self.rules, {key: part.numpy(force=True) for key, part in obs.items()})
+        games, actions, features = (
+            torch.as_tensor(each, device=self.device) for each in (moves.games, moves.actions, moves.features)
+        )
+        ratings = features.new_full((len(obs["board"]), self.rules.action_count), ILLEGAL)
+        ratings.index_put_((games, actions), self.actor(features)[:, 0])
+        is_best = actions == ratings.argmax(1)[games]
+        best_features = features.new_zeros((len(ratings), features.shape[1]))
+        return ratings, best_features.index_put_((games[is_best],), features[is_best])
+
+    def _check(self, space: spaces.Space[Any]) -> None:
+        if space != observation_space_of(self.rules, "dict"):
+            raise ValueError(
+                f"AfterstatePolicy needs the default observation of {self.rules.name}; check the game in "
+                'policy_kwargs, and make the environment with observation="dict" and no observation wrapper'
+            )
+
+    def _build(self, lr_schedule: Schedule) -> None:
+        inputs = len(feature_names(self.rules))
+        self.actor = new_module([inputs, *self.actor_widths, 1])
+        self.critic = new_module([inputs, *self.critic_widths, 1])
+        for module in (self.actor, self.critic):
+            *hidden, last = linear_layers(module)
+            for layer in hidden:
+                self.init_weights(layer, gain=np.sqrt(2))
+            self.init_weights(last, gain=0.01)
+        options = {"lr": lr_schedule(1), **self.optimizer_kwargs}
+        self.optimizer = self.optimizer_class(self.parameters(), **options)
+
+    def _get_constructor_parameters(self) -> dict[str, Any]:
+        names = ("observation_space", "action_space", "actor_widths", "critic_widths", "optimizer_class")
+        settings = {name: getattr(self, name) for name in (*names, "optimizer_kwargs")}
+        return settings | {"lr_schedule": self._dummy_schedule, "game": self.rules}
+
+
+def load_model(source: str | os.PathLike[str], env: GymEnv | None = None, **settings: Any) -> MaskablePPO:
+    """A `MaskablePPO` that plays a checkpoint's moves, and can go on learning.
+
+    Args:
+        source: a checkpoint's path, or a game's name for the checkpoint that ships for it.
+        env: what it learns on; by default one game under the checkpoint's rules.
+        settings: further arguments of `MaskablePPO`.
+    """
+    checkpoint = shipped_checkpoint(source) if source in PRESETS else load_checkpoint(source)
+    env = BlockVecEnv(checkpoint.rules) if env is None else env
+    arguments = policy_arguments(checkpoint) | settings.pop("policy_kwargs", {})
+    model = MaskablePPO(AfterstatePolicy, env, policy_kwargs=arguments, **settings)
+    load_weights(model.policy, checkpoint)
+    return model
+
+
+def policy_arguments(checkpoint: Checkpoint) -> dict[str, Any]:
+    """The `policy_kwargs` that give a policy of this checkpoint's shape."""
+    actor, critic = checkpoint.actor.widths[1:-1], checkpoint.critic.widths[1:-1]
+    return {"game": checkpoint.rules, "actor_widths": actor, "critic_widths": critic}
+
+
+def load_weights(policy: Any, checkpoint: Checkpoint) -> None:
+    """Copy a checkpoint's actor and critic into a policy of its shape."""
+    load_network(policy.actor, checkpoint.actor)
+    load_network(policy.critic, checkpoint.critic)
