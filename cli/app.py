@@ -19,6 +19,8 @@ COMMANDS: tuple[str, ...] = (
     "review",
     "rules",
     "train",
+    "play",
+    "export-web",
 )
 BAD_INPUT = 2
 

@@ -1,0 +1,27 @@
+"""`blockenv export-web`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+from blockenv.cli.play import Agents, Games
+
+
+def command(
+    folder: Annotated[
+        Path, typer.Argument(metavar="DIR", help="Made if missing. An earlier export is replaced.")
+    ],
+    game: Games = None,
+    agent: Agents = None,
+) -> None:
+    """Write the browser game as a static site.
+
+    It works from any sub-path of any host, and offline after one visit.
+
+    Example: blockenv export-web site --agent runs/mine/agent.safetensors
+    """
+    from blockenv.web import build_site, export_site
+
+    files = build_site(game or (), agent or ())
+    export_site(files, folder)
+    typer.echo(f"Wrote {len(files)} files ({sum(map(len, files.values())) / 1000:.0f} KB) to {folder}")

@@ -1,0 +1,31 @@
+"""Starting the system's Chromium."""
+
+import os
+import shutil
+from contextlib import contextmanager
+
+from playwright.sync_api import sync_playwright
+
+NAMES = ("chromium", "chromium-browser", "google-chrome", "google-chrome-stable", "chrome")
+MISSING = (
+    "The browser tests need Chromium, and none is on the PATH. Install it with `sudo apt-get install chromium` "
+    "(Debian), `sudo snap install chromium` (Ubuntu) or `sudo dnf install chromium` (Fedora), "
+    "or set CHROMIUM to the path of a Chrome or Chromium program."
+)
+QUIET = ["--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-component-update"]
+# Drawing the address bar, which nobody sees, costs a fifth of the tests' time.
+QUIET += ["--disable-features=WebUIOmniboxPopup,WebUIOmniboxAimPopup,Translate,MediaRouter,OptimizationHints"]
+
+
+@contextmanager
+def chromium():
+    """A headless browser. Without one this raises, so that no test can be skipped unnoticed."""
+    names = [os.environ["CHROMIUM"]] if os.environ.get("CHROMIUM") else NAMES
+    program = next(filter(None, map(shutil.which, names)), None)
+    if program is None:
+        raise FileNotFoundError(MISSING)
+    with (
+        sync_playwright() as playwright,
+        playwright.chromium.launch(executable_path=program, args=QUIET) as browser,
+    ):
+        yield browser

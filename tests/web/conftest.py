@@ -1,0 +1,64 @@
+"""One browser and one server for all the tests; each visit has a profile of its own."""
+
+import pytest
+from blockenv.web import SiteServer, build_site
+from playwright.sync_api import expect
+
+from tests.web.chromium import chromium
+from tests.web.games import save_of
+from tests.web.hosting import running
+from tests.web.player import Player
+
+PATIENCE_MS = 30_000
+expect.set_options(timeout=PATIENCE_MS)
+
+
+@pytest.fixture(scope="session")
+def browser():
+    with chromium() as browser:
+        yield browser
+
+
+@pytest.fixture(scope="session")
+def site():
+    return build_site()
+
+
+@pytest.fixture(scope="session")
+def url(site):
+    with running(SiteServer(site, 0)) as server:
+        yield server.url
+
+
+@pytest.fixture
+def visit(browser, url):
+    """Open the page in a new profile, which has `game` saved. An uncaught error fails the test."""
+    contexts, errors = [], []
+
+    def open_page(query="", *, game=None, storage=None, at=url, touch=False, size=None, script="", **options):
+        width, height = size or ((390, 760) if touch else (1000, 700))
+        options = {"service_workers": "block", "reduced_motion": "reduce"} | options
+        context = browser.new_context(viewport={"width": width, "height": height}, has_touch=touch, **options)
+        context.on("weberror", lambda error: errors.append(error.error))
+        contexts.append(context)
+        page = context.new_page()
+        if entries := (save_of(game) if game else {}) | (storage or {}):
+            page.goto(at + "manifest.json")
+            page.evaluate("(entries) => void Object.assign(localStorage, entries)", entries)
+        if script:
+            context.add_init_script(script)
+        return Player(page, touch).open(at + (query or (f"?game={game.rules.name}" if game else "")))
+
+    yield open_page
+    for context in contexts:
+        context.close()
+    assert not errors
+
+
+@pytest.fixture(scope="session")
+def blank_page(browser, url):
+    """A page of the site's origin with no game on it, from which to import modules."""
+    with browser.new_context() as context:
+        page = context.new_page()
+        page.goto(url + "example.html")
+        yield page

@@ -1,0 +1,57 @@
+"""Games played in Python, for the page to go on from and to be compared with."""
+
+import json
+import random
+
+from blockenv import Game, load_rules
+
+
+def _rules(name, weights, **settings):
+    pieces = [{"picture": picture, "weight": weight} for picture, weight in weights.items()]
+    return (
+        load_rules("fit").to_dict() | {"name": name, "title": name, "par": None, "pieces": pieces} | settings
+    )
+
+
+_SMALL = {"#": 5, "##": 9, "#/#": 9, "##/#.": 7, ".#/##": 3, "#.#": 2, "###/.#.": 4, "#/./#/#": 1}
+_LARGE = {"#####/#...#/#...#/#...#/#####": 10**8, "####/####": 7 * 10**8, "#../.#./..#": 9 * 10**8}
+ODD_RULES = {
+    # Re-deals, swaps and trays that stay dead are common on so small a board.
+    "tiny": _rules("tiny", {"##/##": 9, "#####": 9, "#/#/#/#/#": 9, "#.#/.#.": 1}, size=5, redeals=2),
+    "bricks": _rules("bricks", _SMALL, size=6, clears=["columns", "boxes"], box=[2, 3], line_bonus=7),
+    "huge": _rules("huge", _LARGE | _SMALL, size=11, clears=["rows"], highest_streak=3, redeals=1),
+}
+
+
+def random_game(rules, board_number, until=lambda game: False):
+    """Random moves, decided by the board number, until the game is over or `until(game)` holds."""
+    game, chance = Game(rules, board_number), random.Random(board_number)
+    while not game.over and not until(game):
+        game.play(chance.choice(game.legal_moves()))
+    return game
+
+
+def game_where(wanted, rules="fit"):
+    """The first random game that comes to a moment at which `wanted(game)` holds."""
+    games = (random_game(rules, number, wanted) for number in range(1001, 9000))
+    return next(game for game in games if not game.over)
+
+
+def clearing_moves(game):
+    return [move for move in game.legal_moves() if game.position.after(move)[1].lines]
+
+
+def state_of(game):
+    """What the page must show."""
+    position = game.position.to_dict()
+    return {"board": position["board"], "tray": position["tray"], "score": game.score}
+
+
+def storage_key(kind, rules):
+    return f"blockenv:{kind}:{rules.name}:{rules.fingerprint}"
+
+
+def save_of(game, hints=0):
+    """The entry of local storage that holds this game."""
+    save = {"version": 1, "hints": hints, "board_number": game.board_number, "actions": list(game.actions)}
+    return {storage_key("game", game.rules): json.dumps(save | state_of(game) | {"streak": game.streak})}

@@ -1,0 +1,108 @@
+"""Board numbers: in links, typed, new and daily."""
+
+from datetime import datetime
+
+import pytest
+from playwright.sync_api import expect
+
+from blockenv import Game
+from tests.web.games import random_game
+
+
+def choose(player, name):
+    player["#boards"].click()
+    player.press(name)
+
+
+def test_a_first_visit_and_a_new_board_put_their_number_on_screen_and_in_the_link(visit, url):
+    player = visit()
+    first = player["#board-number"].inner_text()
+    assert player.page.url == f"{url}?game=fit&board={first}"
+    choose(player, "New board")
+    expect(player["#board-number"]).not_to_have_text(first)
+    second = player["#board-number"].inner_text()
+    assert player.page.url == f"{url}?game=fit&board={second}"
+    player.sees(Game("fit", int(second)))
+
+
+def test_a_typed_number_is_read_as_people_type_it(visit):
+    player = visit("?game=puzzle")
+    for typed, number in {
+        "7": 7,
+        " #482,137 ": 482137,
+        "20 261 225": 20261225,
+        str(2**53 - 1): 2**53 - 1,
+    }.items():
+        player.keys("n")
+        player["#typed-number"].press_sequentially(typed)
+        player.keys("Enter")
+        player.sees(Game("puzzle", number))
+
+
+def test_a_bad_number_is_explained_and_changes_nothing(visit):
+    game = random_game("fit", 3, lambda game: game.moves == 2)
+    player = visit(game=game)
+    for typed in ("", "0", "-4", "1.5", "1e3", "twelve", str(2**53)):
+        player.keys("n")
+        player["#typed-number"].fill(typed)
+        player.keys("Enter")
+        expect(player["#typed-error"]).to_contain_text("a whole number from 1 to")
+        player.keys("Escape")
+    player.sees(game)
+
+
+@pytest.mark.parametrize(
+    ("zone", "boards"),
+    [
+        ("Pacific/Kiritimati", {"2026-12-31T09:59:59Z": 20261231, "2026-12-31T10:00:01Z": 20270101}),
+        # Clocks go back an hour on 1 November, so that day has 25 hours.
+        ("America/Los_Angeles", {"2026-11-02T07:59:00Z": 20261101, "2026-11-02T08:00:01Z": 20261102}),
+        # Clocks jump from 24:00 to 01:00, so that day has no midnight.
+        ("America/Santiago", {"2026-09-06T03:59:59Z": 20260905, "2026-09-06T04:00:01Z": 20260906}),
+    ],
+)
+def test_the_daily_board_is_the_local_date_at_the_moment_of_the_press(visit, zone, boards):
+    player = visit(timezone_id=zone)
+    for moment, number in boards.items():
+        player["#boards"].click()
+        player.page.clock.set_fixed_time(datetime.fromisoformat(moment))
+        player.press("Daily board")
+        player.sees(Game("fit", number))
+
+
+def test_a_link_to_another_board_asks_before_it_discards_a_game(visit, url):
+    game = random_game("fit", 3, lambda game: game.moves == 4)
+    player = visit("?game=fit&board=99", game=game)
+    expect(player["#discard-dialog"]).to_contain_text("ends your game on board 3")
+    player.reload().sees(game)
+    player.open(f"{url}?game=fit&board=99").press("Keep playing")
+    player.sees(game)
+    assert player.page.url.endswith("board=3")
+    player.open(f"{url}?game=fit&board=99").press("Open it")
+    player.sees(Game("fit", 99))
+
+
+def test_a_link_does_not_ask_when_no_game_would_be_lost(visit, url):
+    game = random_game("fit", 3, lambda game: game.moves == 4)
+    player = visit("?game=puzzle&board=99", game=game)
+    player.sees(Game("puzzle", 99))
+    player.open(f"{url}?game=puzzle&board=98").sees(Game("puzzle", 98))
+    player.open(f"{url}?game=fit&board=3").sees(game)
+    expect(player["dialog[open]"]).to_have_count(0)
+
+
+def test_a_malformed_link_gets_a_message_and_the_saved_game(visit, url):
+    game = random_game("fit", 3, lambda game: game.moves == 4)
+    player = visit(game=game)
+    empty = "-".join(["00000000"] * 8)
+    for query, cause in {
+        "game=fit&board=0": "a board number is a whole number",
+        "game=<b>chess</b>": "no game called “<b>chess</b>”",
+        "game=fit&cells=0101&tray=1_0_0": "8 rows of 8 cells",
+        f"game=fit&cells={empty}&tray=1_1": "three slots",
+        f"game=fit&cells={empty}&tray=111111_0_0": "at most 5×5",
+        f"game=fit&cells={empty}&tray=11-1_%_0": "equally long rows",
+        f"game=fit&cells={empty}&tray=1_0_0&streak=6": "from 0 to 5",
+    }.items():
+        player.open(f"{url}?{query}").is_told(cause)
+        player.sees(game)

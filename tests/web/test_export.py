@@ -1,0 +1,73 @@
+"""`blockenv export-web`: what it writes, and what it leaves alone."""
+
+import json
+from importlib import resources
+
+import pytest
+from blockenv.agents.checkpoint import load_checkpoint, shipped_checkpoint
+from blockenv.cli.app import main
+from blockenv.web import build_site, export_site
+
+from blockenv import load_rules
+
+FIT = str(resources.files("blockenv.checkpoints") / "fit.safetensors")
+
+
+def contents(folder):
+    return {
+        path.relative_to(folder).as_posix(): path.read_bytes() for path in folder.rglob("*") if path.is_file()
+    }
+
+
+def test_the_site_holds_the_packages_own_rules_and_weights(site, tmp_path):
+    assert main(["export-web", str(tmp_path)]) == 0
+    assert contents(tmp_path) == site
+    games = json.loads(site["site.json"])["games"]
+    assert [game["rules"] for game in games] == [load_rules(name).to_dict() for name in ("fit", "puzzle")]
+    for game in games:
+        assert load_checkpoint(tmp_path / game["weights"]).digest == shipped_checkpoint(game["id"]).digest
+
+
+def test_exporting_again_replaces_the_earlier_export_and_nothing_else(site, tmp_path):
+    (tmp_path / "CNAME").write_text("mine")
+    export_site(site, tmp_path)
+    export_site(smaller := build_site(["puzzle"]), tmp_path)
+    assert contents(tmp_path) == smaller | {"CNAME": b"mine"}
+    assert smaller["service-worker.js"] != site["service-worker.js"]
+
+
+def test_somebody_elses_page_is_not_overwritten(tmp_path, capsys):
+    (tmp_path / "index.html").write_text("mine")
+    assert main(["export-web", str(tmp_path)]) == 2
+    assert "index.html exists and is not from an earlier export" in capsys.readouterr().err
+    assert main(["export-web", str(tmp_path / "index.html")]) == 2
+    assert contents(tmp_path) == {"index.html": b"mine"}
+
+
+def test_an_edited_catalog_cannot_make_an_export_delete_outside_its_folder(site, tmp_path):
+    (tmp_path / "notes.txt").write_text("mine")
+    (tmp_path / "site").mkdir()
+    (tmp_path / "site" / "site.json").write_text('{"made_by": "blockenv", "files": ["../notes.txt"]}')
+    export_site(site, tmp_path / "site")
+    assert (tmp_path / "notes.txt").exists()
+
+
+@pytest.mark.parametrize("agent", [FIT, f"hint:{FIT}"], ids=["PATH", "hint:PATH"])
+def test_a_checkpoint_brings_its_own_game(agent):
+    assert [game["id"] for game in json.loads(build_site(agents=[agent])["site.json"])["games"]] == ["fit"]
+
+
+@pytest.mark.parametrize(
+    ("options", "cause"),
+    [
+        (["--game", "puzzle", "--agent", FIT], "is for other rules (fit)"),
+        (["--agent", FIT, "--agent", FIT], "two agents are for fit"),
+        (["--agent", "classic"], "the browser runs only the hint"),
+        (["--agent", "missing.safetensors"], "no checkpoint at missing.safetensors"),
+        (["--game", "chess"], "chess"),
+    ],
+)
+def test_a_bad_game_or_agent_is_refused_before_anything_is_written(tmp_path, capsys, options, cause):
+    assert main(["export-web", str(tmp_path / "site"), *options]) == 2
+    assert cause in capsys.readouterr().err
+    assert not (tmp_path / "site").exists()

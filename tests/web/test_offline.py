@@ -1,0 +1,89 @@
+"""The exported site on somebody else's host: its first load, play with no network, and new releases."""
+
+import os
+import socket
+import time
+
+import pytest
+from blockenv.agents import hint
+from blockenv.cli.app import main
+from blockenv.web import SiteServer, build_site, export_site
+from playwright.sync_api import expect
+
+from blockenv import Game
+from tests.web.hosting import running, static_host
+from tests.web.player import Player
+
+
+@pytest.mark.parametrize("name", ["fit", "puzzle"])
+def test_following_the_hint_on_board_1_passes_par_with_the_host_gone(visit, tmp_path, name):
+    assert main(["export-web", str(tmp_path / "deep" / "sub path")]) == 0
+    with static_host(tmp_path) as host:
+        player = visit(at=f"{host}deep/sub%20path/", service_workers="allow")
+        player.wait_until_cached()
+    player.page.context.set_offline(True)
+    player.open(f"{host}deep/sub%20path/?game={name}&board=1")
+    game, button = Game(name, 1), player.middle("#hint")
+    while game.score < game.rules.par:
+        advice = hint(game)
+        player.tap(*button)
+        assert player.marks() == [tuple(advice.cells)]
+        player.tap_move(game, advice.move)
+    player.sees(game)
+    expect(player["#par-text"]).to_contain_text("✓")
+
+
+def test_the_first_load_is_under_500_kb_with_weights_and_stays_on_its_origin(browser, site, monkeypatch):
+    sent, requests = [], []
+    send = socket.socket.sendall
+    monkeypatch.setattr(
+        socket.socket, "sendall", lambda self, data: sent.append(len(data)) or send(self, data)
+    )
+    with running(SiteServer(site, 0)) as server, browser.new_context() as context:
+        context.on("request", lambda request: requests.append(request.url))
+        player = Player(context.new_page()).open(server.url)
+        player.wait_until_cached()
+        for game in ("Block Puzzle", "Block Fit"):
+            player.press(game)
+            player.press("Hint")
+            assert player.marks()
+    assert sum(map(len, site.values())) < 500_000, "the files, as a host that does not compress sends them"
+    assert 100_000 < sum(sent) < 500_000, "every byte that `blockenv play` sent"
+    assert [request for request in requests if not request.startswith(server.url)] == []
+
+
+def test_a_new_release_replaces_the_cached_one_and_keeps_the_game(visit, site, tmp_path):
+    game = Game("fit", 1)
+    export_site(site, tmp_path / "ours")
+    export_site(site, tmp_path / "theirs")
+    # This host compares dates to the second, so the first release must not look as new as the second.
+    for path in tmp_path.rglob("*"):
+        os.utime(path, (time.time() - 3600,) * 2)
+    with static_host(tmp_path) as host:
+        player = visit(at=f"{host}theirs/", service_workers="allow")
+        player.wait_until_cached()
+        player.open(f"{host}ours/?game=fit&board=1").wait_until_cached()
+        player.tap_move(game, game.legal_moves()[0])
+        export_site(build_site(["fit", "blast"]), tmp_path / "ours")
+        player.page.reload()
+        expect(player["#games button"]).to_have_text(["Block Fit", Game("blast", 1).rules.title])
+        player.sees(game)
+        assert len(player.page.evaluate("caches.keys()")) == 2
+    player.reload().sees(game)
+    expect(player.open(f"{host}theirs/")["#games"]).to_contain_text("Block Puzzle")
+
+
+def test_a_release_with_a_missing_file_leaves_the_old_one_playing(visit, site):
+    with running(SiteServer(site, 0)) as server:
+        player = visit("?game=fit&board=1", at=server.url, service_workers="allow")
+        player.wait_until_cached()
+        server.files = {
+            path: content for path, content in build_site(["puzzle"]).items() if path != "page/aim.js"
+        }
+        state = player.page.evaluate("""async () => {
+          const { installing } = await (await navigator.serviceWorker.ready).update();
+          await new Promise((changed) => installing.addEventListener("statechange", changed));
+          return installing.state;
+        }""")
+        assert state == "redundant"
+        player.reload().sees(Game("fit", 1))

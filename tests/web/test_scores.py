@@ -1,0 +1,105 @@
+"""Scores, sounds and the end screen."""
+
+import json
+
+import pytest
+from blockenv.agents import load
+from blockenv.cli.app import main
+from playwright.sync_api import expect
+
+from blockenv import Game, Move
+from tests.web.games import clearing_moves, game_where, random_game, save_of
+
+COUNT_NOTES = """
+  window.notes = 0;
+  const start = OscillatorNode.prototype.start;
+  OscillatorNode.prototype.start = function (when) { notes++; start.call(this, when); };"""
+
+
+def notes_of(player, game, move):
+    before = player.page.evaluate("notes")
+    player.tap_move(game, move)
+    return player.page.evaluate("notes") - before
+
+
+def classic_game():
+    game, classic = Game("puzzle", 2), load("classic", "puzzle")
+    while not game.over:
+        game.play(classic.act(game.position))
+    return game
+
+
+def test_the_line_under_the_title_says_what_the_next_clear_is_worth(visit):
+    game = game_where(lambda game: game.streak == 1 and clearing_moves(game))
+    player = visit(game=game)
+    expect(player["#worth"]).to_have_text("Next clear: +20 (×2)")
+    player.tap_move(game, clearing_moves(game)[0])
+    expect(player[".cheer"]).to_have_text("Streak ×2")
+    expect(player["#worth"]).to_have_text("Next clear: +30 (×3)")
+    player.tap_move(game, next(move for move in game.legal_moves() if move not in clearing_moves(game)))
+    expect(player["#worth"]).to_have_text("Next clear: +10")
+    expect(player["#best"]).to_have_text(str(game.score))
+    expect(player["#par-bar"]).to_have_attribute("aria-valuenow", str(game.score))
+
+
+def test_an_all_clear_is_cheered(visit):
+    player = visit("?game=fit&cells=01111111" + "-00000000" * 7 + "&tray=1_0_0", script=COUNT_NOTES)
+    player.press("Hint")
+    player.press("Play it")
+    expect(player[".cheer"]).to_have_text("All clear!")
+    assert player.page.evaluate("notes") > 7
+
+
+def test_a_clear_sounds_richer_than_a_plain_move_and_mute_outlasts_a_reload(visit):
+    game = game_where(clearing_moves)
+    player = visit(game=game, script=COUNT_NOTES)
+    clear = notes_of(player, game, clearing_moves(game)[0])
+    plain = notes_of(
+        player, game, next(move for move in game.legal_moves() if move not in clearing_moves(game))
+    )
+    assert clear > plain > 0
+    player.press("Mute sound")
+    player.reload()
+    expect(player["#mute"]).to_have_attribute("aria-pressed", "true")
+    assert notes_of(player, game, game.legal_moves()[0]) == 0
+
+
+@pytest.mark.parametrize("reached", [False, True])
+def test_the_end_screen_gives_the_score_against_par_and_the_hints_used(visit, reached):
+    game = classic_game() if reached else random_game("puzzle", 7)
+    last = Game("puzzle", game.board_number)
+    for action in game.actions[:-1]:
+        last.play(action)
+    player = visit("?game=puzzle", storage=save_of(last, hints=4))
+    player.tap_move(last, Move.from_action(game.actions[-1], 10))
+    expect(player["#end-score"]).to_have_text(f"{game.score:,}")
+    against = f"{game.score - 600:,} above" if reached else f"{600 - game.score} short of"
+    expect(player["#end-par"]).to_have_text(f"{against} par (600)")
+    expect(player["#end-hints"]).to_have_text("4")
+    expect(player["#par-text"]).to_have_text("Par 600 ✓" if reached else "Par 600")
+
+
+def test_the_end_screen_copies_the_link_downloads_the_record_and_replays(visit, url, tmp_path, capsys):
+    game = random_game("fit", 482137)
+    player = visit(game=game, permissions=["clipboard-read", "clipboard-write"])
+    player.press("Copy link")
+    expect(player["#end-status"]).to_have_text("Link copied.")
+    assert player.page.evaluate("navigator.clipboard.readText()") == f"{url}?game=fit&board=482137"
+    with player.page.expect_download() as download:
+        player.press("Download record")
+    record = tmp_path / download.value.suggested_filename
+    download.value.save_as(record)
+    assert json.loads(record.read_text()) == game.record()
+    assert main(["review", str(record)]) == 0
+    assert "482137" in capsys.readouterr().out.replace(",", "")
+    player.press("Close")
+    player.press("Result")
+    player.press("Replay board")
+    player.sees(Game("fit", 482137))
+    expect(player["#best"]).to_have_text(str(game.score))
+
+
+def test_without_a_clipboard_the_link_is_shown(visit, url):
+    player = visit(game=random_game("fit", 5), script="delete Navigator.prototype.clipboard")
+    player.press("Copy link")
+    expect(player["#end-status"]).to_contain_text(f"{url}?game=fit&board=5")

@@ -1,0 +1,70 @@
+"""Every file of the browser game, for some choice of games and agents."""
+
+import hashlib
+import json
+import os
+import re
+from collections.abc import Iterator, Sequence
+from importlib import resources
+from importlib.resources.abc import Traversable
+from typing import Any
+
+from blockenv.web.catalog import Listing, list_games
+
+from blockenv.rules_file import RulesSource
+
+CATALOG = "site.json"
+SERVICE_WORKER = "service-worker.js"
+_BLANK_RELEASE = b'{ hash: "", files: [""] }'
+
+
+def build_site(
+    games: Sequence[RulesSource] = (), agents: Sequence[str | os.PathLike[str]] = ()
+) -> dict[str, bytes]:
+    """The site's files by relative path: the static ones, the games' rules and their checkpoints.
+
+    Args:
+        games: presets' names or rules files. With no games and no agents, `fit` and `puzzle`.
+        agents: checkpoints for the hint button, each for the game whose rules it carries. Other games get
+            the shipped checkpoint, or no hint if there is none.
+    """
+    files = dict(_read_folder(resources.files("blockenv.web") / "static"))
+    worker = files.pop(SERVICE_WORKER)
+    entries: list[dict[str, Any]] = []
+    for listing in list_games(games, agents):
+        entries.append(_entry(listing, {entry["id"] for entry in entries}))
+        if listing.checkpoint:
+            files[entries[-1]["weights"]] = listing.checkpoint.to_bytes()
+    catalog = {"format": 1, "made_by": "blockenv", "games": entries, "files": sorted(files)}
+    files[CATALOG] = json.dumps(catalog, separators=(",", ":")).encode()
+    release = {"hash": _digest(files), "files": sorted(files)}
+    files[SERVICE_WORKER] = worker.replace(_BLANK_RELEASE, json.dumps(release).encode())
+    return files
+
+
+def _entry(listing: Listing, taken: set[str]) -> dict[str, Any]:
+    """A game as the page's `catalog.js` reads it. Its id is safe in a link and in a file name."""
+    rules = listing.rules
+    name = re.sub(r"[^a-z0-9]+", "-", rules.name.lower())[:40].strip("-") or "game"
+    if name in taken:
+        name += f"-{rules.fingerprint[:8]}"
+    return {
+        "id": name,
+        "preset": rules.preset,
+        "fingerprint": rules.fingerprint,
+        "weights": f"weights/{name}.safetensors" if listing.checkpoint else None,
+        "rules": rules.to_dict(),
+    }
+
+
+def _read_folder(folder: Traversable, prefix: str = "") -> Iterator[tuple[str, bytes]]:
+    for entry in folder.iterdir():
+        if entry.is_dir():
+            yield from _read_folder(entry, f"{prefix}{entry.name}/")
+        elif not entry.name.startswith("."):
+            yield prefix + entry.name, entry.read_bytes()
+
+
+def _digest(files: dict[str, bytes]) -> str:
+    hashes = {path: hashlib.sha256(content).hexdigest() for path, content in files.items()}
+    return hashlib.sha256(json.dumps(hashes, sort_keys=True).encode()).hexdigest()[:16]

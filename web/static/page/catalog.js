@@ -1,0 +1,25 @@
+import { Rules } from "../engine/rules.js";
+
+/**
+ * One game of the site, as `site.json` lists it.
+ * @typedef {object} Listing
+ * @property {string} id its name in links and file names
+ * @property {Rules} rules
+ * @property {string} fingerprint the same for rules that play the same
+ * @property {string | null} preset
+ * @property {string | null} weights the address of its checkpoint, if it has one
+ */
+
+/** @returns {Promise<Listing[]>} */
+export async function loadCatalog() {
+  const address = new URL("../site.json", import.meta.url);
+  const response = await fetch(address);
+  if (!response.ok) throw new Error(`site.json could not be loaded (${response.status})`);
+  /** @type {{ games: (Omit<Listing, "rules"> & { rules: import("../engine/rules.js").RulesData })[] }} */
+  const { games } = await response.json();
+  return games.map((game) => ({
+    ...game,
+    rules: new Rules(game.rules),
+    weights: game.weights && new URL(game.weights, address).href,
+  }));
+}

@@ -1,0 +1,65 @@
+// A board:    ?game=fit&board=482137
+// A position: ?game=fit&cells=00000000-…-11100111&tray=11-10_0_11111&streak=1
+// Links spell cells as 1 and 0, because chat programs cut a link at "#" and drop a final ".".
+
+import { Position } from "../engine/position.js";
+import { parseBoardNumber } from "./board-numbers.js";
+
+/**
+ * @import { Listing } from "./catalog.js"
+ * @typedef {{ listing: Listing, boardNumber?: number, position?: Position }} Destination
+ */
+
+/** @param {string} picture */
+const toDigits = (picture) => picture.replaceAll("#", "1").replaceAll(".", "0").replaceAll("/", "-");
+
+/** @param {string} digits */
+const toPicture = (digits) => digits.replaceAll("1", "#").replaceAll("0", ".").replaceAll("-", "/");
+
+/** @param {Destination} destination */
+export function linkTo({ listing, boardNumber, position }) {
+  const query = new URLSearchParams({ game: listing.id });
+  if (boardNumber) query.set("board", String(boardNumber));
+  if (position) {
+    const { board, tray, streak } = position.toJSON();
+    query.set("cells", toDigits(board.join("/")));
+    query.set("tray", tray.map((picture) => toDigits(picture ?? ".")).join("_"));
+    query.set("streak", String(streak));
+  }
+  return new URL(`?${query}`, location.href).href;
+}
+
+/**
+ * Put a destination in the address bar. Safari refuses many changes in a row; the next one catches up.
+ * @param {Destination} destination
+ */
+export function showLink(destination) {
+  const link = linkTo(destination);
+  try {
+    if (link !== location.href) history.replaceState(history.state, "", link);
+  } catch (error) {
+    if (!(error instanceof DOMException)) throw error;
+  }
+}
+
+/**
+ * Where a link leads. Throws a RangeError that names what is wrong with it.
+ * @param {string} search the link's query
+ * @param {Listing[]} catalog
+ * @param {Listing} usual the game meant by a link that names none
+ * @returns {Destination}
+ */
+export function readLink(search, catalog, usual) {
+  const { game, board, cells, tray, streak } = Object.fromEntries(new URLSearchParams(search));
+  const listing = game === undefined ? usual : catalog.find(({ id }) => id === game.toLowerCase());
+  if (!listing) throw new RangeError(`this site has no game called “${game.slice(0, 40)}”`);
+  if (cells === undefined && tray === undefined) {
+    return { listing, boardNumber: board === undefined ? undefined : parseBoardNumber(board) };
+  }
+  const position = Position.fromJSON(listing.rules, {
+    board: toPicture(cells ?? "").split("/"),
+    tray: (tray ?? "").split("_").map((digits) => (digits === "0" ? null : toPicture(digits))),
+    streak: Number(streak ?? 0),
+  });
+  return { listing, position };
+}

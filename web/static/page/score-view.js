@@ -1,0 +1,38 @@
+import { byId } from "./elements.js";
+import { count, figure } from "./words.js";
+
+/**
+ * @import { Position } from "../engine/position.js"
+ * @import { Match } from "./match.js"
+ */
+
+/**
+ * The score, the best score, the board number, the progress toward par, and the line under the title.
+ * @param {Match} match
+ */
+export function showScores({ game, best }) {
+  const { par } = game.rules;
+  byId("score").textContent = figure(game.score);
+  byId("best").textContent = figure(best);
+  byId("scores").classList.toggle("long", best >= 100_000);
+  byId("board-number").textContent = String(game.boardNumber);
+  byId("worth").textContent = worthOfNextClear(game.position);
+  byId("worth").classList.toggle("hot", game.position.streak > 0 && game.rules.highestStreak > 1);
+  byId("par").hidden = !par;
+  if (!par) return;
+  const reached = game.score >= par;
+  byId("par").classList.toggle("reached", reached);
+  byId("par-text").textContent = `Par ${figure(par)}${reached ? " ✓" : ""}`;
+  const bar = byId("par-bar");
+  bar.ariaValueMax = String(par);
+  bar.ariaValueNow = String(Math.min(game.score, par));
+  bar.ariaValueText = reached ? "Par reached" : `${count(par - game.score, "point")} to par`;
+  bar.style.setProperty("--share", String(Math.min(game.score / par, 1)));
+}
+
+/** @param {Position} position */
+function worthOfNextClear({ rules, streak }) {
+  if (rules.highestStreak <= 1) return rules.box ? "Fill lines and boxes" : "Fill lines to clear them";
+  const times = rules.streakAfter(streak, 1);
+  return `Next clear: +${figure(rules.clearPoints(streak, 1))}${times > 1 ? ` (×${times})` : ""}`;
+}

@@ -1,0 +1,42 @@
+// How numbers, pieces and moves are said, on screen and to a screen reader.
+
+/**
+ * @import { Piece } from "../engine/piece.js"
+ * @import { Outcome } from "../engine/position.js"
+ */
+
+/** @param {number} value */
+export const figure = (value) => value.toLocaleString("en");
+
+/**
+ * @param {number} amount
+ * @param {string} noun
+ */
+export const count = (amount, noun) => `${figure(amount)} ${noun}${amount === 1 ? "" : "s"}`;
+
+/** @param {{ row: number, col: number }} cell */
+export const placeName = ({ row, col }) => `row ${row + 1}, column ${col + 1}`;
+
+/** @param {unknown} error */
+export const causeOf = (error) => (error instanceof Error ? error.message : String(error));
+
+/**
+ * Words from which the piece can be drawn.
+ * @param {Piece} piece
+ */
+export function pieceName({ cells, height, width, picture }) {
+  if (cells.length === 1) return "single block";
+  if (cells.length === height * width) {
+    if (height === 1) return `bar of ${width} across`;
+    if (width === 1) return `bar of ${height} down`;
+    return height === width ? `${height} by ${width} square` : `slab, ${height} down by ${width} across`;
+  }
+  const rows = picture.split("/").map((row) => [...row].map((mark) => (mark === "#" ? "block" : "gap")));
+  return `${cells.length} blocks, from the top: ${rows.map((row) => row.join(" ")).join("; ")}`;
+}
+
+/** @param {Outcome} outcome */
+export function outcomeName({ lines, allClear, points }) {
+  const clears = lines.length > 0 ? `${count(lines.length, "line")} cleared, ` : "";
+  return `${clears}${allClear ? "all clear, " : ""}${count(points, "point")}`;
+}
