@@ -5,9 +5,8 @@ from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 import numpy as np
-from blockenv.agents.features.block import BLOCK, fill_block, set_lane, thread_record
-from blockenv.agents.features.geometry import geometry_table
-from blockenv.agents.features.views import View, describe, feature_descriptions, slots_held
+from blockenv.agents.features.block import BLOCK, fill_block, set_lane, set_tray, thread_record
+from blockenv.agents.features.views import View, describe, feature_descriptions, feature_tables
 from numpy.typing import NDArray
 
 from blockenv.bitboard import count, first_cell, load, without_first
@@ -85,9 +84,7 @@ def observation_features(game: RulesSource, observations: Observations) -> NDArr
     rules = load_rules(game)
     boards, trays, streaks = _read(rules, observations)
     features = np.empty((len(boards), _feature_count(rules)), np.float32)
-    _describe_positions(
-        rules.table, geometry_table(rules), thread_record(BLOCK), boards, trays, streaks, features
-    )
+    _describe_positions(*feature_tables(rules), thread_record(BLOCK), boards, trays, streaks, features)
     return features
 
 
@@ -99,7 +96,7 @@ def _feature_count(rules: Rules) -> int:
 def _afterstates(rules: Rules, boards: NDArray[np.uint64], trays: Records, streaks: Any) -> Afterstates:
     moves = np.empty(_count_moves(boards, trays), _MOVE)
     features = np.empty((len(moves), _feature_count(rules)), np.float32)
-    tables = rules.table, geometry_table(rules), thread_record(BLOCK)
+    tables = *feature_tables(rules), thread_record(BLOCK)
     _describe_moves(*tables, boards, trays, streaks, moves, features)
     columns = (moves[name].copy() for name in ("game", "action", "points", "streak"))
     return Afterstates(*columns, features, moves["board"], rules.size)  # type: ignore[call-arg, arg-type]
@@ -159,11 +156,13 @@ def _describe_moves(
     rules, block, done = table[0], blocks[0], 0
     for game in range(len(boards)):
         board, tray = load(boards[game]), trays[game]
+        held = set_tray(block, tray)
         for slot in range(3):
+            block.left = held ^ 1 << slot
             spots = places(tray[slot], board)
             while spots:
                 fill_block(rules, block, board, streaks[game], tray[slot], spots)
-                describe(rules, geometry[0], block, View.MOVE.value, tray, slots_held(tray) ^ 1 << slot)
+                describe(rules, geometry[0], block, View.MOVE.value)
                 for lane in range(min(count(spots), LANES)):
                     move = moves[done]
                     move.game, move.action = game, slot * rules.size**2 + first_cell(spots)
@@ -185,7 +184,8 @@ def _describe_positions(
 ) -> None:
     for game in range(len(boards)):
         set_lane(blocks[0], 0, load(boards[game]), streaks[game], 0)
-        describe(table[0], geometry[0], blocks[0], View.MOVE.value, trays[game], slots_held(trays[game]))
+        set_tray(blocks[0], trays[game])
+        describe(table[0], geometry[0], blocks[0], View.MOVE.value)
         copy_features(blocks[0], 0, features[game])
 
 

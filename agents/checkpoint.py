@@ -79,7 +79,7 @@ class Checkpoint:
 
     def require_rules(self, rules: Rules) -> None:
         """Raise unless it was trained for a game that plays like this one."""
-        if rules is not self.rules and rules != self.rules:
+        if rules.fingerprint != self.rules.fingerprint:
             raise ValueError(
                 f"the checkpoint is for other rules ({self.rules.name}) than those of {rules.name}; "
                 "use its own game, or train for this one with `blockenv train`"

@@ -1,7 +1,6 @@
 """Trying every order and place of a tray's pieces, with no network."""
 
 import numpy as np
-from blockenv.agents.features.views import slots_held
 from numpy.typing import NDArray
 
 from blockenv.bitboard import Bitboard, first_cell, load, without_first
@@ -29,7 +28,9 @@ def _explore(
     table: Records, words: NDArray[np.uint64], tray: Records, streak: int, actions: NDArray[np.int64]
 ) -> bool:
     """Whether the tray can be placed whole. If not, at most two moves are possible, and `actions` gets the best."""
-    rules, held, most = table[0], slots_held(tray), 0
+    rules, held, most = table[0], 0, 0
+    for slot in range(3):
+        held |= int(tray[slot].cells > 0) << slot
     for slot in range(3):
         left, spots = held ^ 1 << slot, places(tray[slot], load(words))
         while spots:

@@ -79,9 +79,9 @@ def network_table(networks: Sequence[Network]) -> Records:
 
 
 @routine
-def rate(rules: Record, geometry: Record, block: Record, network: Record, tray: Records, left: int) -> None:
+def rate(rules: Record, geometry: Record, block: Record, network: Record) -> None:
     """Set `block.rating` to the network's output. Each unit starts from its bias and adds its inputs in order."""
-    describe(rules, geometry, block, network.sees, tray, left)
+    describe(rules, geometry, block, network.sees)
     parameters, start = network.parameters, 0
     values, spare = block.features, block.hidden
     for layer in range(network.depth - 1):

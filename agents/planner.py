@@ -6,13 +6,12 @@ the risk network once the tray is empty, picks the beam from it. Every network r
 """
 
 import numpy as np
-from blockenv.agents.features.block import BLOCK, boards_of, lane_board, set_lane, settle_block
-from blockenv.agents.features.views import slots_held
+from blockenv.agents.features.block import BLOCK, boards_of, lane_board, set_lane, set_tray, settle_block
 from blockenv.agents.network import rate
 from blockenv.agents.ranking import RANKING, admit, empty_ranking, ranked
 from numpy.typing import NDArray
 
-from blockenv.bitboard import Bitboard, count, first_cell, load, without_first
+from blockenv.bitboard import Bitboard, count, first_cell, join_words, load, without_first
 from blockenv.jit import inline, kernel, routine
 from blockenv.lanes import LANES, floats, store_floats
 from blockenv.placing import footprint, places
@@ -54,20 +53,32 @@ def plan_trays(
 ) -> None:
     """Fill each position's row of `plans` with its best whole plans. Infinite ratings pad a row."""
     rules, work = table[0], workspace[0]
-    best = work.beams[0]
+    block, best = work.block, work.beams[0]
     for index in range(len(boards)):
-        tray = trays[index]
-        held = slots_held(tray)
+        held = set_tray(block, trays[index])
         empty_ranking(best, plans.shape[1])
         start = work.beams[held] if held else work.shortlist
         empty_ranking(start, 1)
         root = start.plans[admit(start, np.float32(0), load(boards[index]), np.int64(0))]
         root.length, root.streak = 0, streaks[index]
         if not held:
-            _choose(rules, geometry[0], networks[JUDGE], work, tray, held, held)
-        for sweep in sweeps:
-            if best.size == 0 or best.ratings[0] > sweep.alarm:
-                _sweep(rules, geometry[0], networks, sweep, work, tray)
+            _choose(rules, geometry[0], networks[JUDGE], work, held)
+
+        for sweep in sweeps:  # Each sweep's whole plans join those of the earlier ones.
+            if best.size and best.ratings[0] <= sweep.alarm:
+                break
+            for left in range(held - 1, -1, -1):
+                if left & ~held:
+                    continue
+                block.left, length = left, _slot_count(held ^ left)
+                empty_ranking(work.shortlist, sweep.shortlists[length - 1 if left else 2])
+                if left:
+                    empty_ranking(work.beams[left], sweep.beams[length - 1])
+                for slot in range(3):
+                    if (held ^ left) >> slot & 1 and not _has_earlier_twin(block, slot):
+                        _extend(rules, geometry[0], networks[SIEVE], work, slot, length)
+                _choose(rules, geometry[0], networks[GUIDE if left else JUDGE], work, length)
+
         for rank in range(plans.shape[1]):
             if rank < best.size:
                 plans[index, rank] = ranked(best, rank)
@@ -75,77 +86,37 @@ def plan_trays(
                 plans[index, rank].rating = np.inf
 
 
-@inline
-def _sweep(
-    rules: Record, geometry: Record, networks: Records, sweep: Record, work: Record, tray: Records
-) -> None:
-    """Fill every beam, those with more pieces left first. Whole plans join those of earlier sweeps."""
-    held = slots_held(tray)
-    for left in range(held - 1, -1, -1):
-        if left & ~held:
-            continue
-        length = _slot_count(held ^ left)
-        empty_ranking(work.shortlist, sweep.shortlists[length - 1 if left else 2])
-        if left:
-            empty_ranking(work.beams[left], sweep.beams[length - 1])
-        for slot in range(3):
-            if (held ^ left) >> slot & 1 and not _has_earlier_twin(tray, left, slot):
-                _extend(rules, geometry, networks[SIEVE], work, tray, left, slot, length)
-        _choose(rules, geometry, networks[GUIDE if left else JUDGE], work, tray, left, length)
-
-
-@inline
-def _extend(
-    rules: Record,
-    geometry: Record,
-    sieve: Record,
-    work: Record,
-    tray: Records,
-    left: int,
-    slot: int,
-    length: int,
-) -> None:
-    """Offer the shortlist every plan that places `slot` last and leaves `left`."""
-    parents, piece, lanes = work.beams[left | 1 << slot], tray[slot], 0
-    for rank in range(parents.size):
-        parent = ranked(parents, rank)
-        board = load(parent.board)
-        spots = places(piece, board)
-        while spots:
+@routine
+def _extend(rules: Record, geometry: Record, sieve: Record, work: Record, slot: int, length: int) -> None:
+    """Offer the shortlist every plan that places `slot` last, sixteen at a time."""
+    block = work.block
+    parents, piece, rank = work.beams[block.left | 1 << slot], block.tray[slot], -1
+    parent, spots = parents.plans[0], join_words(0, 0)
+    while True:
+        lanes = 0
+        while lanes < LANES and (spots or rank + 1 < parents.size):
+            if not spots:
+                rank += 1
+                parent = ranked(parents, rank)
+                spots = places(piece, load(parent.board))
+                continue
             cell, spots = first_cell(spots), without_first(spots)
-            _queue(work, lanes, parent, board | footprint(piece, cell), piece.cells)
+            _queue(work, lanes, parent, load(parent.board) | footprint(piece, cell), piece.cells)
             work.actions[lanes, length - 1] = slot * rules.size * rules.size + cell
             lanes += 1
-            if lanes == LANES:
-                _sift(rules, geometry, sieve, work, tray, left, length, lanes)
-                lanes = 0
-    if lanes:
-        _sift(rules, geometry, sieve, work, tray, left, length, lanes)
+        if not lanes:
+            return
+        settle_block(rules, block)
+        # Dropping dead ends here means that a beam of any width keeps a plan that can be finished.
+        one_left = _slot_count(block.left) == 1
+        room = count(places(block.tray[block.left >> 1], boards_of(block))) if one_left else floats(1)
+        store_floats(work.room, 0, room)
+        rate(rules, geometry, block, sieve)
+        _offer(work, work.shortlist, length, lanes)
 
 
 @routine
-def _sift(
-    rules: Record,
-    geometry: Record,
-    sieve: Record,
-    work: Record,
-    tray: Records,
-    left: int,
-    length: int,
-    lanes: int,
-) -> None:
-    """Finish the queued moves and offer them. Dropping dead ends here lets any beam find a whole plan."""
-    settle_block(rules, work.block)
-    room = count(places(tray[left >> 1], boards_of(work.block))) if _slot_count(left) == 1 else floats(1)
-    store_floats(work.room, 0, room)
-    rate(rules, geometry, work.block, sieve, tray, left)
-    _offer(work, work.shortlist, length, lanes)
-
-
-@routine
-def _choose(
-    rules: Record, geometry: Record, network: Record, work: Record, tray: Records, left: int, length: int
-) -> None:
+def _choose(rules: Record, geometry: Record, network: Record, work: Record, length: int) -> None:
     """Rate the shortlist closely, and offer it to the beam."""
     store_floats(work.room, 0, floats(1))
     for first in range(0, work.shortlist.size, LANES):
@@ -153,8 +124,8 @@ def _choose(
         for lane in range(lanes):
             plan = ranked(work.shortlist, first + lane)
             _queue(work, lane, plan, load(plan.board), 0)
-        rate(rules, geometry, work.block, network, tray, left)
-        _offer(work, work.beams[left], length, lanes)
+        rate(rules, geometry, work.block, network)
+        _offer(work, work.beams[work.block.left], length, lanes)
 
 
 @inline
@@ -178,10 +149,10 @@ def _offer(work: Record, ranking: Record, length: int, lanes: int) -> None:
 
 
 @inline
-def _has_earlier_twin(tray: Records, left: int, slot: int) -> bool:
+def _has_earlier_twin(block: Record, slot: int) -> bool:
     """Whether an earlier slot still holds the same piece, which makes playing this one first redundant."""
     for other in range(slot):  # noqa: SIM110 - compiled code has no generators
-        if left >> other & 1 and load(tray[other].mask) == load(tray[slot].mask):
+        if block.left >> other & 1 and load(block.tray[other].mask) == load(block.tray[slot].mask):
             return True
     return False
 

@@ -2,9 +2,8 @@
 
 import numpy as np
 from blockenv.agents.checkpoint import Checkpoint
-from blockenv.agents.features.block import BLOCK, fill_block, thread_record
-from blockenv.agents.features.geometry import geometry_table
-from blockenv.agents.features.views import slots_held
+from blockenv.agents.features.block import BLOCK, fill_block, set_tray, thread_record
+from blockenv.agents.features.views import feature_tables
 from blockenv.agents.network import network_table, rate
 from numpy.typing import NDArray
 
@@ -21,7 +20,7 @@ class PolicyAgent:
 
     def __init__(self, checkpoint: Checkpoint, name: str = "ppo") -> None:
         self.name, self.checkpoint, self.rules = name, checkpoint, checkpoint.rules
-        self._tables = self.rules.table, geometry_table(self.rules), network_table([checkpoint.actor])
+        self._tables = *feature_tables(self.rules), network_table([checkpoint.actor])
 
     def __reduce__(self) -> tuple[object, ...]:
         return PolicyAgent, (self.checkpoint, self.name)
@@ -49,11 +48,13 @@ def _best_action(
 ) -> int:
     rules, block, board = table[0], blocks[0], load(words)
     best, best_rating = -1, np.float32(0)
+    held = set_tray(block, tray)
     for slot in range(3):
+        block.left = held ^ 1 << slot
         spots = places(tray[slot], board)
         while spots:
             fill_block(rules, block, board, streak, tray[slot], spots)
-            rate(rules, geometry[0], block, actor[0], tray, slots_held(tray) ^ 1 << slot)
+            rate(rules, geometry[0], block, actor[0])
             for lane in range(min(count(spots), LANES)):
                 if best < 0 or block.rating[lane] > best_rating:
                     best, best_rating = slot * rules.size**2 + first_cell(spots), block.rating[lane]

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from blockenv.agents.checkpoint import Checkpoint
 from blockenv.agents.features.block import thread_record
-from blockenv.agents.features.geometry import geometry_table
+from blockenv.agents.features.views import feature_tables
 from blockenv.agents.network import Network, network_table
 from blockenv.agents.planner import SWEEP, WORKSPACE, plan_trays
 from blockenv.agents.ranking import PLAN
@@ -63,7 +63,7 @@ class Search:
             )
             for alarm, each in zip((math.inf, *alarms), budgets, strict=True)
         ]
-        self._tables = (rules.table, geometry_table(rules), network_table(networks), np.array(sweeps, SWEEP))
+        self._tables = (*feature_tables(rules), network_table(networks), np.array(sweeps, SWEEP))
 
     @classmethod
     def from_checkpoint(cls, checkpoint: Checkpoint, budgets: Sequence[Budget]) -> "Search":

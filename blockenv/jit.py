@@ -3,43 +3,38 @@
 Compiled code allocates nothing, checks no bounds and uses no fast-math. Callers pass in every array, checked.
 """
 
-import contextlib
 import functools
-import hashlib
-import re
-import sys
 from collections.abc import Callable, Sequence
-from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
-from numba.core import caching
+from numba.core import codegen, compiler, registry
 from numba.core.typing import templates
-from numba.extending import lower_builtin, register_jitable
+from numba.extending import lower_builtin
+
+from blockenv.jit_cache import cache_on_disk
 
 F = TypeVar("F", bound=Callable[..., Any])
 
 # Without numba's runtime, passing an array on costs no reference counting.
-_OPTIONS: dict[str, Any] = {"_nrt": False, "error_model": "numpy"}
-_IMPORT = re.compile(rb"^from (blockenv[\w.]*) import", re.MULTILINE)
+OPTIONS: dict[str, Any] = {"_nrt": False, "error_model": "numpy"}
 
 
 def kernel(function: F) -> F:
     """Compile a function that Python calls. It releases the GIL and is cached on disk where possible."""
-    dispatcher = numba.njit(nogil=True, no_cfunc_wrapper=True, **_OPTIONS)(function)
-    with contextlib.suppress(RuntimeError, OSError):  # With no writable folder, each process compiles.
-        dispatcher._cache = _SourceKeyedCache(function)
+    dispatcher = numba.njit(nogil=True, no_cfunc_wrapper=True, **OPTIONS)(function)
+    cache_on_disk(dispatcher, function)
     return cast(F, dispatcher)
 
 
 def inline(function: F) -> F:
     """Mark a small function that is compiled into the body of each caller."""
-    return cast(F, register_jitable(forceinline=True, **_OPTIONS)(function))
+    return cast(F, _callable_when_compiled(function, forceinline=True))
 
 
 def routine(function: F) -> F:
     """Mark a large function that compiled code calls, where a copy for each caller would be wasteful."""
-    return cast(F, register_jitable(**_OPTIONS)(function))
+    return cast(F, _callable_when_compiled(function, forceinline=False))
 
 
 def overload_operator(
@@ -89,26 +84,36 @@ def primitive(result: Any) -> Callable[[Callable[..., Any]], Callable[..., Any]]
     return register
 
 
-class _SourceKeyedCache(caching.FunctionCache):
-    """A cache that goes stale when any of our modules that a kernel's module imports has changed.
+class _LinkOnlyLibrary(codegen.JITCodeLibrary):
+    """Code that is only ever linked into kernels, so it is optimised and turned into machine code there.
 
-    Numba's own looks at the kernel's file alone, and would go on running an old copy of a function
-    from another file. Modules with kernels must import by `from blockenv.module import name`.
+    Numba would do both for every function at every level of nesting, which makes compiling much slower.
     """
 
-    def __init__(self, function: Callable[..., Any]) -> None:
-        super().__init__(function)
-        self._cache_file._source_stamp = _source_stamp(function.__module__)
+    def _optimize_final_module(self) -> None:
+        pass
+
+    def _finalize_final_module(self) -> None:
+        self._finalized = True
 
 
-@functools.cache
-def _source_stamp(module: str) -> str:
-    sources: dict[str, bytes] = {}
-    waiting = [module]
-    while waiting:
-        name = waiting.pop()
-        file = getattr(sys.modules.get(name), "__file__", None)
-        if file and name not in sources:
-            sources[name] = Path(file).read_bytes()
-            waiting += [found.decode() for found in _IMPORT.findall(sources[name])]
-    return hashlib.sha256(b"".join(sources[name] for name in sorted(sources))).hexdigest()
+def _callable_when_compiled(function: Callable[..., Any], *, forceinline: bool) -> Callable[..., Any]:
+    """Let compiled code call `function`, with every argument given by position."""
+
+    @functools.cache
+    def compiled(*kinds: Any) -> Any:
+        target, flags = registry.cpu_target, compiler.Flags()
+        target.options.parse_as_flags(flags, {"nopython": True, "forceinline": forceinline, **OPTIONS})
+        flags.no_compile = flags.no_cpython_wrapper = flags.no_cfunc_wrapper = True
+        library = _LinkOnlyLibrary(target.target_context.codegen(), function.__name__)
+        contexts = target.typing_context, target.target_context
+        return compiler.compile_extra(*contexts, function, kinds, None, flags, {}, library)
+
+    def lower(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        result = compiled(*signature.args)
+        context.add_linking_libs([result.library])
+        return context.call_internal(builder, result.fndesc, signature, values)
+
+    operands = (numba.types.Type,) * function.__code__.co_argcount
+    overload_operator([function], [operands], lambda *kinds: compiled(*kinds).signature.return_type, lower)
+    return function

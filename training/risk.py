@@ -11,15 +11,15 @@ from typing import Any
 
 import numpy as np
 import torch
-from numpy.typing import NDArray
-from torch import Tensor
-
 from blockenv.agents.checkpoint import Checkpoint, SearchNetworks
-from blockenv.tables import Records
 from blockenv.training.risk_boards import board_features, plan_deals
 from blockenv.training.risk_model import RiskModel
 from blockenv.training.risk_population import Generation, Population
 from blockenv.training.risk_settings import SearchSettings
+from numpy.typing import NDArray
+from torch import Tensor
+
+from blockenv.tables import Records
 
 _OPENING_TRAYS = 8
 _MOST_OPENING_BOARDS = 1024

@@ -4,14 +4,13 @@ from concurrent.futures import Executor
 from itertools import repeat
 
 import numpy as np
-from numpy.typing import NDArray
-
 from blockenv.agents.afterstates import copy_features
 from blockenv.agents.checkpoint import Checkpoint
 from blockenv.agents.features.block import BLOCK, set_lane, thread_record
-from blockenv.agents.features.geometry import geometry_table
-from blockenv.agents.features.views import View, describe, feature_descriptions
+from blockenv.agents.features.views import View, describe, feature_descriptions, feature_tables
 from blockenv.agents.search import Budget, Search
+from numpy.typing import NDArray
+
 from blockenv.bitboard import load
 from blockenv.jit import kernel
 from blockenv.lanes import LANES
@@ -30,7 +29,7 @@ def board_features(rules: Rules, boards: Boards) -> NDArray[np.float32]:
     """The risk network's features, a row for each board. The sieve's are the first of them."""
     flat = np.ascontiguousarray(boards).reshape(-1, 2)
     features = np.empty((len(flat), len(feature_descriptions(rules, View.BOARD))), np.float32)
-    _describe_boards(rules.table, geometry_table(rules), thread_record(BLOCK), flat, features)
+    _describe_boards(*feature_tables(rules), thread_record(BLOCK), flat, features)
     return features.reshape(*boards.shape[:-1], -1)
 
 
@@ -61,6 +60,6 @@ def _describe_boards(
         lanes = min(len(boards) - first, LANES)
         for lane in range(lanes):
             set_lane(block, lane, load(boards[first + lane]), 0, 0)
-        describe(rules, geometry[0], block, View.BOARD.value, rules.bag[:0], 0)
+        describe(rules, geometry[0], block, View.BOARD.value)
         for lane in range(lanes):
             copy_features(block, lane, features[first + lane])

@@ -4,14 +4,13 @@ from dataclasses import replace
 
 import numpy as np
 import torch
-from numpy.typing import NDArray
-from torch import Tensor, nn
-
 from blockenv.agents.checkpoint import Checkpoint
 from blockenv.agents.features.views import View, feature_descriptions
 from blockenv.agents.network import Network
 from blockenv.training.risk_settings import SearchSettings
 from blockenv.training.torch_networks import as_network, load_network, new_module
+from numpy.typing import NDArray
+from torch import Tensor, nn
 
 _FIRST_GUESS = -6.0
 _LEAST_VARIANCE = 0.05

@@ -20,7 +20,7 @@ from blockenv.jit import inline
 from blockenv.lanes import LANES, Floats, load_floats, store_floats
 from blockenv.piece import LARGEST
 from blockenv.placing import footprint, settle
-from blockenv.tables import Record, Records
+from blockenv.tables import PIECE, Record, Records
 
 MOST_INPUTS = 384
 """No layer of a network is wider, the features included."""
@@ -36,6 +36,9 @@ BLOCK = np.dtype(
         ("short_high", np.uint64, 2 * LARGEST * LANES),
         ("features", np.float32, MOST_INPUTS * LANES),  # feature by feature, each for every lane
         ("hidden", np.float32, MOST_INPUTS * LANES),
+        ("tray", PIECE, 3),  # the same in every lane
+        ("left", np.int64),  # a bit for each slot that still holds its piece
+        ("wanted", np.int64, 7),  # item 0 is the `View` to write; the rest fill up the cache line
     ]
 )
 
@@ -57,6 +60,16 @@ def set_lane(block: Record, lane: int, board: Bitboard, streak: int, points: int
     """Put one position in the block."""
     block.low[lane], block.high[lane] = low_word(board), high_word(board)
     block.streak[lane], block.points[lane] = streak, points
+
+
+@inline
+def set_tray(block: Record, tray: Records) -> int:
+    """Give the block its tray of `PIECE` records, none of them placed yet. Gives `block.left`."""
+    block.left = 0
+    for slot in range(3):
+        block.tray[slot] = tray[slot]
+        block.left |= int(tray[slot].cells > 0) << slot
+    return int(block.left)
 
 
 @inline

@@ -1,7 +1,5 @@
 """What the features need to know about a game's board and bag, worked out once."""
 
-import functools
-
 import numpy as np
 
 from blockenv.bitboard import to_words
@@ -15,6 +13,7 @@ LARGE_SHAPES = 4
 
 GEOMETRY = np.dtype(
     [
+        ("writer", np.uint64),  # the address of the code that writes the features
         ("has_right", np.uint64, 2),  # the cells with a neighbour to their right
         ("side_walls", np.uint64, 2),  # the first and last columns
         ("end_walls", np.uint64, 2),  # the first and last rows
@@ -54,12 +53,12 @@ def _least_way(piece: Piece) -> tuple[tuple[int, int], ...]:
     return min(tuple(sorted(way)) for way in ways)
 
 
-@functools.lru_cache(maxsize=32)
-def geometry_table(rules: Rules) -> Records:
+def geometry_table(rules: Rules, writer: int) -> Records:
     """An array of one `GEOMETRY` record."""
     table = np.zeros(1, GEOMETRY)
     record, size = table[0], rules.size
     every, outer = range(size), range(0, size, size - 1)
+    record["writer"] = writer
     record["has_right"] = rectangle(size, every, range(size - 1))
     record["side_walls"] = rectangle(size, every, outer)
     record["end_walls"] = rectangle(size, outer, every)

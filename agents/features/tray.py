@@ -8,7 +8,7 @@ from blockenv.bitboard import count, only_first, only_last
 from blockenv.jit import inline, routine
 from blockenv.lanes import Floats, floats, load_floats
 from blockenv.placing import places
-from blockenv.tables import Record, Records
+from blockenv.tables import Record
 
 TRAY = {
     "points": "the points just scored, up to 256, over 64",
@@ -29,9 +29,9 @@ TRAY = {
 
 
 @routine
-def write_tray(rules: Record, geometry: Record, block: Record, index: int, tray: Records, left: int) -> int:
-    """Write `TRAY`, where `left` has a bit for each slot that still holds its piece."""
-    board = boards_of(block)
+def write_tray(rules: Record, geometry: Record, block: Record, index: int) -> int:
+    """Write `TRAY`."""
+    board, tray, left = boards_of(block), block.tray, block.left
     points = min(load_floats(block.points, 0), 256) * (1 / 64)
     streak = load_floats(block.streak, 0) / rules.highest_streak
     next_stuck = next_scarcity = floats(0)

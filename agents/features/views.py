@@ -1,16 +1,19 @@
 """A view is the list of features that one kind of network reads."""
 
+import functools
 from enum import IntEnum
 
-from blockenv.agents.features.geometry import LARGE_SHAPES, shapes
+from blockenv.agents.features.block import BLOCK
+from blockenv.agents.features.geometry import GEOMETRY, LARGE_SHAPES, geometry_table, shapes
 from blockenv.agents.features.lines import BOX_LINES, LINES, write_lines
+from blockenv.agents.features.linking import call_address, compiled_address
 from blockenv.agents.features.outline import BOX_OUTLINE, OUTLINE, write_outline
 from blockenv.agents.features.room import EACH_LARGE_SHAPE, EACH_SHAPE, SPACE, write_shapes, write_space
 from blockenv.agents.features.tray import TRAY, write_tray
 
-from blockenv.jit import routine
+from blockenv.jit import inline
 from blockenv.rules import Rules
-from blockenv.tables import Record, Records
+from blockenv.tables import RULES, Record, Records
 
 
 class View(IntEnum):
@@ -40,19 +43,29 @@ def feature_descriptions(rules: Rules, view: View = View.MOVE) -> dict[str, str]
     return features
 
 
-@routine
-def describe(rules: Record, geometry: Record, block: Record, view: int, tray: Records, left: int) -> None:
-    """Write a view of the block's positions, in which the slots with a bit in `left` still hold their pieces."""
+@functools.lru_cache(maxsize=32)
+def feature_tables(rules: Rules) -> tuple[Records, Records]:
+    """What a kernel needs in order to call `describe`: the tables of the rules and of their geometry."""
+    return rules.table, geometry_table(rules, _writer_address())
+
+
+@inline
+def describe(rules: Record, geometry: Record, block: Record, view: int) -> None:
+    """Write a view of the block's positions into `block.features`."""
+    block.wanted[0] = view
+    call_address(geometry.writer, rules, geometry, block)
+
+
+@functools.cache
+def _writer_address() -> int:
+    return compiled_address(_write_view, (RULES, GEOMETRY, BLOCK))
+
+
+def _write_view(rules: Record, geometry: Record, block: Record) -> None:
     index = write_outline(rules, geometry, block)
-    if view != View.GLANCE.value:
+    if block.wanted[0] != View.GLANCE.value:
         index = write_lines(rules, geometry, block, index)
-        if view == View.MOVE.value:
-            write_tray(rules, geometry, block, index, tray, left)
+        if block.wanted[0] == View.MOVE.value:
+            write_tray(rules, geometry, block, index)
         else:
             write_shapes(rules, geometry, block, write_space(rules, geometry, block, index))
-
-
-@routine
-def slots_held(tray: Records) -> int:
-    """A bit for each slot that holds a piece."""
-    return int(tray[0].cells > 0) | int(tray[1].cells > 0) << 1 | int(tray[2].cells > 0) << 2
