@@ -4,6 +4,7 @@ import contextlib
 import json
 import os
 import re
+from collections import Counter
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
@@ -23,6 +24,7 @@ _SHORTEST_ROW = 5
 _PADDING = " \t,;|\"'“”"
 _USED_SLOT = ("-", "--", "–", "—", "−", ".", "_", "none", "null")
 _SETTING = re.compile(r"([^\W\d_]+)\b[\"']?\s*([:=]?)(.*)")
+_STREAK_IN_WORDS = re.compile(r"streak\D{0,12}\d", re.IGNORECASE)
 _COMMENT = re.compile(r"(?:^|(?<=[\s,;]))(?:#+(?=\s)|//)")
 
 
@@ -49,7 +51,7 @@ def parse(content: str | bytes, game: RulesSource | None) -> Position:
     if not isinstance(content, str | bytes | bytearray):
         raise ValueError(f"expected a position as text, not {shown(content)}; Position.read takes a path")
     text = decode_text(content, limit=LARGEST_POSITION, what="position")
-    lines = text.split("\n")
+    lines = ["" if line.startswith("```") else line for line in text.split("\n")]
     for skipped, line in enumerate(lines):
         if line.lstrip().startswith("{"):
             return read_dict(parse_json("\n" * skipped + "\n".join(lines[skipped:]), what="position"), game)
@@ -92,14 +94,28 @@ def _sort_lines(lines: list[str]) -> tuple[dict[str, _Line], list[_Line]]:
             key, value = _setting(text)
             if key in settings:
                 raise ValueError(f"{key} is given twice, here and on line {settings[key].number}")
+            if key is None and _STREAK_IN_WORDS.search(text) and not text.startswith(("#", "//")):
+                raise ValueError("is this the streak? Write 'streak: 2', or start a comment with #")
             if key not in (None, "board"):
                 settings[str(key)] = _Line(number, value)
             elif marks := _row(value):
                 rows.append(_Line(number, marks))
-    # Around the board, a few marks alone are a title such as "1010" or a bare comment sign.
-    long_rows = [index for index, row in enumerate(rows) if len(row.text) >= _SHORTEST_ROW]
-    rows = rows[long_rows[0] : long_rows[-1] + 1] if long_rows else []
-    return settings, [row for row in rows if row.text != "#"]
+    return settings, _without_titles([row for row in rows if row.text != "#"])
+
+
+def _without_titles(rows: list[_Line]) -> list[_Line]:
+    """Drop what only looks like cells, such as `10x10` or a date, from around a board that is square."""
+    board = [row for row in rows if len(row.text) >= _SHORTEST_ROW]
+    sound = [row for row in board if not row.text.strip("#.")]
+    for width, height in Counter(len(row.text) for row in sound).most_common(1):
+        if width == height:
+            board = [row for row in sound if len(row.text) == width]
+    rows = [row for row in rows if board and board[0].number <= row.number <= board[-1].number]
+    for row in rows:
+        with _blaming(row):
+            if stranger := row.text.strip("#.")[:1]:
+                raise ValueError(f"{stranger!r} is no cell; write # for a filled cell and . for an empty one")
+    return rows
 
 
 def _setting(text: str) -> tuple[str | None, str]:
@@ -114,7 +130,7 @@ def _setting(text: str) -> tuple[str | None, str]:
     is_setting = (
         (word == "game" and bool(preset_named(value) or value.lower().endswith(".toml")))
         or (word == "streak" and value[:1].isdigit())
-        or (word == "tray" and "#" in (marks := plain_marks(value)) and not marks.strip("#./-"))
+        or (word == "tray" and "#" in (marks := plain_marks(value)) and not marks.strip("#./-–—"))
     )
     return (word, value) if is_setting else (None, text)
 
@@ -129,10 +145,9 @@ def _row(text: str) -> str:
             before = plain_marks(text[: comment.start()])
             if len(before) >= _SHORTEST_ROW and not before.strip("#."):
                 return before
-    strangers = re.sub(r"[#.]", "", marks)
-    if len(strangers) <= 2 and _SHORTEST_ROW <= len(marks) - len(strangers) <= 11 and "//" not in marks:
-        raise ValueError(f"{strangers[0]!r} is no cell; write # for a filled cell and . for an empty one")
-    return ""
+    cells = marks.count("#") + marks.count(".")
+    is_mistyped_row = cells >= max(_SHORTEST_ROW, len(marks) - 2) and "//" not in marks
+    return marks if is_mistyped_row else ""
 
 
 def _board(rules: Rules, rows: list[_Line]) -> int:

@@ -1,0 +1,55 @@
+"""Real processes on a copy of the package."""
+
+import os
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+import blockenv
+
+PLAY = """
+import os, blockenv
+from blockenv import stepping
+assert blockenv.__file__.startswith(os.getcwd())
+position = blockenv.Position("fit", [".#######"] + ["........"] * 7, ["#", None, None])
+print(position.after(0)[1].points, "cached" if stepping.place.stats.cache_hits else "compiled")
+"""
+
+
+@pytest.fixture
+def package(tmp_path):
+    source = Path(blockenv.__file__).parent
+    return shutil.copytree(source, tmp_path / "blockenv", ignore=shutil.ignore_patterns("__pycache__"))
+
+
+def run(code, package, **variables):
+    environment = {key: value for key, value in os.environ.items() if key != "NUMBA_CACHE_DIR"} | variables
+    command = [sys.executable, "-B", "-c", code]
+    done = subprocess.run(command, cwd=package.parent, env=environment, capture_output=True, text=True)
+    assert (done.returncode, done.stderr) == (0, "")
+    return done.stdout.strip()
+
+
+def test_a_kernel_is_cached_until_a_function_that_it_calls_in_another_file_changes(package):
+    assert run(PLAY, package) == "311 compiled"
+    assert run(PLAY, package) == "311 cached"
+    placing = package / "placing.py"
+    before = placing.stat()
+    placing.write_text(placing.read_text().replace("all_clear = 1 -", "all_clear = 2 -"))
+    os.utime(placing, ns=(before.st_atime_ns, before.st_mtime_ns))  # An upgrade may keep size and date.
+    assert run(PLAY, package) == "611 compiled"
+
+
+def test_it_plays_where_neither_the_install_nor_the_home_can_hold_a_cache(package, tmp_path):
+    # Permissions do not stop root, but a file in the way stops anybody from making a folder.
+    for blocker in package / "__pycache__", package / "envs" / "__pycache__", tmp_path / "home":
+        blocker.touch()
+    files = set(tmp_path.rglob("*"))
+    step = "import gymnasium\nenv = gymnasium.make('BlockFit-v0')\nenv.reset(options={'board_number': 1})\n"
+    home = str(tmp_path / "home" / "nobody")
+    output = run(f"{PLAY}{step}print(env.step(0)[1])", package, HOME=home, XDG_CACHE_HOME=home)
+    assert output.split() == ["311", "compiled", "4.0"]
+    assert set(tmp_path.rglob("*")) == files

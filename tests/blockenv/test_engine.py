@@ -1,0 +1,64 @@
+"""The compiled engine against the slow, obvious one."""
+
+import copy
+import random
+
+import numpy as np
+import pytest
+
+from blockenv import Game, IllegalMoveError, Position, load_rules
+from blockenv.agents.baselines import Classic
+from blockenv.board import board_bits
+from blockenv.rules import PRESETS
+from tests.odd_rules import ODD_RULES
+from tests.reference_engine import ReferenceGame
+
+
+def play_side_by_side(rules, number):
+    """Half of the moves are `classic`'s, since random ones hardly clear anything."""
+    chance, classic = random.Random(number), Classic(rules)
+    game, reference = Game(rules, number), ReferenceGame(rules.to_dict(), number)
+    lines = 0
+    while True:
+        position, legal = game.position, reference.legal_moves()
+        assert set(map(tuple, np.argwhere(game.board).tolist())) == reference.filled
+        assert [piece and piece.picture for piece in game.tray] == reference.tray
+        assert (game.score, game.streak, game.over) == (reference.score, reference.streak, not legal)
+        assert game.legal_moves() == legal
+        if illegal := np.flatnonzero(position.action_mask == 0).tolist():
+            with pytest.raises(IllegalMoveError):
+                copy.copy(game).play(chance.choice(illegal))
+        if game.over or game.moves == 60:
+            return reference, lines
+        move = chance.choice(legal) if chance.random() < 0.5 else classic.act(position)
+        assert set(position.cells(move)) == reference.covered(reference.tray[move[0]], *move[1:])
+        after, outcome = position.after(move)
+        assert game.play(move) == outcome == reference.play(*move)
+        assert (after.bits, after.streak) == (game.position.bits, game.streak)
+        lines += outcome.lines
+
+
+@pytest.mark.parametrize(
+    "rules", [*map(load_rules, PRESETS), *ODD_RULES.values()], ids=lambda rules: rules.name
+)
+def test_the_engine_equals_the_reference_on_random_games(rules):
+    numbers = [*range(10**9, 10**9 + 12), 2**53 - 1]
+    assert sum(play_side_by_side(rules, number)[1] for number in numbers) > 0
+
+
+@pytest.mark.parametrize("size", range(5, 12))
+def test_re_deals_and_swaps_on_crowded_boards_equal_the_references(size):
+    rules = load_rules(load_rules("blast").to_dict() | {"size": size, "redeals": 2})
+    board = [(".#" * size)[row % 2 :][:size] for row in range(size)]
+    between_trays = Position._trusted(rules, board_bits(rules, board), (None,) * 3, 0)
+    last_attempts = set()
+    for number in range(1, 41):
+        reference = ReferenceGame(rules.to_dict(), number, board)
+        assert [piece.picture for piece in Game.from_position(between_trays, number).tray] == reference.tray
+        last_attempts.add(reference.last_attempt)
+    assert last_attempts == {0, 1, 2, 3}
+
+
+def test_where_no_piece_of_the_bag_fits_the_tray_stays_dead():
+    games = [play_side_by_side(ODD_RULES["five-dead-trays"], number)[0] for number in range(1, 60)]
+    assert any(all(game.tray) and not game.legal_moves() and game.last_attempt == 26 for game in games)

@@ -1,0 +1,50 @@
+import tomllib
+
+import pytest
+
+from blockenv import load_rules
+from blockenv.cli.app import main
+from blockenv.rules import PRESETS
+
+
+def test_with_no_game_it_lists_the_presets(capsys):
+    assert main(["rules"]) == 0
+    assert tuple(line.split()[0] for line in capsys.readouterr().out.splitlines()[1:]) == PRESETS
+
+
+def test_it_draws_a_files_bag_with_ids_and_shares(tmp_path, capsys):
+    path = tmp_path / "mine.toml"
+    path.write_text('size = 7\npieces = [{ picture = "#", weight = 3 }, ".#/##"]')
+    assert main(["rules", str(path)]) == 0
+    assert capsys.readouterr().out.splitlines()[-3:] == [
+        "  0: 75.0%     1: 25.0%",
+        "  #              #",
+        "               # #",
+    ]
+
+
+def test_a_presets_file_can_be_copied_and_its_par_measured(tmp_path, capsys):
+    path = tmp_path / "mine.toml"
+    assert main(["rules", "blast", "--toml"]) == 0
+    path.write_text(capsys.readouterr().out)
+    assert main(["rules", str(path), "--measure-par"]) == 0
+    output = capsys.readouterr().out
+    assert "plays as blast" in output
+    assert tomllib.loads(output.splitlines()[-1]) == {"par": load_rules("blast").par}
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [
+        (["mine.toml"], "mine.toml: pieces, entry 1: weight must be"),
+        (["tetris"], "choose from fit, puzzle"),
+        (["--measure-par"], "needs a game"),
+        (["mine.toml", "--toml"], "only a preset's file"),
+    ],
+)
+def test_bad_input_gets_one_line_and_status_2(tmp_path, monkeypatch, capsys, arguments, cause):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "mine.toml").write_text('size = 7\npieces = [{ picture = "#", weight = -1 }]')
+    assert main(["rules", *arguments]) == 2
+    output = capsys.readouterr()
+    assert output.out == "" and output.err.count("\n") == 1 and cause in output.err
