@@ -3,7 +3,7 @@
 import hashlib
 import json
 from collections.abc import Mapping
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass, fields
 from functools import cached_property
 from itertools import product
 from typing import Any, NamedTuple
@@ -37,7 +37,7 @@ class Region(NamedTuple):
     bits: int
 
 
-@dataclass(frozen=True, kw_only=True, repr=False)
+@dataclass(frozen=True, kw_only=True, repr=False, eq=False)
 class Rules:
     """A game's settings. Two rules are equal when they play alike, whatever their names and pars.
 
@@ -51,8 +51,8 @@ class Rules:
         redeals: how often a tray with no legal move is dealt again, before a piece is swapped.
     """
 
-    name: str = field(compare=False)
-    title: str = field(compare=False)
+    name: str
+    title: str
     size: int
     pieces: tuple[Piece, ...]
     weights: tuple[int, ...]
@@ -62,7 +62,7 @@ class Rules:
     line_bonus: int = 10
     all_clear_bonus: int = 0
     redeals: int = 0
-    par: int | None = field(default=None, compare=False)
+    par: int | None = None
 
     def __post_init__(self) -> None:
         checked: dict[str, Any] = {
@@ -78,6 +78,12 @@ class Rules:
 
     def __repr__(self) -> str:
         return f"<Rules {self.name!r}>"
+
+    def __eq__(self, other: object) -> bool:
+        return self.fingerprint == other.fingerprint if isinstance(other, Rules) else NotImplemented
+
+    def __hash__(self) -> int:
+        return hash(self.fingerprint)
 
     def __getstate__(self) -> dict[str, Any]:
         return {each.name: getattr(self, each.name) for each in fields(self)}

@@ -2,6 +2,7 @@
 
 import functools
 import os
+import re
 import tomllib
 from collections.abc import Mapping
 from pathlib import Path
@@ -48,11 +49,18 @@ def _read(path: Path) -> Rules:
     try:
         return _parse(text, path.stem[:LONGEST_NAME])
     except tomllib.TOMLDecodeError as error:
-        raise ValueError(f"{path} is not valid TOML: {error}") from None
+        raise ValueError(f"{path} is not valid TOML: {error}{_quoted_line(text, error)}") from None
     except RecursionError:
         raise ValueError(f"{path} is nested too deeply to be a rules file") from None
     except ValueError as error:
         raise ValueError(f"{path}: {error}") from None
+
+
+def _quoted_line(text: str, error: tomllib.TOMLDecodeError) -> str:
+    """The line that the error is in. TOML's own message names no key."""
+    place = re.search(r"\(at line (\d+), column \d+\)$", str(error))
+    lines = text.split("\n")
+    return f": {shown(lines[int(place[1]) - 1].strip())}" if place else ""
 
 
 @functools.lru_cache(maxsize=32)

@@ -99,7 +99,9 @@ def piece_record(piece: Piece, size: int) -> Record:
     record["cells"] = len(piece.cells)
     record["offsets"][: len(piece.cells)] = [row * size + col for row, col in piece.cells]
     record["picture"][[row * LARGEST + col for row, col in piece.cells]] = 1
-    record["row_cells"], record["col_cells"] = (np.bincount(axis, minlength=8) for axis in np.array(piece.cells).T)
+    record["row_cells"], record["col_cells"] = (
+        np.bincount(axis, minlength=8) for axis in np.array(piece.cells).T
+    )
     return record
 
 

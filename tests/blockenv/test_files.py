@@ -44,3 +44,18 @@ def test_a_failed_write_leaves_the_old_file_and_nothing_else(tmp_path, monkeypat
         write_atomically(path, b"new")
     assert list(tmp_path.iterdir()) == [path]
     assert path.read_bytes() == "old ×".encode()
+
+
+def test_a_write_goes_through_a_link_and_takes_the_longest_name(tmp_path):
+    target, link = tmp_path / ("n" * 255), tmp_path / "latest.json"
+    link.symlink_to(target)
+    write_atomically(link, "new")
+    assert link.is_symlink() and target.read_text() == "new"
+
+
+def test_a_pipe_is_written_to_and_not_replaced(tmp_path):
+    pipe = tmp_path / "pipe"
+    os.mkfifo(pipe)
+    with open(os.open(pipe, os.O_RDONLY | os.O_NONBLOCK), "rb") as reader:
+        write_atomically(pipe, "new")
+        assert reader.read() == b"new" and pipe.is_fifo()

@@ -1,4 +1,4 @@
-"""What the two games' makers have published. The facts about players are in tests/agents/test_baselines.py."""
+"""What the two games' makers have published. Facts about players are in tests/agents/test_baselines.py."""
 
 from collections import Counter
 from itertools import product
