@@ -5,9 +5,8 @@ import os
 from collections.abc import Mapping
 from pathlib import Path
 
-from blockenv.web.site import CATALOG, SERVICE_WORKER
-
 from blockenv.files import write_atomically
+from blockenv.web.site import CATALOG, SERVICE_WORKER
 
 
 def export_site(files: Mapping[str, bytes], folder: str | os.PathLike[str]) -> None:

@@ -9,12 +9,13 @@ from importlib import resources
 from importlib.resources.abc import Traversable
 from typing import Any
 
-from blockenv.web.catalog import Listing, list_games
-
 from blockenv.rules_file import RulesSource
+from blockenv.web.catalog import Listing, list_games
 
 CATALOG = "site.json"
 SERVICE_WORKER = "service-worker.js"
+_EFFORTS = "hint/efforts.js"
+_BLANK_EFFORTS = b"{}"
 _BLANK_RELEASE = b'{ hash: "", files: [""] }'
 
 
@@ -30,6 +31,7 @@ def build_site(
     """
     files = dict(_read_folder(resources.files("blockenv.web") / "static"))
     worker = files.pop(SERVICE_WORKER)
+    files[_EFFORTS] = files[_EFFORTS].replace(_BLANK_EFFORTS, json.dumps(_efforts()).encode())
     entries: list[dict[str, Any]] = []
     for listing in list_games(games, agents):
         entries.append(_entry(listing, {entry["id"] for entry in entries}))
@@ -40,6 +42,22 @@ def build_site(
     release = {"hash": _digest(files), "files": sorted(files)}
     files[SERVICE_WORKER] = worker.replace(_BLANK_RELEASE, json.dumps(release).encode())
     return files
+
+
+def _efforts() -> dict[str, Any]:
+    """Python's search budgets, as `efforts.js` holds them."""
+    from blockenv.agents.search import EFFORTS
+
+    return {
+        effort: [
+            {
+                "shortlists": [each.first_shortlist, each.second_shortlist, each.finalists],
+                "beams": [each.first_beam, each.second_beam],
+            }
+            for each in budgets
+        ]
+        for effort, budgets in EFFORTS.items()
+    }
 
 
 def _entry(listing: Listing, taken: set[str]) -> dict[str, Any]:

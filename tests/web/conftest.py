@@ -1,9 +1,9 @@
 """One browser and one server for all the tests; each visit has a profile of its own."""
 
 import pytest
-from blockenv.web import SiteServer, build_site
 from playwright.sync_api import expect
 
+from blockenv.web import SiteServer, build_site
 from tests.web.chromium import chromium
 from tests.web.games import save_of
 from tests.web.hosting import running

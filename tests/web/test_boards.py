@@ -70,6 +70,18 @@ def test_the_daily_board_is_the_local_date_at_the_moment_of_the_press(visit, zon
         player.sees(Game("fit", number))
 
 
+def test_asking_for_the_board_in_play_goes_on_with_it_and_start_over_does_not(visit):
+    game = random_game("fit", 3, lambda game: game.moves == 4)
+    player = visit(game=game)
+    player.keys("n")
+    player["#typed-number"].fill("3")
+    player.keys("Enter")
+    player.tap_move(game, game.legal_moves()[0])
+    player.sees(game)
+    choose(player, "Start over")
+    player.sees(Game("fit", 3))
+
+
 def test_a_link_to_another_board_asks_before_it_discards_a_game(visit, url):
     game = random_game("fit", 3, lambda game: game.moves == 4)
     player = visit("?game=fit&board=99", game=game)

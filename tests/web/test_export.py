@@ -4,11 +4,11 @@ import json
 from importlib import resources
 
 import pytest
+
+from blockenv import load_rules
 from blockenv.agents.checkpoint import load_checkpoint, shipped_checkpoint
 from blockenv.cli.app import main
 from blockenv.web import build_site, export_site
-
-from blockenv import load_rules
 
 FIT = str(resources.files("blockenv.checkpoints") / "fit.safetensors")
 

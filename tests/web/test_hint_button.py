@@ -2,10 +2,10 @@
 
 import json
 
-from blockenv.agents import hint
 from playwright.sync_api import expect
 
 from blockenv import Game, Position
+from blockenv.agents import hint
 from tests.web.games import random_game, storage_key
 
 HOLD_ANSWERS = """

@@ -5,12 +5,12 @@ import socket
 import time
 
 import pytest
-from blockenv.agents import hint
-from blockenv.cli.app import main
-from blockenv.web import SiteServer, build_site, export_site
 from playwright.sync_api import expect
 
 from blockenv import Game
+from blockenv.agents import hint
+from blockenv.cli.app import main
+from blockenv.web import SiteServer, build_site, export_site
 from tests.web.hosting import running, static_host
 from tests.web.player import Player
 

@@ -3,11 +3,11 @@
 import json
 
 import pytest
-from blockenv.agents import load
-from blockenv.cli.app import main
 from playwright.sync_api import expect
 
 from blockenv import Game, Move
+from blockenv.agents import load
+from blockenv.cli.app import main
 from tests.web.games import clearing_moves, game_where, random_game, save_of
 
 COUNT_NOTES = """

@@ -8,6 +8,7 @@ import sys
 from urllib.parse import urlsplit
 
 import pytest
+
 from blockenv.cli.app import main
 from blockenv.web import SiteServer, server
 

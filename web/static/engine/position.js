@@ -42,7 +42,8 @@ export class Position {
    */
   static fromJSON(rules, data) {
     const { size, highestStreak } = rules;
-    const { board, tray, streak = 0 } = data ?? {};
+    const { board, tray } = data ?? {};
+    const streak = data?.streak ?? 0;
     const isRow = (/** @type {unknown} */ row) =>
       typeof row === "string" && row.length === size && /^[#.]+$/.test(row);
     if (!Array.isArray(board) || board.length !== size || !board.every(isRow)) {

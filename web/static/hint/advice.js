@@ -8,7 +8,7 @@ import { Stencil } from "./stencil.js";
  * @import { Cell } from "../engine/piece.js"
  * @import { Position } from "../engine/position.js"
  * @import { Checkpoint } from "./checkpoint.js"
- * @import { Budget } from "./planner.js"
+ * @import { Budget } from "./efforts.js"
  *
  * @typedef {{ slot: number, row: number, col: number, action: number, cells: Cell[] }} Step
  *

@@ -1,9 +1,9 @@
-// The hint, for any page, worker or Node program. It needs this folder, `../engine/` and a checkpoint.
+// The hint, for any page, worker or Node program. It needs an exported site's `hint/`, `engine/` and weights.
 
 import { Position } from "../engine/position.js";
 import { advise } from "./advice.js";
 import { readCheckpoint } from "./checkpoint.js";
-import { EFFORTS } from "./planner.js";
+import { EFFORTS } from "./efforts.js";
 
 /**
  * @import { PositionData } from "../engine/position.js"
@@ -30,12 +30,14 @@ export async function hint(position, weights = weightsFor(position?.game)) {
 /**
  * A function that gives advice at once. It throws a RangeError that names the mistake in a malformed position.
  * @param {string | URL | ArrayBuffer | Uint8Array} weights a checkpoint, or its address
- * @param {{ effort?: keyof typeof EFFORTS }} options
+ * @param {{ effort?: "quick" | "normal" | "deep" }} options
  * @returns {Promise<Hint>}
  */
 export async function loadHint(weights, { effort = "normal" } = {}) {
-  if (!Object.hasOwn(EFFORTS, effort))
-    throw new RangeError(`effort must be one of ${Object.keys(EFFORTS).join(", ")}`);
+  const efforts = Object.keys(EFFORTS);
+  if (efforts.length === 0)
+    throw new Error("import the hint from the folder that `blockenv export-web` writes");
+  if (!efforts.includes(effort)) throw new RangeError(`effort must be one of ${efforts.join(", ")}`);
   const bytes = typeof weights === "string" || weights instanceof URL ? await download(weights) : weights;
   const checkpoint = readCheckpoint(new Uint8Array(bytes));
   const { rules } = checkpoint.geometry;

@@ -11,32 +11,15 @@ import { count } from "./rows.js";
 /**
  * @import { Afterstate } from "./afterstate.js"
  * @import { Checkpoint } from "./checkpoint.js"
+ * @import { Budget } from "./efforts.js"
  * @import { Plan } from "./ranking.js"
  * @import { Stencil } from "./stencil.js"
- * @typedef {{ shortlists: number[], beams: number[] }} Budget widths after a first move, a second, and the last
  */
-
-/** @type {(...widths: number[]) => Budget} */
-const budget = (firstShortlist, firstBeam, secondShortlist, secondBeam, finalists) => ({
-  shortlists: [firstShortlist, secondShortlist, finalists],
-  beams: [firstBeam, secondBeam],
-});
-
-/** Each effort's sweeps. The second and third run only when the best plan so far is above that alarm. */
-export const EFFORTS = {
-  quick: [budget(16, 4, 32, 8, 32), budget(32, 12, 96, 24, 64), budget(128, 128, 256, 64, 128)],
-  normal: [budget(32, 12, 128, 32, 96), budget(64, 32, 384, 128, 256), budget(128, 128, 1024, 512, 512)],
-  deep: [
-    budget(128, 128, 1024, 512, 512),
-    budget(128, 128, 2048, 1024, 1024),
-    budget(128, 128, 4096, 4096, 2048),
-  ],
-};
 
 const after = newAfterstate();
 
 /**
- * Up to `most` plans that place the whole tray, best first.
+ * Up to `most` plans that place the whole tray, best first. A later sweep runs only if the best so far is above its alarm.
  * @param {Checkpoint} checkpoint
  * @param {Budget[]} budgets
  * @param {Afterstate} start

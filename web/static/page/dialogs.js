@@ -46,9 +46,11 @@ export async function askForBoard({ game, inProgress }) {
   };
   const choice = await ask("boards-dialog");
   if (choice === "new") return randomBoardNumber();
-  if (choice === "daily") return dailyBoardNumber();
   if (choice === "again") return game.boardNumber;
-  return choice === "typed" ? parseBoardNumber(field.value) : null;
+  if (choice === "") return null;
+  const number = choice === "daily" ? dailyBoardNumber() : parseBoardNumber(field.value);
+  // Asking for the board that is being played goes on with it. Only "Start over" throws its moves away.
+  return inProgress && number === game.boardNumber ? null : number;
 }
 
 /**
