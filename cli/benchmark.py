@@ -3,8 +3,9 @@
 from typing import Annotated
 
 import typer
-from blockenv.cli.options import AGENT_NAMES, AsJson, Effort, Reports, Seed
 from typer import Option
+
+from blockenv.cli.options import AGENT_NAMES, AsJson, Effort, Reports, Seed
 
 
 def command(

@@ -15,7 +15,6 @@ from blockenv.evaluation.lineup import check_gate, line_up, measure_each, short_
 from blockenv.evaluation.player import Player
 from blockenv.evaluation.playing import MAX_MOVES
 from blockenv.evaluation.result import printable
-
 from blockenv.files import write_atomically
 
 

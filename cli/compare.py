@@ -2,8 +2,9 @@
 
 from typing import Annotated
 
-from blockenv.cli.options import AsJson, Reports
 from typer import Argument
+
+from blockenv.cli.options import AsJson, Reports
 
 
 def command(

@@ -5,11 +5,11 @@ from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
-from blockenv.evaluation.scenes import Scene, scenes, write_gif
 from rich.console import Console
 from rich.live import Live
 from rich.text import Text
 
+from blockenv.evaluation.scenes import Scene, scenes, write_gif
 from blockenv.game import Game
 from blockenv.move import Move, Outcome
 from blockenv.pictures import Highlight, draw_text

@@ -5,9 +5,9 @@ import json
 import sys
 from typing import TYPE_CHECKING, Annotated, cast
 
-from blockenv.cli.options import AsJson, Effort
 from typer import Argument, Option
 
+from blockenv.cli.options import AsJson, Effort
 from blockenv.position import Position
 
 if TYPE_CHECKING:

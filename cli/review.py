@@ -3,8 +3,9 @@
 import json
 from typing import TYPE_CHECKING, Annotated
 
-from blockenv.cli.options import AsJson, Effort, Record
 from typer import Option
+
+from blockenv.cli.options import AsJson, Effort, Record
 
 if TYPE_CHECKING:
     from blockenv.evaluation import Review

@@ -2,11 +2,12 @@
 
 from collections.abc import Iterable
 
-from blockenv.evaluation.tables import Cell, Section, Table
 from rich import box
 from rich.console import Console
 from rich.table import Table as RichTable
 from rich.text import Text
+
+from blockenv.evaluation.tables import Cell, Section, Table
 
 _UNLIMITED = 10_000
 

@@ -5,8 +5,9 @@ import sys
 from pathlib import Path
 from typing import Annotated
 
-from blockenv.cli.options import AGENT_NAMES, Delay, Effort, FromMove, Gif, Seed
 from typer import Option
+
+from blockenv.cli.options import AGENT_NAMES, Delay, Effort, FromMove, Gif, Seed
 
 
 def command(
@@ -30,6 +31,7 @@ def command(
 
     Example: blockenv watch --game puzzle --agent classic --board 7 --record game.json
     """
+    from blockenv import Game
     from blockenv.cli.drawing import show_game
     from blockenv.cli.waiting import compile_notice
     from blockenv.evaluation import AgentError, save_record
@@ -37,8 +39,6 @@ def command(
     from blockenv.evaluation.playing import play_game
     from blockenv.evaluation.report import check_destination
     from blockenv.evaluation.scenes import choose_moves
-
-    from blockenv import Game
     from blockenv.game import check_board_number
 
     check_board_number(board)

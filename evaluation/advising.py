@@ -10,7 +10,6 @@ from typing import Any, TextIO
 from blockenv.agents import Advice, HintAgent, load
 from blockenv.agents.loading import NAMES
 from blockenv.evaluation.user_agents import is_users
-
 from blockenv.files import decode_text, parse_json
 from blockenv.position import Position
 from blockenv.position_text import LARGEST_POSITION

@@ -8,6 +8,7 @@ from concurrent.futures import Executor
 from dataclasses import dataclass, field
 from typing import Any
 
+from blockenv import agents
 from blockenv.evaluation.batch_policy import BatchPolicy
 from blockenv.evaluation.boards import PAR_BOARDS, choose_boards
 from blockenv.evaluation.errors import AgentError, Interrupted
@@ -15,8 +16,6 @@ from blockenv.evaluation.player import Player, seat
 from blockenv.evaluation.playing import MAX_MOVES, Run, check_max_moves, play_games
 from blockenv.evaluation.result import WORST_KEPT, GameResult, LastPosition, Result
 from blockenv.evaluation.workers import check_jobs, run_tasks
-
-from blockenv import agents
 from blockenv.game import Game
 from blockenv.rules import Rules
 from blockenv.rules_file import RulesSource

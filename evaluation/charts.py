@@ -7,11 +7,12 @@ from collections.abc import Callable, Sequence
 
 import matplotlib
 import numpy as np
-from blockenv.evaluation.result import Result
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import NullFormatter, PercentFormatter, StrMethodFormatter
 from scipy import stats
+
+from blockenv.evaluation.result import Result
 
 # Okabe and Ito's colours, which colour-blind readers can tell apart.
 _COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#444444")

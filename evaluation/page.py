@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from importlib import resources
 
 import jinja2
+
 from blockenv.evaluation.charts import score_chart, survival_chart
 from blockenv.evaluation.result import Result
 from blockenv.evaluation.tables import benchmark_section, by_game

@@ -3,7 +3,6 @@
 from typing import NamedTuple
 
 from blockenv.evaluation.benchmark import evaluate
-
 from blockenv.rules_file import RulesSource
 
 

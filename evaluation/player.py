@@ -8,10 +8,9 @@ import uuid
 from pathlib import Path
 from typing import Any
 
+from blockenv import agents
 from blockenv.evaluation.seeding import seed_generators
 from blockenv.evaluation.user_agents import is_users, load_users
-
-from blockenv import agents
 from blockenv.game import Game
 from blockenv.rules import Rules
 from blockenv.rules_file import RulesSource, load_rules

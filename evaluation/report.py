@@ -12,7 +12,6 @@ from blockenv.evaluation.comparison import against_the_first
 from blockenv.evaluation.result import GameResult, Result, printable
 from blockenv.evaluation.survival import Survival
 from blockenv.evaluation.tables import by_game
-
 from blockenv.files import write_atomically
 
 FORMAT = 1

@@ -6,12 +6,11 @@ import re
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+from blockenv.checking import shown, whole_number
 from blockenv.evaluation.comparison import why_incomparable
 from blockenv.evaluation.record import as_whole, check_format
 from blockenv.evaluation.report import FORMAT
 from blockenv.evaluation.result import ENDS, WORST_KEPT, GameResult, LastPosition, Result
-
-from blockenv.checking import shown, whole_number
 from blockenv.files import parse_json, read_text
 from blockenv.rules import PRESETS
 from blockenv.rules_file import load_rules

@@ -6,10 +6,9 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, NamedTuple
 
+from blockenv import __version__
 from blockenv.evaluation import statistics
 from blockenv.evaluation.statistics import Estimate
-
-from blockenv import __version__
 
 ENDS = ("dead", "cap", "illegal")
 WORST_KEPT = 6

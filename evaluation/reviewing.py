@@ -6,11 +6,10 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from blockenv.agents import Advice, HintAgent, can_place_whole
+from blockenv.checking import whole_number
 from blockenv.evaluation.advising import Adviser
 from blockenv.evaluation.record import last_deal
 from blockenv.evaluation.scenes import scenes
-
-from blockenv.checking import whole_number
 from blockenv.game import Game
 from blockenv.move import Move
 from blockenv.position import Position

@@ -7,7 +7,6 @@ from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from blockenv.evaluation.record import retrace
-
 from blockenv.files import write_atomically
 from blockenv.game import Game
 from blockenv.move import Move, Outcome

@@ -9,7 +9,6 @@ from blockenv.evaluation.comparison import against_the_first
 from blockenv.evaluation.result import Result, label, printable
 from blockenv.evaluation.statistics import Estimate
 from blockenv.evaluation.survival import Survival
-
 from blockenv.rules import PRESETS
 from blockenv.rules_file import load_rules
 

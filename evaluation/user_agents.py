@@ -8,7 +8,6 @@ from types import ModuleType
 from typing import Any
 
 from blockenv.evaluation.errors import describe_exception
-
 from blockenv.rules import Rules
 
 _REFERENCE = re.compile(r"(?P<source>.+\.py|[^\W\d][\w.]*):(?P<attribute>[^\W\d][\w.]*)")
