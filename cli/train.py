@@ -1,5 +1,6 @@
 """`blockenv train`."""
 
+from functools import partial
 from pathlib import Path
 from typing import Annotated
 
@@ -12,14 +13,14 @@ def command(
     out: Annotated[Path | None, Option(metavar="DIR", help="A new or empty folder for the run.")] = None,
     resume: Annotated[Path | None, Option(metavar="DIR", help="Go on with the run in this folder.")] = None,
     start: Annotated[
-        Path | None,
-        Option("--from", metavar="FILE", help="Fine-tune this checkpoint, by default on its game."),
+        str | None,
+        Option("--from", metavar="FILE", help="Fine-tune this checkpoint, or a named game's shipped one."),
     ] = None,
     steps: Annotated[
-        int | None, Option(help="The PPO stage's moves; 0 skips it. Default: 5,000,000.")
+        int | None, Option(help="The PPO stage's moves; 0 skips it. Default: 1,000,000.")
     ] = None,
     search_rounds: Annotated[
-        int | None, Option(help="The search stage's rounds; 0 skips it. Default: in step with --steps.")
+        int | None, Option(help="The search stage's rounds; 0 skips it. Default: 1 per 5,000 steps.")
     ] = None,
     minutes: Annotated[float | None, Option(help="A budget in time, which both stages share.")] = None,
     seed: Annotated[int | None, Option(help="Decides the first weights and the games. Default: 0.")] = None,
@@ -43,27 +44,26 @@ def command(
 
     Example: blockenv train --game fit --out runs/fit --minutes 10
     """
+    from blockenv import training
+    from blockenv.cli.waiting import compile_notice
     from blockenv.training.settings_file import gather_settings
 
-    from blockenv import training
-
     flags = {"steps": steps, "search_rounds": search_rounds, "minutes": minutes, "seed": seed}
-    try:
-        if resume is not None:
-            if any(each is not None for each in (game, out, start, settings, assignments, *flags.values())):
-                raise ValueError(
-                    "--resume keeps the run's own game and settings, and takes only --device, --jobs and "
-                    "--cluster; to change them, start a new run --from its agent.safetensors"
-                )
-            agent = training.resume(resume, device=device, jobs=jobs, cluster=cluster)
-        elif out is not None and (game or start):
-            chosen = gather_settings(settings, assignments or (), **flags)
-            agent = training.train(game, out, chosen, start=start, device=device, jobs=jobs, cluster=cluster)
-        else:
+    if resume is not None:
+        if any(each is not None for each in (game, out, start, settings, assignments, *flags.values())):
             raise ValueError(
-                "give --game GAME and --out DIR to start a run, or --resume DIR to go on with one"
+                "--resume keeps the run's own game and settings, and takes only --device, --jobs and "
+                "--cluster; to change them, start a new run --from its agent.safetensors"
             )
+        run = partial(training.resume, resume)
+    elif out is not None and (game or start):
+        chosen = gather_settings(settings, assignments or (), **flags)
+        run = partial(training.train, game, out, chosen, start=start)
+    else:
+        raise ValueError("give --game GAME and --out DIR to start a run, or --resume DIR to go on with one")
+    try:
+        with compile_notice():
+            print(run(device=device, jobs=jobs, cluster=cluster))
     except training.TrainingStopped as stopped:
         typer.echo(stopped, err=True)
         raise typer.Exit(stopped.exit_status) from None
-    print(agent)

@@ -4,11 +4,11 @@ import io
 import time
 from pathlib import Path
 
-from blockenv.training.run_state import Row
 from tensorboard.compat.proto.event_pb2 import Event
 from tensorboard.summary.writer.record_writer import RecordWriter
 
 from blockenv.files import write_atomically
+from blockenv.training.run_state import Row
 
 
 class EventFile:

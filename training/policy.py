@@ -6,22 +6,24 @@ from typing import Any
 
 import numpy as np
 import torch
-from blockenv.agents.afterstates import batch_afterstates, feature_names
-from blockenv.agents.checkpoint import Checkpoint, load_checkpoint, shipped_checkpoint
-from blockenv.agents.features.views import View
-from blockenv.training.torch_networks import as_network, linear_layers, load_network, new_module
 from gymnasium import spaces
 from sb3_contrib import MaskablePPO
 from sb3_contrib.common.maskable.distributions import MaskableDistribution
 from sb3_contrib.common.maskable.policies import MaskableActorCriticPolicy
 from stable_baselines3.common.torch_layers import BaseFeaturesExtractor
 from stable_baselines3.common.type_aliases import GymEnv, PyTorchObs, Schedule
+from stable_baselines3.common.vec_env import VecEnv
 from torch import Tensor
 
+from blockenv.agents.afterstates import batch_afterstates, feature_names
+from blockenv.agents.checkpoint import Checkpoint
+from blockenv.agents.features.views import View
 from blockenv.envs.layouts import observation_space as observation_space_of
 from blockenv.envs.sb3 import BlockVecEnv
-from blockenv.rules import PRESETS
+from blockenv.rules import Rules
 from blockenv.rules_file import RulesSource, load_rules
+from blockenv.training.starting_point import find_checkpoint
+from blockenv.training.torch_networks import as_network, linear_layers, load_network, new_module
 
 ILLEGAL = -1e8
 """The rating of an illegal move. It is finite so that a probability of 0 adds 0 to the entropy."""
@@ -158,8 +160,9 @@ def load_model(source: str | os.PathLike[str], env: GymEnv | None = None, **sett
         env: what it learns on; by default one game under the checkpoint's rules.
         settings: further arguments of `MaskablePPO`.
     """
-    checkpoint = shipped_checkpoint(source) if source in PRESETS else load_checkpoint(source)
+    checkpoint = find_checkpoint(source)
     env = BlockVecEnv(checkpoint.rules) if env is None else env
+    checkpoint.require_rules(_rules_of(env) or checkpoint.rules)
     arguments = policy_arguments(checkpoint) | settings.pop("policy_kwargs", {})
     model = MaskablePPO(AfterstatePolicy, env, policy_kwargs=arguments, **settings)
     load_weights(model.policy, checkpoint)
@@ -176,3 +179,12 @@ def load_weights(policy: Any, checkpoint: Checkpoint) -> None:
     """Copy a checkpoint's actor and critic into a policy of its shape."""
     load_network(policy.actor, checkpoint.actor)
     load_network(policy.critic, checkpoint.critic)
+
+
+def _rules_of(env: GymEnv) -> Rules | None:
+    """The rules behind an environment's wrappers, if it is one of ours."""
+    if isinstance(env, VecEnv):
+        found = env.get_attr("rules", 0)[0] if env.has_attr("rules") else None
+    else:
+        found = getattr(env.unwrapped, "rules", None)
+    return found if isinstance(found, Rules) else None

@@ -5,18 +5,18 @@ from dataclasses import replace
 from typing import Any, cast
 
 import numpy as np
-import torch
-from blockenv.agents.checkpoint import Checkpoint
-from blockenv.training.policy import load_weights, policy_arguments
-from blockenv.training.settings import TrainingSettings
-from blockenv.training.shortlist import ShortlistEnv, ShortlistPolicy
 from numpy.typing import NDArray
 from sb3_contrib import MaskablePPO
 from stable_baselines3.common.logger import Logger
 from stable_baselines3.common.utils import set_random_seed
 
+from blockenv.agents.checkpoint import Checkpoint
 from blockenv.envs.sb3 import BlockVecEnv
 from blockenv.rules import Rules
+from blockenv.training.policy import load_weights, policy_arguments
+from blockenv.training.settings import TrainingSettings
+from blockenv.training.shortlist import ShortlistEnv, ShortlistPolicy
+from blockenv.training.torch_networks import learner_state, restore_learner
 
 _METRICS = ("loss", "value_loss", "entropy_loss", "approx_kl", "explained_variance")
 
@@ -78,23 +78,12 @@ class PPOTrainer:
 
     def state(self) -> dict[str, NDArray[Any]]:
         """The round, the weights and Adam's moments."""
-        tensors = {f"policy.{name}": tensor for name, tensor in self._policy.state_dict().items()}
-        for index, moments in self._policy.optimizer.state_dict()["state"].items():
-            tensors |= {f"adam.{index}.{name}": tensor for name, tensor in moments.items()}
-        arrays = {name: tensor.numpy(force=True).copy() for name, tensor in tensors.items()}
-        return arrays | {"rounds": np.array(self.rounds)}
+        return learner_state(self._policy, self._policy.optimizer) | {"rounds": np.array(self.rounds)}
 
     def restore(self, state: dict[str, NDArray[Any]]) -> None:
         """Go on from a `state`."""
         self.rounds = int(state["rounds"])
-        policy = self._policy
-        policy.load_state_dict({name: torch.tensor(state[f"policy.{name}"]) for name in policy.state_dict()})
-        moments: dict[int, dict[str, torch.Tensor]] = {}
-        for key, array in state.items():
-            if key.startswith("adam."):
-                _, index, name = key.split(".")
-                moments.setdefault(int(index), {})[name] = torch.tensor(array)
-        policy.optimizer.load_state_dict(policy.optimizer.state_dict() | {"state": moments})
+        restore_learner(self._policy, self._policy.optimizer, state)
 
     def _seed_round(self, number: int) -> None:
         choices, games = np.random.SeedSequence(self._settings.seed, spawn_key=[number]).generate_state(

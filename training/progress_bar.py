@@ -2,9 +2,10 @@
 
 from typing import Self
 
-from blockenv.training.run_state import Row
 from rich.console import Console
 from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, TimeRemainingColumn
+
+from blockenv.training.run_state import Row
 
 
 class ProgressBar:
@@ -44,6 +45,8 @@ class ProgressBar:
             note += (
                 f", {row['moves_per_death']:,.0f} moves per death, median score {row['median_score']:,.0f}"
             )
+        if "estimated_moves_per_death" in row:
+            note += f", about {row['estimated_moves_per_death']:,.0f} moves per death"
         if not self._console.is_terminal:
             self._console.print(f"{self._stage} {progress:.0%}, {row['minutes']:.1f} min: {note}")
         elif self._stage != "ppo" or "moves_per_death" in row:

@@ -2,25 +2,21 @@
 
 import contextlib
 import os
+import shlex
 import signal
-from collections.abc import Iterator
-from concurrent.futures import Executor, ThreadPoolExecutor
-from dataclasses import replace
+from concurrent.futures import Executor
 from pathlib import Path
 
-from blockenv.agents.checkpoint import Checkpoint, load_checkpoint
-from blockenv.evaluation.cluster import connect
-from blockenv.evaluation.workers import check_jobs, core_count
+from blockenv.rules_file import RulesSource, load_rules
 from blockenv.training import provenance
+from blockenv.training.executors import open_executor
 from blockenv.training.requirements import check_device
 from blockenv.training.run_folder import AGENT, RunFolder
 from blockenv.training.run_loop import RunLoop, Trainer
 from blockenv.training.run_state import RunState
 from blockenv.training.settings import TrainingSettings
+from blockenv.training.starting_point import carried_over, find_checkpoint
 from blockenv.training.stopping import TrainingStopped
-
-from blockenv.rules import Rules
-from blockenv.rules_file import RulesSource, load_rules
 
 
 def train(
@@ -38,7 +34,8 @@ def train(
     Args:
         game: the rules to train for. With `start`, None stands for that checkpoint's.
         out: a new or empty folder for the run.
-        start: a checkpoint to fine-tune. Its rules may differ from `game` in weights, scoring and re-deals.
+        start: a checkpoint to fine-tune, or a game's name for the one that ships for it. Its rules may
+            differ from `game` in weights, scoring and re-deals.
         device: where the networks learn: "cpu", "cuda" or "cuda:N".
         jobs: the threads that play the search stage's games; by default one for each core.
         cluster: the address of a Dask scheduler, whose workers then play them.
@@ -47,8 +44,8 @@ def train(
         ValueError: for bad input, before anything is written.
         TrainingStopped: if the run ends before its budget does.
     """
-    settings = settings or TrainingSettings()
-    parent = None if start is None else load_checkpoint(start)
+    settings = (settings or TrainingSettings()).with_budgets_stated()
+    parent = None if start is None else find_checkpoint(start)
     if game is not None:
         rules = load_rules(game)
     elif parent:
@@ -57,14 +54,15 @@ def train(
         raise ValueError("name a game, or a checkpoint to start from")
     state = RunState(rules=rules, settings=settings)
     if parent:
-        state.origin, state.parent = _carried_over(parent, rules), parent.training
+        state.origin = state.best = state.latest = carried_over(parent, rules)
+        state.parent = parent.training
     elif settings.steps == 0:
         raise ValueError("the search stage needs a PPO agent; give steps above 0, or a checkpoint --from")
 
     folder = RunFolder(out)
     folder.check_unused()
     check_device(device)
-    with _executor(jobs, cluster) as executor, folder:
+    with open_executor(jobs, cluster) as executor, folder:
         folder.check_unused()  # Another run may have come and gone before we held the lock.
         return _run(state, folder, device, executor)
 
@@ -77,13 +75,14 @@ def resume(
     if not folder.holds_run():
         raise ValueError(f"{folder.path} holds no saved run; start one with --game GAME --out {folder.path}")
     check_device(device)
-    with folder, _executor(jobs, cluster) as executor:
+    with folder, open_executor(jobs, cluster) as executor:
         return _run(folder.load(), folder, device, executor)
 
 
 def _run(state: RunState, folder: RunFolder, device: str, executor: Executor) -> Path:
     def make_trainer(stage: str) -> Trainer:
         import torch
+
         from blockenv.training.ppo import PPOTrainer
 
         # The networks are too small to gain from more threads, whose number would also change the weights.
@@ -99,7 +98,8 @@ def _run(state: RunState, folder: RunFolder, device: str, executor: Executor) ->
 
     if not state.finished:
         state.commands.append(provenance.command())
-    go_on = f"go on with: blockenv train --resume {folder.path}"
+        state.versions = provenance.versions()
+    go_on = f"go on with: blockenv train --resume {shlex.quote(str(folder.path))}"
     try:
         with contextlib.ExitStack() as cleanup:
             number = RunLoop(state, folder, make_trainer).run()
@@ -111,32 +111,10 @@ def _run(state: RunState, folder: RunFolder, device: str, executor: Executor) ->
     except OSError as error:
         if not folder.holds_run():
             raise
+        cause = f"cannot write {error.filename}: {error.strerror}" if error.filename else error
         raise TrainingStopped(
-            f"error: {error}\nThe last good save is kept. Put that right, then {go_on}"
+            f"error: {cause}\nThe last good save is kept. Put that right, then {go_on}"
         ) from error
     if number is not None:
         raise TrainingStopped(f"Saved, and stopped by {signal.Signals(number).name}; {go_on}", 128 + number)
     return folder.path / AGENT
-
-
-def _carried_over(parent: Checkpoint, rules: Rules) -> Checkpoint:
-    """A checkpoint's networks, for rules that have the same board and pieces."""
-    for key in ("size", "tiles", "pieces"):
-        if getattr(parent.rules, key) != getattr(rules, key):
-            raise ValueError(
-                f"the checkpoint is for {parent.rules.name}, which differs from {rules.name} in its "
-                f"{'clears' if key == 'tiles' else key}; --from allows other weights, scoring and re-deals "
-                "only, so train these rules without it"
-            )
-    return replace(parent, rules=rules)
-
-
-@contextlib.contextmanager
-def _executor(jobs: int | None, cluster: str | None) -> Iterator[Executor]:
-    check_jobs(jobs)
-    if cluster is None:
-        with ThreadPoolExecutor(jobs or core_count()) as threads:
-            yield threads
-    else:
-        with connect(cluster) as workers:
-            yield workers

@@ -12,12 +12,12 @@ from pathlib import Path
 from typing import Any, Self
 
 import filelock
+
+from blockenv.files import write_atomically
 from blockenv.training.curve import draw_curve
 from blockenv.training.events import EventFile
 from blockenv.training.run_state import Row, RunState
 from blockenv.training.settings_file import settings_as_toml
-
-from blockenv.files import write_atomically
 
 AGENT = "agent.safetensors"
 _STATE = "resume.safetensors"

@@ -7,14 +7,14 @@ from dataclasses import asdict, replace
 from typing import Any, Protocol
 
 import psutil
+from numpy.typing import NDArray
+
 from blockenv.agents.checkpoint import Checkpoint
-from blockenv.training import provenance
 from blockenv.training.progress_bar import ProgressBar
 from blockenv.training.run_folder import RunFolder
 from blockenv.training.run_state import STAGES, Row, RunState
 from blockenv.training.stopping import StopRequest
 from blockenv.training.validation import check_on_validation_boards
-from numpy.typing import NDArray
 
 _MINUTES_BETWEEN_PICTURES = 1.0
 
@@ -25,7 +25,7 @@ class Trainer(Protocol):
     rounds: int
 
     def step(self, progress: float) -> dict[str, float]:
-        """Do a round, given the share of the budget that is used. Raises FloatingPointError if it diverges."""
+        """Do a round, given the share of the budget used. Raises FloatingPointError if it diverges."""
 
     def checkpoint(self) -> Checkpoint:
         """The weights as they are now."""
@@ -45,7 +45,6 @@ class RunLoop:
         self._zero = time.monotonic() - 60 * state.minutes
         self._cpu_zero = time.process_time() - 60 * state.cpu_minutes
         self._saved_at = self._drawn_at = state.minutes
-        self._versions = provenance.versions()
 
     def run(self) -> int | None:
         """Train until the budgets are used. Gives the number of the signal that stopped it sooner, if any."""
@@ -72,20 +71,18 @@ class RunLoop:
                 bar.report(0, self._save(stage, trainer, {}, check=True))
             if not trainer.rounds:
                 state.stage_start = self._minutes()
-            progress = self._progress(stage, trainer.rounds)
-            while progress < 1:
+            progress, metrics = self._progress(stage, trainer.rounds), {}
+            while progress < 1 and stop.signal is None:
                 metrics = trainer.step(progress)
                 progress = self._progress(stage, trainer.rounds)
-                checks_due = int(progress * state.settings.checks)
-                check = stage == "ppo" and checks_due > state.checks_done
+                checks_due = int(progress * state.settings.checks) if stage == "ppo" else 0
+                check = checks_due > state.checks_done
                 state.checks_done = max(state.checks_done, checks_due)
-                stopping = stop.signal is not None
-                overdue = 60 * (self._minutes() - self._saved_at) >= state.settings.save_seconds
-                if check or stopping or overdue or progress == 1:
+                if check or 60 * (self._minutes() - self._saved_at) >= state.settings.save_seconds:
                     bar.report(progress, self._save(stage, trainer, metrics, check))
                 bar.advance_to(progress)
-                if stopping:
-                    break
+            if trainer.rounds > state.rounds[stage]:
+                bar.report(progress, self._save(stage, trainer, metrics, check=False))
         return progress == 1
 
     def _budget(self, stage: str) -> tuple[float, float]:
@@ -151,6 +148,6 @@ class RunLoop:
             "minutes": round(state.minutes, 2),
             "cpu_minutes": round(state.cpu_minutes, 2),
             "settings": asdict(state.settings),
-            "versions": self._versions,
+            "versions": state.versions,
             "parent": state.parent,
         }

@@ -7,12 +7,12 @@ from typing import Any
 
 import numpy as np
 import safetensors.numpy
-from blockenv.agents.checkpoint import Checkpoint
-from blockenv.training.settings import TrainingSettings
-from blockenv.training.settings_file import settings_from_dict
 from numpy.typing import NDArray
 
+from blockenv.agents.checkpoint import Checkpoint
 from blockenv.rules import Rules
+from blockenv.training.settings import TrainingSettings
+from blockenv.training.settings_file import settings_from_dict
 
 FORMAT = 1
 STAGES = ("ppo", "search")
@@ -32,6 +32,8 @@ class RunState:
     """The training record of the checkpoint that the run started from."""
     commands: list[str] = field(default_factory=list)
     """The command that started the run, and each that resumed it."""
+    versions: dict[str, str] = field(default_factory=dict)
+    """Of the libraries that trained last."""
 
     stages_done: int = 0
     rounds: dict[str, int] = field(default_factory=lambda: dict.fromkeys(STAGES, 0))
@@ -78,12 +80,13 @@ class RunState:
         try:
             with safetensors.safe_open(path, "numpy") as file:
                 values = json.loads((file.metadata() or {})["blockenv.run"])
-                arrays = file.get_tensors()
+                version = values.pop("format")
+                arrays = {name: file.get_tensor(name) for name in list(file.keys())}
         except (safetensors.SafetensorError, KeyError, json.JSONDecodeError):
             raise ValueError(
                 f"{path} is damaged; start a new run --from {path.with_name('latest.safetensors')}"
             ) from None
-        if (version := values.pop("format")) != FORMAT:
+        if version != FORMAT:
             raise ValueError(
                 f"{path} has format {version}, and this blockenv reads {FORMAT}; upgrade blockenv"
             )

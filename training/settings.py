@@ -1,15 +1,15 @@
 """`TrainingSettings`: everything, apart from the rules, that decides what a run trains."""
 
 import math
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
-from blockenv.training.risk_settings import SearchSettings
-
 from blockenv.checking import shown
+from blockenv.training.risk_settings import SearchSettings
+from blockenv.training.setting_ranges import Ranges, check_ranges
 
-DEFAULT_STEPS = 5_000_000
-STEPS_PER_SEARCH_ROUND = 25_000
+DEFAULT_STEPS = 1_000_000
+STEPS_PER_SEARCH_ROUND = 5_000
 PPO_SHARE_OF_MINUTES = 0.25
 MOST_PPO_MINUTES = 5.0
 MOST_MOVES_HELD = 2**23
@@ -78,13 +78,7 @@ class TrainingSettings:
     """The search stage's own settings: the `[search]` table of a settings file."""
 
     def __post_init__(self) -> None:
-        for name, (kind, lowest, highest) in _RANGES.items():
-            value = getattr(self, name)
-            if value is None and name in ("steps", "search_rounds", "minutes"):
-                continue
-            if type(value) not in (kind, int) or not lowest <= value <= highest:
-                noun = "a whole number" if kind is int else "a number"
-                raise ValueError(f"{name} must be {noun} from {lowest:,} to {highest:,}, not {shown(value)}")
+        check_ranges(self, _RANGES)
         for name in ("actor_widths", "critic_widths"):
             widths = getattr(self, name)
             if not isinstance(widths, list | tuple) or len(widths) > 3 or not all(map(_is_width, widths)):
@@ -117,17 +111,21 @@ class TrainingSettings:
     def search_budget(self) -> Budget:
         """The search stage's budget, in rounds."""
         if self.search_rounds is None and self.minutes is None:
-            return Budget(math.ceil((self.ppo_budget.count or 0) / STEPS_PER_SEARCH_ROUND), None)
+            return Budget(math.ceil((self.steps or DEFAULT_STEPS) / STEPS_PER_SEARCH_ROUND), None)
         return Budget(self.search_rounds, self.minutes)
+
+    def with_budgets_stated(self) -> "TrainingSettings":
+        """The same run, in settings that mean the same under another release's default budget."""
+        return replace(self, steps=self.ppo_budget.count, search_rounds=self.search_budget.count)
 
 
 def _is_width(value: object) -> bool:
     return type(value) is int and value in range(8, 129, 8)
 
 
-_RANGES: dict[str, tuple[type, float, float]] = {
+_RANGES: Ranges = {
     "seed": (int, 0, 2**63 - 1),
-    "steps": (int, 0, 10**12),
+    "steps": (int, 0, 10**10),
     "search_rounds": (int, 0, 10**7),
     "minutes": (float, 0.001, 10**6),
     "games": (int, 1, 65_536),
@@ -136,7 +134,7 @@ _RANGES: dict[str, tuple[type, float, float]] = {
     "point_reward": (float, 0, 1000),
     "death_penalty": (float, 0, 1000),
     "shortlist": (int, 2, 363),
-    "learning_rate": (float, 0, math.inf),
+    "learning_rate": (float, 0, 1e30),
     "batch_size": (int, 2, 2**20),
     "epochs": (int, 1, 100),
     "discount": (float, 0, 1),

@@ -7,11 +7,10 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
+from blockenv.checking import known_keys, shown
+from blockenv.files import read_text
 from blockenv.training.risk_settings import SearchSettings
 from blockenv.training.settings import TrainingSettings
-
-from blockenv.checking import known_keys
-from blockenv.files import read_text
 
 FORMAT = 1
 
@@ -56,14 +55,20 @@ def _read(path: Path) -> dict[str, Any]:
     try:
         values = tomllib.loads(read_text(path, limit=64 * 1024, what="settings file"))
     except tomllib.TOMLDecodeError as error:
-        raise ValueError(f"{path} is not a TOML file: {error}") from None
+        raise ValueError(f"{path} is not valid TOML: {error}") from None
+    except RecursionError:
+        raise ValueError(f"{path} is nested too deeply to be a settings file") from None
     if (version := values.pop("format", FORMAT)) != FORMAT:
-        raise ValueError(f"{path} has format {version!r}, and this blockenv reads {FORMAT}; upgrade blockenv")
+        raise ValueError(
+            f"{path} has format {shown(version)}, and this blockenv reads {FORMAT}; upgrade blockenv"
+        )
     return values
 
 
 def _parse(assignment: str) -> dict[str, Any]:
     try:
         return tomllib.loads(assignment)
-    except tomllib.TOMLDecodeError:
-        raise ValueError(f"--set takes a name and a number, such as epochs=3, not {assignment!r}") from None
+    except (tomllib.TOMLDecodeError, RecursionError):
+        raise ValueError(
+            f"--set takes a name and a number, such as epochs=3, not {shown(assignment)}"
+        ) from None

@@ -9,17 +9,17 @@ from typing import Any
 
 import numpy as np
 import torch
-from blockenv.agents.afterstates import batch_afterstates, feature_names
-from blockenv.training.policy import AfterstatePolicy
-from blockenv.training.settings import TrainingSettings
 from gymnasium import spaces
 from numpy.typing import NDArray
 from stable_baselines3.common.type_aliases import PyTorchObs
 from stable_baselines3.common.vec_env.base_vec_env import VecEnvObs, VecEnvStepReturn, VecEnvWrapper
 from torch import Tensor
 
+from blockenv.agents.afterstates import batch_afterstates, feature_names
 from blockenv.envs.sb3 import BlockVecEnv
 from blockenv.jit import kernel
+from blockenv.training.policy import AfterstatePolicy
+from blockenv.training.settings import TrainingSettings
 
 _NO_MOVE = -1
 

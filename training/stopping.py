@@ -2,12 +2,16 @@
 
 import signal
 import threading
+import time
 from types import FrameType
 from typing import Any, Self
 
+_ECHO_SECONDS = 1.0
+"""`timeout` and some launchers pass a signal on twice, so one that follows this closely is the same one."""
+
 
 class TrainingStopped(Exception):
-    """A run ended before its budget did: by a signal, a failed save or a loss that was not finite.
+    """A run ended early: by a signal, a failed save or cluster, or a loss that was not finite.
 
     Its folder holds the last good save. The message says what happened and how to go on.
     """
@@ -18,10 +22,11 @@ class TrainingStopped(Exception):
 
 
 class StopRequest:
-    """While this is entered, a first signal is only noted. A second one does what it usually does."""
+    """While this is entered, a first signal is only noted. A later one does what it usually does."""
 
     def __init__(self) -> None:
         self.signal: int | None = None
+        self._noted_at = 0.0
         self._usual: dict[int, Any] = {}
 
     def __enter__(self) -> Self:
@@ -34,5 +39,8 @@ class StopRequest:
             signal.signal(number, handler)
 
     def _note(self, number: int, frame: FrameType | None) -> None:
-        self.signal = number
-        self.__exit__()
+        if self.signal is None:
+            self.signal, self._noted_at = number, time.monotonic()
+        elif time.monotonic() - self._noted_at > _ECHO_SECONDS:
+            self.__exit__()
+            signal.raise_signal(number)

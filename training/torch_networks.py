@@ -1,13 +1,15 @@
-"""A checkpoint's networks as torch modules, and back."""
+"""Torch modules and optimizers as plain arrays, and back: for checkpoints and for resuming."""
 
 from collections.abc import Sequence
 from itertools import pairwise
 from typing import Any
 
 import torch
+from numpy.typing import NDArray
+from torch import nn
+
 from blockenv.agents.features.views import View
 from blockenv.agents.network import Network
-from torch import nn
 
 
 def new_module(widths: Sequence[int]) -> nn.Sequential:
@@ -33,5 +35,24 @@ def as_network(module: nn.Sequential, view: View) -> Network:
     return Network(view, tuple((_copy(layer.weight), _copy(layer.bias)) for layer in layers))
 
 
-def _copy(tensor: torch.Tensor) -> Any:
+def learner_state(module: nn.Module, adam: torch.optim.Optimizer) -> dict[str, NDArray[Any]]:
+    """A copy of a module's weights and of its optimizer's moments."""
+    arrays = {f"model.{name}": _copy(tensor) for name, tensor in module.state_dict().items()}
+    for index, moments in adam.state_dict()["state"].items():
+        arrays |= {f"adam.{index}.{name}": _copy(tensor) for name, tensor in moments.items()}
+    return arrays
+
+
+def restore_learner(module: nn.Module, adam: torch.optim.Optimizer, state: dict[str, NDArray[Any]]) -> None:
+    """The reverse of `learner_state`. Other arrays in `state` are ignored."""
+    module.load_state_dict({name: torch.tensor(state[f"model.{name}"]) for name in module.state_dict()})
+    moments: dict[int, dict[str, torch.Tensor]] = {}
+    for key, array in state.items():
+        if key.startswith("adam."):
+            _, index, name = key.split(".")
+            moments.setdefault(int(index), {})[name] = torch.tensor(array)
+    adam.load_state_dict(adam.state_dict() | {"state": moments})
+
+
+def _copy(tensor: torch.Tensor) -> NDArray[Any]:
     return tensor.numpy(force=True).copy()

@@ -4,7 +4,6 @@ import statistics
 
 from blockenv.agents.checkpoint import Checkpoint
 from blockenv.agents.policy import PolicyAgent
-
 from blockenv.game import Game
 
 FIRST_CHECK_BOARD = 4_000_000_000
