@@ -5,10 +5,10 @@ from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 import numpy as np
-from blockenv.agents.features.block import BLOCK, fill_block, set_lane, set_tray, thread_record
-from blockenv.agents.features.views import View, describe, feature_descriptions, feature_tables
 from numpy.typing import NDArray
 
+from blockenv.agents.features.block import BLOCK, fill_block, set_lane, set_tray, thread_record
+from blockenv.agents.features.views import View, describe, feature_descriptions, feature_tables
 from blockenv.bitboard import count, first_cell, load, without_first
 from blockenv.jit import inline, kernel
 from blockenv.lanes import LANES

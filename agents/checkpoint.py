@@ -11,10 +11,10 @@ from typing import Any
 
 import numpy as np
 import safetensors.numpy
-from blockenv.agents.features.views import View, feature_descriptions
-from blockenv.agents.network import Network
 from numpy.typing import NDArray
 
+from blockenv.agents.features.views import View, feature_descriptions
+from blockenv.agents.network import Network
 from blockenv.files import write_atomically
 from blockenv.position import Position
 from blockenv.rules import Rules

@@ -7,7 +7,6 @@ from blockenv.agents.checkpoint import Checkpoint
 from blockenv.agents.exhaustive import richest_partial_plan
 from blockenv.agents.reasons import LOST, explain
 from blockenv.agents.search import EFFORTS, Search
-
 from blockenv.move import IllegalMoveError, Move, MoveLike
 from blockenv.position import Position
 from blockenv.tables import Record, Records

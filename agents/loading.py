@@ -10,7 +10,6 @@ from blockenv.agents.baselines import BASELINES
 from blockenv.agents.checkpoint import Checkpoint, load_checkpoint, shipped_checkpoint
 from blockenv.agents.hinting import HintAgent, check_effort
 from blockenv.agents.policy import PolicyAgent
-
 from blockenv.game import Game
 from blockenv.move import Move
 from blockenv.position import Position

@@ -5,10 +5,10 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-from blockenv.agents.features.block import MOST_INPUTS
-from blockenv.agents.features.views import View, describe
 from numpy.typing import NDArray
 
+from blockenv.agents.features.block import MOST_INPUTS
+from blockenv.agents.features.views import View, describe
 from blockenv.jit import inline, routine
 from blockenv.lanes import LANES, broadcast, load_floats, store_floats
 from blockenv.tables import Record, Records

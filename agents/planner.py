@@ -6,11 +6,11 @@ the risk network once the tray is empty, picks the beam from it. Every network r
 """
 
 import numpy as np
+from numpy.typing import NDArray
+
 from blockenv.agents.features.block import BLOCK, boards_of, lane_board, set_lane, set_tray, settle_block
 from blockenv.agents.network import rate
 from blockenv.agents.ranking import RANKING, admit, empty_ranking, ranked
-from numpy.typing import NDArray
-
 from blockenv.bitboard import Bitboard, count, first_cell, join_words, load, without_first
 from blockenv.jit import inline, kernel, routine
 from blockenv.lanes import LANES, floats, store_floats

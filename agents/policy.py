@@ -1,12 +1,12 @@
 """The `ppo` agent: the trained policy alone."""
 
 import numpy as np
+from numpy.typing import NDArray
+
 from blockenv.agents.checkpoint import Checkpoint
 from blockenv.agents.features.block import BLOCK, fill_block, set_tray, thread_record
 from blockenv.agents.features.views import feature_tables
 from blockenv.agents.network import network_table, rate
-from numpy.typing import NDArray
-
 from blockenv.bitboard import count, first_cell, load, without_first
 from blockenv.jit import kernel
 from blockenv.lanes import LANES

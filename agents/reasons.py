@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 
 from blockenv.agents.advice import covered_cells
-
 from blockenv.move import Move, Outcome
 from blockenv.piece import Piece
 from blockenv.position import Position

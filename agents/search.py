@@ -5,14 +5,14 @@ from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
+
 from blockenv.agents.checkpoint import Checkpoint
 from blockenv.agents.features.block import thread_record
 from blockenv.agents.features.views import feature_tables
 from blockenv.agents.network import Network, network_table
 from blockenv.agents.planner import SWEEP, WORKSPACE, plan_trays
 from blockenv.agents.ranking import PLAN
-from numpy.typing import NDArray
-
 from blockenv.position import Position, kernel_arguments
 from blockenv.rules import Rules
 from blockenv.tables import Records

@@ -11,18 +11,19 @@ from typing import Any
 
 import numpy as np
 import torch
+from numpy.typing import NDArray
+from torch import Tensor
+
 from blockenv.agents.checkpoint import Checkpoint, SearchNetworks
+from blockenv.tables import Records
 from blockenv.training.risk_boards import board_features, plan_deals
 from blockenv.training.risk_model import RiskModel
 from blockenv.training.risk_population import Generation, Population
 from blockenv.training.risk_settings import SearchSettings
-from numpy.typing import NDArray
-from torch import Tensor
-
-from blockenv.tables import Records
+from blockenv.training.torch_networks import learner_state, restore_learner
 
 _OPENING_TRAYS = 8
-_MOST_OPENING_BOARDS = 1024
+_MOST_OPENING_BOARDS = 256
 _LARGEST_SURPRISE = 100.0  # A target counts as at most this many times the estimate.
 _RATE_MEMORY = 0.9  # The reported death rate is a running mean over about ten rounds.
 
@@ -39,10 +40,14 @@ class SearchTrainer:
         self._chances = np.array(self._rules.weights) / sum(self._rules.weights)
         self._alarms = start.search.alarms if start.search else (math.inf, math.inf)
         self._death_rate = 0.0
-        self._population, sample = self._open_games()
+        self._population, met = self._open_games()
+        sample = board_features(self._rules, met["board"])
         with torch.random.fork_rng(devices=[]):
             torch.manual_seed(seed)
-            self._model = RiskModel(start, settings, sample).to(device)
+            self._model = RiskModel(start, settings, sample)
+            if not start.search:
+                self._model.imitate(sample, met["rating"])
+        self._model.to(device)
         self._optimizer = torch.optim.Adam(self._model.parameters(), betas=(0.9, 0.99), fused=True)
         self._memory = np.empty(settings.memory, _deal_dtype(settings.trays))
         self._memory.view(np.uint8).fill(0)  # Claims its pages now, so that a run's memory stays level.
@@ -52,15 +57,11 @@ class SearchTrainer:
         """Deal trays to the population, plan them, and learn from these deals and earlier ones."""
         settings, population = self._settings, self._population
         rng = np.random.default_rng([self._seed, 1 + self.rounds])
-        player = self.checkpoint() if self.rounds else self._start
         trays, importance = self._deal(population, rng)
-        generation = self._play(player, population, trays, importance)
+        generation = self._play(self.checkpoint(), population, trays, importance, rng)
         self._remember(population, trays, importance, generation.best)
-        if player.search:
-            self._alarms = generation.alarms()
-        self._population = generation.next_population(
-            settings, settings.danger_bias * bool(player.search), rng
-        )
+        self._alarms = generation.alarms()
+        self._population = generation.next_population(settings, settings.danger_bias, rng)
         self._death_rate += (1 - _RATE_MEMORY) * (generation.death_rate - self._death_rate)
         metrics = self._learn(settings.learning_rate * (1 - progress), rng)
         self.rounds += 1
@@ -76,10 +77,7 @@ class SearchTrainer:
 
     def state(self) -> dict[str, NDArray[Any]]:
         """All that `restore` needs. The remembered deals are left out for their size; new rounds replace them."""
-        tensors = {f"model.{name}": tensor for name, tensor in self._model.state_dict().items()}
-        for index, moments in self._optimizer.state_dict()["state"].items():
-            tensors |= {f"adam.{index}.{name}": tensor for name, tensor in moments.items()}
-        return {name: tensor.numpy(force=True).copy() for name, tensor in tensors.items()} | {
+        return learner_state(self._model, self._optimizer) | {
             "counters": np.array([self.rounds, self._death_rate, *self._alarms]),
             **self._population._asdict(),
         }
@@ -89,28 +87,19 @@ class SearchTrainer:
         rounds, self._death_rate, wide, wider = state["counters"].tolist()
         self.rounds, self._alarms = int(rounds), (wide, wider)
         self._population = Population(state["boards"].copy(), state["weights"].copy())
-        self._model.load_state_dict(
-            {name: torch.tensor(state[f"model.{name}"]) for name in self._model.state_dict()}
-        )
-        moments: dict[int, dict[str, Tensor]] = {}
-        for name in filter(lambda name: name.startswith("adam."), state):
-            _, index, moment = name.split(".")
-            moments.setdefault(int(index), {})[moment] = torch.tensor(state[name])
-        self._optimizer.load_state_dict(self._optimizer.state_dict() | {"state": moments})
+        restore_learner(self._model, self._optimizer, state)
 
-    def _open_games(self) -> tuple[Population, NDArray[np.float32]]:
-        """Play a few trays from empty boards. Gives a first population, and the features of the boards met."""
+    def _open_games(self) -> tuple[Population, Records]:
+        """Play a few trays from empty boards. Gives a first population, and the plans met on the way."""
         rng = np.random.default_rng([self._seed, 0])
         few = replace(self._settings, boards=min(self._settings.boards, _MOST_OPENING_BOARDS))
         population, met = Population.of_empty_boards(few.boards), []
         for _ in range(_OPENING_TRAYS):
             trays = rng.choice(len(self._chances), (few.boards, 1, 3), p=self._chances)
-            generation = self._play(self._start, population, trays, np.ones((few.boards, 1)))
+            generation = self._play(self._start, population, trays, np.ones((few.boards, 1)), rng)
             population = generation.next_population(few, 0, rng)
-            met.append(population.boards)
-        return generation.next_population(self._settings, 0, rng), board_features(
-            self._rules, np.concatenate(met)
-        )
+            met += [plans[plans["length"] > 0] for plans in (generation.best, generation.rivals)]
+        return generation.next_population(self._settings, 0, rng), np.concatenate(met)
 
     def _deal(
         self, population: Population, rng: np.random.Generator
@@ -126,9 +115,14 @@ class SearchTrainer:
         return trays, 1 / (plain_share + (1 - plain_share) * lean)
 
     def _play(
-        self, player: Checkpoint, population: Population, trays: NDArray[Any], importance: Any
+        self,
+        player: Checkpoint,
+        population: Population,
+        trays: NDArray[Any],
+        importance: NDArray[Any],
+        rng: np.random.Generator,
     ) -> Generation:
-        plans = plan_deals(player, population.boards, trays, self._executor)
+        plans = plan_deals(player, population.boards, trays, self._executor, rng)
         return Generation(plans[..., 0], plans[..., 1], population.weights[:, None] * importance)
 
     def _remember(self, population: Population, trays: NDArray[Any], importance: Any, best: Records) -> None:
@@ -161,8 +155,9 @@ class SearchTrainer:
         lost, importance, trays = (
             torch.tensor(deals[name].copy(), device=self._device) for name in ("lost", "importance", "trays")
         )
-        hidden = model.risk.hidden(self._features(deals["board"]))
-        estimate, after = model.risk.output(hidden), self._features(deals["after"])
+        before, after = self._features(deals["board"]), self._features(deals["after"])
+        hidden = model.risk.hidden(before)
+        estimate = model.risk.output(hidden)
         with torch.no_grad():
             later = model.risk(after).clamp(-30, 0)
             outcomes = importance * torch.where(lost, 1.0, settings.discount * later.exp())
@@ -171,7 +166,7 @@ class SearchTrainer:
         # Tweedie's gradient: the estimate rises until the targets are, on average, just what it expects.
         shortfall = surprises.mean(1) * (estimate.detach() - estimate).exp() + estimate
         risk_loss = (emphasis * shortfall).sum()
-        sieve_loss = ((model.sieve(after) - later).square() * ~lost).mean()
+        sieve_loss = (model.sieve(before) - estimate.detach()).square().mean()
         picked = model.harmful_pieces(hidden).gather(1, trays.long().flatten(1)).view(trays.shape)
         dealer_loss = -(surprises * picked.mean(2)).sum() / surprises.sum()
         return torch.stack([risk_loss, sieve_loss, dealer_loss])

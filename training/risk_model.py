@@ -4,15 +4,17 @@ from dataclasses import replace
 
 import numpy as np
 import torch
+from numpy.typing import NDArray
+from torch import Tensor, nn
+
 from blockenv.agents.checkpoint import Checkpoint
 from blockenv.agents.features.views import View, feature_descriptions
 from blockenv.agents.network import Network
 from blockenv.training.risk_settings import SearchSettings
 from blockenv.training.torch_networks import as_network, load_network, new_module
-from numpy.typing import NDArray
-from torch import Tensor, nn
 
-_FIRST_GUESS = -6.0
+_FIRST_GUESS = -8.0
+_IMITATION_STEPS, _IMITATION_BATCH = 200, 256
 _LEAST_VARIANCE = 0.05
 
 
@@ -93,6 +95,19 @@ class RiskModel(nn.Module):
         self.register_buffer(
             "log_chances", torch.tensor(rules.weights, dtype=torch.float32).log().log_softmax(0)
         )
+
+    def imitate(self, sample: NDArray[np.float32], ratings: NDArray[np.float32]) -> None:
+        """Start both networks off ranking boards as the actor does. Random ones would play badly for many rounds."""
+        features = torch.from_numpy(sample)
+        wanted = torch.tensor(_FIRST_GUESS + (ratings - ratings.mean()) / (ratings.std() + 1e-6))
+        adam = torch.optim.Adam(
+            [*self.risk.parameters(), *self.sieve.parameters()], 0.003, weight_decay=0.001
+        )
+        for rows in torch.randint(len(sample), (_IMITATION_STEPS, _IMITATION_BATCH)):
+            guesses = torch.stack([self.risk(features[rows]), self.sieve(features[rows])])
+            adam.zero_grad()
+            (guesses - wanted[rows]).square().mean().backward()  # type: ignore[no-untyped-call]
+            adam.step()
 
     def harmful_pieces(self, hidden: Tensor) -> Tensor:
         """For each piece, the logarithm of its share in the risk of a board with this first hidden layer."""

@@ -8,11 +8,11 @@ the hint's real games, which gives its death rate and the spread of its risks at
 from typing import Any, NamedTuple
 
 import numpy as np
-from blockenv.training.risk_boards import Boards
-from blockenv.training.risk_settings import SearchSettings
 from numpy.typing import NDArray
 
 from blockenv.tables import Records
+from blockenv.training.risk_boards import Boards
+from blockenv.training.risk_settings import SearchSettings
 
 _CALM_SHARES = (0.8, 0.97)
 """The shares of trays in real play that stay below each alarm."""

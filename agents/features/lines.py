@@ -2,7 +2,6 @@
 
 from blockenv.agents.features.block import add, boards_of, put
 from blockenv.agents.features.geometry import BOXES, COLUMNS, ROWS
-
 from blockenv.bitboard import Bitboard, count, load, load_boards, store_boards
 from blockenv.jit import inline, routine
 from blockenv.lanes import LANES, floats

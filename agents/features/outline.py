@@ -2,7 +2,6 @@
 
 from blockenv.agents.features.block import boards_of, put, scarcity
 from blockenv.agents.features.geometry import BOXES, COLUMNS, ROWS
-
 from blockenv.bitboard import count, load
 from blockenv.jit import routine
 from blockenv.placing import full_corners

@@ -4,7 +4,6 @@ from blockenv.agents.features.block import add, boards_of, put, scarcity
 from blockenv.agents.features.fits import covered, snug
 from blockenv.agents.features.geometry import LARGE_SHAPES, RINGS
 from blockenv.agents.features.lines import finishing_cells
-
 from blockenv.bitboard import count, load, only_first, only_last
 from blockenv.jit import routine
 from blockenv.lanes import floats, square_root

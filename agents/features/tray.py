@@ -3,7 +3,6 @@
 from blockenv.agents.features.block import boards_of, put, scarcity
 from blockenv.agents.features.fits import covered, snug
 from blockenv.agents.features.lines import finishing_cells
-
 from blockenv.bitboard import count, only_first, only_last
 from blockenv.jit import inline, routine
 from blockenv.lanes import Floats, floats, load_floats

@@ -10,7 +10,6 @@ from blockenv.agents.features.linking import call_address, compiled_address
 from blockenv.agents.features.outline import BOX_OUTLINE, OUTLINE, write_outline
 from blockenv.agents.features.room import EACH_LARGE_SHAPE, EACH_SHAPE, SPACE, write_shapes, write_space
 from blockenv.agents.features.tray import TRAY, write_tray
-
 from blockenv.jit import inline
 from blockenv.rules import Rules
 from blockenv.tables import RULES, Record, Records
