@@ -28,7 +28,7 @@ $(VENV)/has-base: pyproject.toml constraints.txt
 	touch $@
 
 $(VENV)/has-dev: $(VENV)/has-base
-	$(PIP) --editable '.[cluster,dev,train]'
+	$(PIP) --editable '.[cluster,dev,examples,train]'
 	touch $@
 
 node_modules/has-tools: package.json
