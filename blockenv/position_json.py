@@ -1,10 +1,12 @@
 """A position from its JSON form, and what that shares with the text form: its keys and its game."""
 
 import difflib
+import re
 from collections.abc import Mapping
 from typing import Any
 
 from blockenv.checking import shown
+from blockenv.marks import tidy
 from blockenv.position import Position
 from blockenv.rules import PRESETS, Rules
 from blockenv.rules_file import RulesSource, load_rules
@@ -34,6 +36,8 @@ def read_dict(data: object, game: RulesSource | None) -> Position:
         raise ValueError(f"the board must be a list of rows of text, not {shown(board)}")
     if isinstance(streak, float) and streak.is_integer():  # Some languages have only floats.
         streak = int(streak)
+    elif isinstance(streak, str) and re.fullmatch("[0-9]{1,9}", streak.strip()):  # A form's field is text.
+        streak = int(streak)
     rules = choose_rules(values.get("game"), game, len(board))
     return Position(rules, board, values["tray"], 0 if streak is None else streak)
 
@@ -44,7 +48,7 @@ def known_key(written: str) -> str | None:
     if word in KEYS:
         return word
     nearest = difflib.get_close_matches(word[:20], KEYS, n=1, cutoff=0.72)
-    meant = _OTHER_WORDS.get(word) or (nearest[0] if nearest and word != "name" else None)
+    meant = _OTHER_WORDS.get(word) or (nearest[0] if nearest and word not in ("name", "try") else None)
     if meant and abs(len(word) - len(meant)) <= 2:
         raise ValueError(f"unknown key {shown(written)}; did you mean {meant!r}?")
     return None
@@ -58,6 +62,10 @@ def choose_rules(named: Any, default: RulesSource | None, rows: int) -> Rules:
             return load_rules(preset)
         if fallback and named.strip().lower() in (fallback.name.lower(), fallback.title.lower()):
             return fallback
+        if not named.lower().endswith(".toml"):  # A position may be a stranger's, and errors quote the file.
+            raise ValueError(
+                f"unknown game {shown(named)}; choose from {', '.join(PRESETS)}, or give a .toml rules file"
+            )
     if named is not None:
         return load_rules(named)
     if fallback is None and rows not in _GAME_BY_SIZE:
@@ -70,7 +78,7 @@ def choose_rules(named: Any, default: RulesSource | None, rows: int) -> Rules:
 
 def preset_named(text: str) -> str | None:
     """The preset with this name or title, in any letter case."""
-    name = " ".join(text.lower().split())
+    name = " ".join(tidy(text).lower().split())
     if name in PRESETS:
         return name
     return next((preset for preset in PRESETS if load_rules(preset).title.lower() == name), None)

@@ -5,7 +5,7 @@ import json
 import os
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
 from blockenv.board import board_bits
@@ -25,6 +25,8 @@ _PADDING = " \t,;|\"'“”"
 _USED_SLOT = ("-", "--", "–", "—", "−", ".", "_", "none", "null")
 _SETTING = re.compile(r"([^\W\d_]+)\b[\"']?\s*([:=]?)(.*)")
 _STREAK_IN_WORDS = re.compile(r"streak\D{0,12}\d", re.IGNORECASE)
+_JSON_START = re.compile(r"\s*\{\s*(?:[\"'“}]|\w+\s*:|$)")
+_ARRAY_CELL = re.compile(r"[01]\.0*(?:e\+0+)?|true|false")
 _COMMENT = re.compile(r"(?:^|(?<=[\s,;]))(?:#+(?=\s)|//)")
 
 
@@ -53,7 +55,7 @@ def parse(content: str | bytes, game: RulesSource | None) -> Position:
     text = decode_text(content, limit=LARGEST_POSITION, what="position")
     lines = ["" if line.startswith("```") else line for line in text.split("\n")]
     for skipped, line in enumerate(lines):
-        if line.lstrip().startswith("{"):
+        if _JSON_START.match(line):
             return read_dict(parse_json("\n" * skipped + "\n".join(lines[skipped:]), what="position"), game)
     settings, rows = _sort_lines(lines)
     if not rows:
@@ -137,6 +139,9 @@ def _setting(text: str) -> tuple[str | None, str]:
 
 def _row(text: str) -> str:
     """The cells of a row, or nothing for a title or a comment."""
+    words = _words(text.lower())
+    if len(words) >= _SHORTEST_ROW and all(map(_ARRAY_CELL.fullmatch, words)):  # As numpy prints a board.
+        return "".join("#" if word[0] in "1t" else "." for word in words)
     marks = plain_marks(text.strip("[]"))
     if not marks.strip("#."):
         return marks
@@ -145,9 +150,16 @@ def _row(text: str) -> str:
             before = plain_marks(text[: comment.start()])
             if len(before) >= _SHORTEST_ROW and not before.strip("#."):
                 return before
-    cells = marks.count("#") + marks.count(".")
-    is_mistyped_row = cells >= max(_SHORTEST_ROW, len(marks) - 2) and "//" not in marks
-    return marks if is_mistyped_row else ""
+    is_mistyped_row = _nearly_all_cells(marks) or _nearly_all_cells([plain_marks(word) for word in words])
+    return marks if is_mistyped_row and "//" not in marks else ""
+
+
+def _nearly_all_cells(parts: Sequence[str]) -> bool:
+    return parts.count("#") + parts.count(".") >= max(_SHORTEST_ROW, len(parts) - 2)
+
+
+def _words(text: str) -> list[str]:
+    return re.findall(r"[^\s,;|\"'“”\[\]]+", text)
 
 
 def _board(rules: Rules, rows: list[_Line]) -> int:
@@ -176,7 +188,7 @@ def _game(value: str) -> Any:
 
 
 def _slots(value: str, *, board_in_digits: bool) -> list[str | None]:
-    words = re.findall(r"[^\s,;|\"'“”\[\]]+", "/".join(part.strip() for part in value.split("/")))
+    words = _words("/".join(part.strip() for part in value.split("/")))
     if len(words) > 3 and words[3].startswith("#") and plain_marks("".join(words[3:])).strip("#./-"):
         words = words[:3]
     elif len(words) >= 3 and "//" in words[2]:

@@ -58,6 +58,7 @@ def test_cells_may_be_any_marks_and_apart(filled, empty, between):
         lines(*ROWS, *reversed(KEYS)),
         lines(*KEYS[1:], *ROWS),
         lines("Game 12, where I got stuck", "1010", "==========", "Note: by Sam", "score: 120", "", TEXT),
+        lines("{draft}", "Try: the corner first", TEXT),
         lines("10x10", "01.10.2011", "____________", *ROWS, "#" * 20, *KEYS),
         lines("# a comment", "#", "// another", "#no space", "# streak: 4", TEXT, "", "# the end"),
         lines(*KEYS, "board:", *ROWS[:4], "", "# the crowded half", "#", *ROWS[4:]),
@@ -71,6 +72,11 @@ def test_cells_may_be_any_marks_and_apart(filled, empty, between):
         lines("game,fit,,", "streak,1,,", "tray,##/#.,-,#####", ",,,", *[",".join(row) for row in ROWS]),
         lines("```", *[f"    {line}  " for line in TEXT.split("\n")], "```"),
         TEXT.replace("...", "…"),
+        lines(*KEYS, str(POSITION.board)),
+        lines(*KEYS, str(POSITION.board * 1)),
+        lines(*KEYS, str(POSITION.board * 1.0)),
+        lines(*KEYS, *[" ".join(f"{cell:.18e}" for cell in row) for row in POSITION.board * 1.0]),
+        json.dumps(POSITION.to_dict() | {"game": "\uff26it", "streak": "1"}),
         JSON.upper().replace("NULL", "null"),
         lines("# saved on Tuesday", JSON),
         lines("```json", JSON, "```"),
@@ -107,12 +113,20 @@ def test_the_game_may_be_a_rules_file_or_the_name_of_the_callers():
     assert Position.parse(lines(f"game: {path}", *rest)) == Position.parse(lines("game: Sixes", *rest), path)
 
 
+def test_a_position_cannot_have_a_file_quoted_that_is_no_rules_file(tmp_path):
+    (tmp_path / "notes").write_text("private words")
+    with pytest.raises(ValueError, match="unknown game") as refusal:
+        Position.from_dict(POSITION.to_dict() | {"game": str(tmp_path / "notes")})
+    assert "private words" not in str(refusal.value)
+
+
 @pytest.mark.parametrize(
     ("text", "message"),
     [
         ("", "has no board"),
         (lines(*ROWS), "has no tray"),
         (TEXT.replace("##....##", "##..o.##"), "line 10: 'o' is no cell"),
+        (TEXT.replace("##....##", "1,1,0,NaN,0,0,1,1"), "line 10: 'N' is no cell"),
         (TEXT.replace("##....##", "##...##"), "line 10: this row has 7 cells"),
         (TEXT.replace("##....##", "#,#,,,,,#,#"), "line 10: this row has 4 cells"),
         (lines(*KEYS, *ROWS[1:]), "lines 4 to 10: the board has 7 rows"),
