@@ -34,10 +34,9 @@ def read_dict(data: object, game: RulesSource | None) -> Position:
         board = board.strip().splitlines()
     if not hasattr(board, "__len__"):
         raise ValueError(f"the board must be a list of rows of text, not {shown(board)}")
-    if isinstance(streak, float) and streak.is_integer():  # Some languages have only floats.
-        streak = int(streak)
-    elif isinstance(streak, str) and re.fullmatch("[0-9]{1,9}", streak.strip()):  # A form's field is text.
-        streak = int(streak)
+    # Some languages have only floats, and a form's field is text.
+    if isinstance(streak, float | str) and re.fullmatch(r"[0-9]{1,9}(\.0)?", str(streak).strip()):
+        streak = int(float(streak))
     rules = choose_rules(values.get("game"), game, len(board))
     return Position(rules, board, values["tray"], 0 if streak is None else streak)
 
