@@ -76,5 +76,6 @@ def command(
     if cluster is not None and jobs is not None:
         raise ValueError("--jobs does not go with --cluster, whose workers decide how many cores are used")
     given = {name: value for name, value in used.items() if value is not None}
-    kind = ParBenchmark(**given) if survival is None else SurvivalBenchmark(survival, **given)
-    raise typer.Exit(run(kind, agent or [], game or [], effort, seed, jobs, cluster, as_json, out or []))
+    files = out or []
+    kind = ParBenchmark(files, **given) if survival is None else SurvivalBenchmark(files, survival, **given)
+    raise typer.Exit(run(kind, agent or [], game or [], effort, seed, jobs, cluster, as_json))

@@ -2,6 +2,7 @@
 
 import contextlib
 import sys
+import time
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
@@ -17,16 +18,23 @@ from blockenv.evaluation.playing import MAX_MOVES
 from blockenv.evaluation.result import printable
 from blockenv.files import write_atomically
 
+_SECONDS_BETWEEN_SAVES = 30
+
 
 class ParBenchmark:
     """One game on each board."""
 
-    suffixes: Sequence[str] = report.SUFFIXES
-
     def __init__(
-        self, boards: str | range = PAR_BOARDS, max_moves: int = MAX_MOVES, min_par: int | None = None
+        self,
+        files: Sequence[Path],
+        boards: str | range = PAR_BOARDS,
+        max_moves: int = MAX_MOVES,
+        min_par: int | None = None,
     ) -> None:
-        self.boards, self.max_moves, self.min_par = choose_boards(boards), max_moves, min_par
+        for path in files:
+            report.check_destination(path, report.SUFFIXES)
+        self.files, self.boards = files, choose_boards(boards)
+        self.max_moves, self.min_par = max_moves, min_par
 
     def measure(self, player: Player, title: str, **how: Any) -> Result:
         """One agent's games."""
@@ -39,45 +47,58 @@ class ParBenchmark:
                 **how,
             )
 
-    @staticmethod
-    def show(results: Sequence[Result], as_json: bool, files: Sequence[Path]) -> None:
-        """Print the results and save them."""
-        if as_json:
-            print(report.report_json([result for result in results if result.games]), end="")
-        else:
-            print_sections(map(tables.benchmark_section, tables.by_game(results)))
-        for path in files if tables.by_game(results) else ():
-            report.write_report(results, path)
+    def show(self, results: Sequence[Result], as_json: bool) -> None:
+        """Print the results and save them. If one fails, the other is still done."""
+        results = [result for result in results if result.games]
+        try:
+            if as_json:
+                print(report.report_json(results), end="")
+            else:
+                print_sections(map(tables.benchmark_section, tables.by_game(results)))
+        finally:
+            for path in self.files if results else ():
+                report.write_report(results, path)
 
 
 class SurvivalBenchmark:
-    """Long games on validation boards."""
+    """Long games on validation boards. The files are saved as it goes, in case the process is killed."""
 
-    suffixes: Sequence[str] = (".json",)
     min_par = None
 
-    def __init__(self, moves: int, **limits: Any) -> None:
-        self.moves, self.limits = moves, limits
+    def __init__(self, files: Sequence[Path], moves: int, **limits: Any) -> None:
+        for path in files:
+            report.check_destination(path, [".json"])
+        self.files, self.moves, self.limits = files, moves, limits
+        self._finished: list[Survival] = []
+        self._next_save = time.monotonic() + _SECONDS_BETWEEN_SAVES
 
     def measure(self, player: Player, title: str, **how: Any) -> Survival:
         """One agent's count."""
         with progress_bar(title, self.moves) as update:
-            return measure_survival(
-                player,
-                moves=self.moves,
-                progress=lambda count: update(count.moves, f"{count.moves:,} moves, {count.deaths:,} deaths"),
-                **self.limits,
-                **how,
-            )
 
-    @staticmethod
-    def show(counts: Sequence[Survival], as_json: bool, files: Sequence[Path]) -> None:
-        """Print the counts and save them."""
-        if as_json:
-            print(report.survival_json(counts), end="")
-        else:
-            print_sections(map(tables.survival_section, tables.by_game(counts)))
-        for path in files if tables.by_game(counts) else ():
+            def progress(count: Survival) -> None:
+                update(count.moves, f"{count.moves:,} moves, {count.deaths:,} deaths")
+                if time.monotonic() >= self._next_save:
+                    self._next_save = time.monotonic() + _SECONDS_BETWEEN_SAVES
+                    with contextlib.suppress(OSError):  # The last save reports a failure that lasts.
+                        self._save([*self._finished, count])
+
+            count = measure_survival(player, moves=self.moves, progress=progress, **self.limits, **how)
+        self._finished.append(count)
+        return count
+
+    def show(self, counts: Sequence[Survival], as_json: bool) -> None:
+        """Print the counts and save them. If one fails, the other is still done."""
+        try:
+            if as_json:
+                print(report.survival_json(counts), end="")
+            else:
+                print_sections(map(tables.survival_section, tables.by_game(counts)))
+        finally:
+            self._save(counts)
+
+    def _save(self, counts: Sequence[Survival]) -> None:
+        for path in self.files if tables.by_game(counts) else ():
             write_atomically(path, report.survival_json(counts))
 
 
@@ -90,25 +111,22 @@ def run(
     jobs: int | None,
     cluster: str | None,
     as_json: bool,
-    files: Sequence[Path],
 ) -> int:
     """Measure every agent, show whatever was finished, and give the exit status."""
-    for path in files:
-        report.check_destination(path, kind.suffixes)
     results: list[Any]
     with contextlib.ExitStack() as stack:
         stack.enter_context(contextlib.redirect_stdout(sys.stderr))  # An agent's prints are not results.
+        stack.enter_context(compile_notice())
         players = line_up(agents, games, effort, seed)
         if kind.min_par is not None:
             check_gate(players)
         executor = None if cluster is None else stack.enter_context(connect(cluster))
-        stack.enter_context(compile_notice())
         signals = stack.enter_context(sigterm_as_ctrl_c())
         results, stop = measure_each(
             players,
             lambda player: kind.measure(player, _title(player), jobs=jobs, executor=executor, seed=seed),
         )
-    kind.show(results, as_json, files)
+    kind.show(results, as_json)
     if isinstance(stop, AgentError):
         raise ValueError(f"{stop}\nWhatever was finished before that is kept.")
     if stop:

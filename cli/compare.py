@@ -22,9 +22,6 @@ def command(
     Example: blockenv compare new.json old.json --out both.html
     """
     from blockenv.cli.benchmarking import ParBenchmark
-    from blockenv.evaluation.report import SUFFIXES, check_destination
     from blockenv.evaluation.report_reading import read_comparable
 
-    for path in out or ():
-        check_destination(path, SUFFIXES)
-    ParBenchmark.show(read_comparable(reports), as_json, out or ())
+    ParBenchmark(out or []).show(read_comparable(reports), as_json)

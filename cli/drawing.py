@@ -47,14 +47,17 @@ def describe_outcome(outcome: Outcome) -> str:
     cleared = [
         f"{words[len(found) > 1]} {', '.join(map(str, found))}" for words, found in kinds.items() if found
     ]
-    points = f"{outcome.points:,} point{'s' * (outcome.points != 1)}"
+    points = describe_points(outcome.points)
     return f"clears {' and '.join(cleared)}; {points}" if cleared else points
 
 
-def describe_risk(risk: float | None) -> str:
+def describe_points(points: int) -> str:
+    """Such as "1 point"."""
+    return f"{points:,} point{'s' * (points != 1)}"
+
+
+def describe_risk(risk: float) -> str:
     """Two significant digits, with no exponent."""
-    if risk is None:
-        return "unknown"
     return str(np.format_float_positional(risk, precision=2, fractional=False, unique=False, trim="-"))
 
 

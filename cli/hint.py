@@ -62,20 +62,30 @@ def command(
 
 
 def _print(position: Position, advice: "Advice | None") -> None:
-    from blockenv.cli.drawing import describe_move, describe_risk, draw_plan, draw_position, say
+    from blockenv.cli.drawing import (
+        describe_move,
+        describe_points,
+        describe_risk,
+        draw_plan,
+        draw_position,
+        say,
+    )
 
     if advice is None:
         say(draw_position(position), "", "No piece fits anywhere: the game is over.")
         return
-    say(draw_plan(position, advice.plan), "", f"Why: {advice.reason}")
+    say(draw_plan(position, advice.plan), "")
+    points = describe_points(advice.points)
     if advice.whole:
-        say(f"The plan places the whole tray, for {advice.points:,} points.")
-        say(f"Risk afterwards: {describe_risk(advice.risk)}")
+        say(f"Why: {advice.reason}", f"The plan places the whole tray, for {points}.")
+        if advice.risk is not None:
+            say(f"Risk afterwards: {describe_risk(advice.risk)}")
     else:
-        say(f"The tray is lost: no plan places all of it. This one still scores {advice.points:,} points.")
+        say(f"The tray is lost: no plan places all of it. This one scores the most, {points}.")
     if advice.approximate:
         say("A piece is not in this game's bag, so the advice is approximate.")
     if advice.alternatives:
         say("", "Other first moves:")
     for other in advice.alternatives:
-        say(f"  {describe_move(position, other.move)}: risk {describe_risk(other.risk)}")
+        risk = "" if other.risk is None else f": risk {describe_risk(other.risk)}"
+        say(f"  {describe_move(position, other.move)}{risk}")

@@ -2,8 +2,9 @@
 
 from typing import Annotated
 
-from blockenv.cli.options import Delay, FromMove, Gif, Record
 from typer import Option
+
+from blockenv.cli.options import Delay, FromMove, Gif, Record
 
 
 def command(

@@ -53,7 +53,7 @@ def _print(found: "Review") -> None:
         tray = " ".join(str(piece or "-") for piece in position.tray)
         harm = "lost the tray" if risk >= 1 else f"raised the risk to {describe_risk(risk)}"
         say(
-            f"Move {number:,} {harm}; the hint's move had {describe_risk(better.risk)}. Tray: {tray}",
+            f"Move {number:,} {harm}; the hint's move had {describe_risk(better.risk or 0)}. Tray: {tray}",
             draw_boards([("played", position, position.cells(played)), ("better", position, better.cells)]),
             f"played: {describe_move(position, played)}",
             f"better: {describe_move(position, better.move)}: {better.reason}",

@@ -6,8 +6,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from blockenv.checking import shown, whole_number
 from blockenv.envs.layouts import LAYOUTS, Observation, to_layout
 from blockenv.position import Position
+from blockenv.tray import tray_pictures
 
 
 class BatchPolicy:
@@ -32,12 +34,12 @@ class BatchPolicy:
     ) -> None:
         if observation not in LAYOUTS:
             raise ValueError(f"unknown observation {observation!r}; choose from {', '.join(LAYOUTS)}")
-        if batch_size < 1:
-            raise ValueError(f"batch_size must be at least 1, not {batch_size}")
+        if not callable(policy):
+            raise ValueError(f"the policy must be a function of observations and masks, not {shown(policy)}")
         self.policy = policy
         self.observation = observation
         self.transform = transform
-        self.batch_size = batch_size
+        self.batch_size = whole_number("batch_size", batch_size, 1, 2**20)
         self.name: str = name or str(getattr(policy, "__name__", type(policy).__name__))
 
     def act(self, position: Position) -> int:
@@ -46,11 +48,9 @@ class BatchPolicy:
 
     def act_on_batch(self, positions: Sequence[Position]) -> list[int]:
         """The action for each position, from one call of the policy."""
-        observations = [position.observation for position in positions]
+        batch = to_layout(_observations(positions), self.observation)
         if self.transform:
-            batch = _stack([self.transform(to_layout(each, self.observation)) for each in observations])
-        else:
-            batch = to_layout(_stack(observations), self.observation)
+            batch = _stack([self.transform(_row(batch, index)) for index in range(len(positions))])
         answer = self.policy(batch, np.array([position.action_mask for position in positions], np.bool_))
         actions = np.asarray(answer.cpu() if hasattr(answer, "cpu") else answer)
         if actions.size != len(positions) or actions.dtype.kind not in "iu":
@@ -59,6 +59,22 @@ class BatchPolicy:
                 f"but the policy gave {actions.dtype} of shape {actions.shape}"
             )
         return [int(action) for action in actions.ravel().tolist()]
+
+
+def _observations(positions: Sequence[Position]) -> Observation:
+    """Each position's `observation`, stacked. Unpacking all boards at once is much quicker."""
+    games, size = len(positions), positions[0].rules.size
+    packed = np.frombuffer(b"".join([each.bits.to_bytes(16, "little") for each in positions]), np.uint8)
+    cells = np.unpackbits(packed.reshape(games, 16), axis=1, count=size * size, bitorder="little")
+    return {
+        "board": cells.reshape(games, size, size),
+        "streak": np.array([each.streak for each in positions]).reshape(games, 1),
+        "tray": [tray_pictures(each.tray) for each in positions],
+    }
+
+
+def _row(batch: Observation, index: int) -> Observation:
+    return {key: part[index] for key, part in batch.items()} if isinstance(batch, Mapping) else batch[index]
 
 
 def _stack(observations: Sequence[Any]) -> Any:

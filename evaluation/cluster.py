@@ -1,8 +1,12 @@
 """A Dask cluster as a `concurrent.futures.Executor`."""
 
 import contextlib
+import importlib
 from collections.abc import Iterator
 from concurrent.futures import Executor
+from typing import Any
+
+from blockenv import __version__
 
 _PATIENCE = 10
 """Seconds to wait for the scheduler, and then for its first worker."""
@@ -30,4 +34,15 @@ def connect(address: str, timeout: float = _PATIENCE) -> Iterator[Executor]:
             client.wait_for_workers(1, timeout=timeout)
         except TimeoutError:
             raise ValueError(f"the cluster has no workers; start one with: dask worker {address}") from None
+        _check_versions(client, address)
         yield client.get_executor(pure=False)
+
+
+def _check_versions(client: Any, address: str) -> None:
+    """A worker with another release could play differently, and nothing in its results would show it."""
+    # This function is sent whole, so that it also runs where the package is missing.
+    versions = client.run(lambda: importlib.import_module("blockenv").__version__, on_error="return")
+    for worker, version in versions.items():
+        if version != __version__:
+            found = f"has blockenv {version}" if isinstance(version, str) else "cannot import blockenv"
+            raise ValueError(f"worker {worker} of {address} {found}; install blockenv {__version__} there")

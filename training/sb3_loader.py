@@ -1,6 +1,7 @@
 """A user's own Stable-Baselines3 model as an agent, for `--agent sb3:MODEL.zip`."""
 
 import hashlib
+import itertools
 import zipfile
 from collections.abc import Mapping
 from pathlib import Path
@@ -17,8 +18,7 @@ from stable_baselines3.common.save_util import load_from_zip_file
 from blockenv.envs.layouts import LAYOUTS, observation_space
 from blockenv.evaluation.batch_policy import BatchPolicy
 from blockenv.evaluation.errors import describe_exception
-from blockenv.evaluation.lineup import MAIN_GAMES
-from blockenv.rules import Rules
+from blockenv.rules import PRESETS, Rules
 from blockenv.rules_file import load_rules
 
 _MASK = "action_mask"
@@ -65,7 +65,7 @@ class SB3Agent(BatchPolicy):
 def load_model(path: Path, rules: Rules | None) -> SB3Agent:
     """The model that `save` wrote. This unpickles, so it runs whatever code the file holds.
 
-    Without `rules`, the game is the one that the policy names, else the main game with its spaces.
+    Without `rules`, the game is the one that the policy names, else the first preset with its spaces.
     """
     if not path.is_file():
         path = path.with_name(f"{path.name}.zip") if path.suffix != ".zip" else path
@@ -78,14 +78,16 @@ def load_model(path: Path, rules: Rules | None) -> SB3Agent:
         raise ValueError(f"cannot load the SB3 model {path}: {describe_exception(error)}") from error
     if isinstance(network, RecurrentActorCriticPolicy) or not any(hasattr(network, way) for way in _WAYS):
         raise ValueError(f"a {type(network).__name__} is not supported; wrap it in a function of your own")
-    games = [named_game] if named_game else [rules] if rules else MAIN_GAMES
-    for game in map(load_rules, games):
-        if layout := _layout(network, game):
+    named = named_game or rules
+    games = [load_rules(game) for game in ([named] if named else PRESETS)]
+    # Games of one size differ only in the bound on the streak, so equal spaces come before equal shapes.
+    for describe, game, layout in itertools.product((_itself, _shape), games, LAYOUTS):
+        same_actions = getattr(network.action_space, "n", None) == game.action_count
+        if same_actions and describe(observation_space(game, layout)) == describe(_space_seen(network)):
             return SB3Agent(network, game, layout, hashlib.sha256(path.read_bytes()).hexdigest()[:16])
     raise ValueError(
-        f"the spaces of {path} are those of no observation layout of "
-        f"{' or '.join(load_rules(game).name for game in games)}; name its game with --game, "
-        "or give its own transform to a BatchPolicy"
+        f"the spaces of {path} fit no observation layout of {games[0].name if named else 'any preset'}; "
+        "name its game with --game, or give its own transform to a BatchPolicy"
     )
 
 
@@ -105,14 +107,10 @@ def _read_network(path: Path) -> tuple[Any, Any]:
     return network, settings.get("game")
 
 
-def _layout(network: Any, rules: Rules) -> str | None:
-    """The layout of these rules that the network reads, if there is one."""
-    space = network.observation_space
-    if (key := _key_beside_mask(space)) is not None:
-        space = space[key]
-    if getattr(network.action_space, "n", None) != rules.action_count:
-        return None
-    return next((name for name in LAYOUTS if _shape(observation_space(rules, name)) == _shape(space)), None)
+def _space_seen(network: Any) -> Any:
+    """The space of the network's observations, without any mask that they hold."""
+    key = _key_beside_mask(network.observation_space)
+    return network.observation_space if key is None else network.observation_space[key]
 
 
 def _key_beside_mask(space: spaces.Space[Any]) -> str | None:
@@ -120,6 +118,10 @@ def _key_beside_mask(space: spaces.Space[Any]) -> str | None:
     if isinstance(space, spaces.Dict) and len(space) == 2 and _MASK in space.spaces:
         return next(key for key in space.spaces if key != _MASK)
     return None
+
+
+def _itself(space: spaces.Space[Any]) -> object:
+    return space
 
 
 def _shape(space: spaces.Space[Any]) -> object:
