@@ -3,8 +3,8 @@
 import pytest
 from playwright.sync_api import expect
 
+from benchmarks.chromium import chromium
 from blockenv.web import SiteServer, build_site
-from tests.web.chromium import chromium
 from tests.web.games import save_of
 from tests.web.hosting import running
 from tests.web.player import Player

@@ -13,7 +13,8 @@ FINDINGS = """async () => (await axe.run({ resultTypes: ["violations"], preload:
 MISFITS = """() => {
   const parts = [...document.querySelectorAll("main > *, main button, #heading h1, #worth, #reason")]
     .filter((part) => part.checkVisibility() && !part.matches("#spoken, #notices"));
-  const outside = ({ left, top, right, bottom }) => left < 0 || top < 0 || right > innerWidth || bottom > innerHeight;
+  const outside = ({ left, top, right, bottom }) =>
+    left < 0 || top < 0 || right > innerWidth || bottom > innerHeight;
   const cut = (part) => part.scrollWidth > part.clientWidth + 1;
   return parts.filter((part) => outside(part.getBoundingClientRect()) || cut(part)).map((part) => part.id);
 }"""

@@ -3,6 +3,7 @@
 import base64
 import json
 import random
+from itertools import pairwise
 
 import numpy as np
 import pytest
@@ -47,7 +48,7 @@ def assert_same_advice(page, agent, positions):
 
 
 def crowded_positions(rules, amount):
-    """The last positions of careless games: dead ones, lost trays, and now and then a piece from outside the bag."""
+    """The ends of careless games: dead positions, lost trays, and some pieces from outside the bag."""
     positions, chance = [], random.Random(0)
     for number in range(5001, 5001 + amount // 5):
         game = Game(rules, number)
@@ -67,7 +68,7 @@ def untrained(rules, searching):
 
     def network(view, *hidden):
         widths = [len(feature_descriptions(rules, view)), *hidden, 1]
-        shapes = [((outputs, inputs), outputs) for inputs, outputs in zip(widths, widths[1:], strict=False)]
+        shapes = [((outputs, inputs), outputs) for inputs, outputs in pairwise(widths)]
         return Network(
             view, tuple(tuple(chance.normal(0, 0.2, s).astype(np.float32) for s in pair) for pair in shapes)
         )

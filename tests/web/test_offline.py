@@ -1,18 +1,17 @@
 """The exported site on somebody else's host: its first load, play with no network, and new releases."""
 
 import os
-import socket
 import time
 
 import pytest
 from playwright.sync_api import expect
 
+from benchmarks.browser import first_load
 from blockenv import Game
 from blockenv.agents import hint
 from blockenv.cli.app import main
 from blockenv.web import SiteServer, build_site, export_site
 from tests.web.hosting import running, static_host
-from tests.web.player import Player
 
 
 @pytest.mark.parametrize("name", ["fit", "puzzle"])
@@ -33,23 +32,10 @@ def test_following_the_hint_on_board_1_passes_par_with_the_host_gone(visit, tmp_
     expect(player["#par-text"]).to_contain_text("✓")
 
 
-def test_the_first_load_is_under_500_kb_with_weights_and_stays_on_its_origin(browser, site, monkeypatch):
-    sent, requests = [], []
-    send = socket.socket.sendall
-    monkeypatch.setattr(
-        socket.socket, "sendall", lambda self, data: sent.append(len(data)) or send(self, data)
-    )
-    with running(SiteServer(site, 0)) as server, browser.new_context() as context:
-        context.on("request", lambda request: requests.append(request.url))
-        player = Player(context.new_page()).open(server.url)
-        player.wait_until_cached()
-        for game in ("Block Puzzle", "Block Fit"):
-            player.press(game)
-            player.press("Hint")
-            assert player.marks()
-    assert sum(map(len, site.values())) < 500_000, "the files, as a host that does not compress sends them"
-    assert 100_000 < sum(sent) < 500_000, "every byte that `blockenv play` sent"
-    assert [request for request in requests if not request.startswith(server.url)] == []
+def test_the_first_load_is_under_500_kb_with_weights_and_stays_on_its_origin(browser, site):
+    load = first_load(browser, site)
+    assert 100_000 < load.sent < load.stored < 500_000
+    assert load.foreign == []
 
 
 def test_a_new_release_replaces_the_cached_one_and_keeps_the_game(visit, site, tmp_path):

@@ -22,6 +22,15 @@ def notes_of(player, game, move):
     return player.page.evaluate("notes") - before
 
 
+def plain_moves(game):
+    return [move for move in game.legal_moves() if move not in clearing_moves(game)]
+
+
+def can_clear_and_then_not(game):
+    after = (game.position.after(move)[0] for move in clearing_moves(game)[:1])
+    return any(not position.after(move)[1].lines for position in after for move in position.legal_moves())
+
+
 def classic_game():
     game, classic = Game("puzzle", 2), load("classic", "puzzle")
     while not game.over:
@@ -30,13 +39,13 @@ def classic_game():
 
 
 def test_the_line_under_the_title_says_what_the_next_clear_is_worth(visit):
-    game = game_where(lambda game: game.streak == 1 and clearing_moves(game))
+    game = game_where(lambda game: game.streak == 1 and can_clear_and_then_not(game))
     player = visit(game=game)
     expect(player["#worth"]).to_have_text("Next clear: +20 (×2)")
     player.tap_move(game, clearing_moves(game)[0])
     expect(player[".cheer"]).to_have_text("Streak ×2")
     expect(player["#worth"]).to_have_text("Next clear: +30 (×3)")
-    player.tap_move(game, next(move for move in game.legal_moves() if move not in clearing_moves(game)))
+    player.tap_move(game, plain_moves(game)[0])
     expect(player["#worth"]).to_have_text("Next clear: +10")
     expect(player["#best"]).to_have_text(str(game.score))
     expect(player["#par-bar"]).to_have_attribute("aria-valuenow", str(game.score))
@@ -51,12 +60,10 @@ def test_an_all_clear_is_cheered(visit):
 
 
 def test_a_clear_sounds_richer_than_a_plain_move_and_mute_outlasts_a_reload(visit):
-    game = game_where(clearing_moves)
+    game = game_where(can_clear_and_then_not)
     player = visit(game=game, script=COUNT_NOTES)
     clear = notes_of(player, game, clearing_moves(game)[0])
-    plain = notes_of(
-        player, game, next(move for move in game.legal_moves() if move not in clearing_moves(game))
-    )
+    plain = notes_of(player, game, plain_moves(game)[0])
     assert clear > plain > 0
     player.press("Mute sound")
     player.reload()

@@ -1,16 +1,17 @@
-"""Starting the system's Chromium."""
+"""Starting the system's Chromium, for the browser's benchmark and its tests."""
 
 import os
 import shutil
+from collections.abc import Iterator
 from contextlib import contextmanager
 
-from playwright.sync_api import sync_playwright
+from playwright.sync_api import Browser, sync_playwright
 
 NAMES = ("chromium", "chromium-browser", "google-chrome", "google-chrome-stable", "chrome")
 MISSING = (
-    "The browser tests need Chromium, and none is on the PATH. Install it with `sudo apt-get install chromium` "
-    "(Debian), `sudo snap install chromium` (Ubuntu) or `sudo dnf install chromium` (Fedora), "
-    "or set CHROMIUM to the path of a Chrome or Chromium program."
+    "The browser's tests and benchmark need Chromium, and none is on the PATH. Install it with "
+    "`sudo apt-get install chromium` (Debian), `sudo snap install chromium` (Ubuntu) or "
+    "`sudo dnf install chromium` (Fedora), or set CHROMIUM to the path of a Chrome or Chromium program."
 )
 QUIET = ["--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-component-update"]
 # Drawing the address bar, which nobody sees, costs a fifth of the tests' time.
@@ -18,7 +19,7 @@ QUIET += ["--disable-features=WebUIOmniboxPopup,WebUIOmniboxAimPopup,Translate,M
 
 
 @contextmanager
-def chromium():
+def chromium() -> Iterator[Browser]:
     """A headless browser. Without one this raises, so that no test can be skipped unnoticed."""
     names = [os.environ["CHROMIUM"]] if os.environ.get("CHROMIUM") else NAMES
     program = next(filter(None, map(shutil.which, names)), None)

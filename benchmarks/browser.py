@@ -1,0 +1,151 @@
+"""How long the hint takes in the browser's worker, and how much a first visit loads.
+
+Run it from the project's folder: python -m benchmarks.browser
+"""
+
+import json
+import socket
+import sys
+import threading
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from typing import Any, NamedTuple
+
+import numpy as np
+from playwright.sync_api import Browser
+
+from benchmarks.chromium import chromium
+from blockenv import Game, Position
+from blockenv.agents import load
+from blockenv.evaluation import validation_boards
+from blockenv.web import SiteServer, build_site
+
+GAMES = ("fit", "puzzle")
+PLAYERS = ("hint", "classic")
+"""Whose games give the positions. `classic` crowds its board, as someone who needs a hint has."""
+
+POSITIONS = 500
+MOVES_PER_GAME = 150
+MOST_MEDIAN_MS, MOST_99TH_MS, MOST_BYTES = 50, 500, 500_000
+
+_TIME_HINTS = """async (text) => {
+  const worker = new Worker("hint/worker.js", { type: "module" });
+  const times = [];
+  for (const position of JSON.parse(text)) {
+    const started = performance.now();
+    worker.postMessage({ id: times.length, position });
+    const answer = new Promise((onmessage, onerror) => Object.assign(worker, { onmessage, onerror }));
+    const { data } = await answer;
+    times.push(performance.now() - started);
+    if (!data.advice) throw new Error(data.error ?? "no advice");
+  }
+  worker.terminate();
+  return times;
+}"""
+
+
+class FirstLoad(NamedTuple):
+    """A first visit, which caches the whole site and asks for a hint in each game."""
+
+    stored: int
+    """The bytes of all the files, which is what a host that does not compress sends."""
+    sent: int
+    """The bytes that `blockenv play` sent, headers included."""
+    foreign: list[str]
+    """The requests to other origins."""
+
+
+class _MeteredServer(SiteServer):
+    """Notes the size of everything that it sends."""
+
+    def __init__(self, files: Mapping[str, bytes]) -> None:
+        super().__init__(files, 0)
+        self.sizes: list[int] = []
+
+    def get_request(self) -> tuple[socket.socket, Any]:
+        connection, address = super().get_request()
+        sizes = self.sizes
+
+        class Metered(socket.socket):
+            def sendall(self, data: Any, flags: int = 0) -> None:
+                sizes.append(len(data))
+                super().sendall(data, flags)
+
+        return Metered(fileno=connection.detach()), address
+
+
+@contextmanager
+def _serving(site: Mapping[str, bytes]) -> Iterator[_MeteredServer]:
+    with _MeteredServer(site) as server:
+        threading.Thread(target=server.serve_forever, daemon=True).start()
+        try:
+            yield server
+        finally:
+            server.shutdown()
+
+
+def first_load(browser: Browser, site: Mapping[str, bytes]) -> FirstLoad:
+    """Visit the site in a new profile."""
+    requests: list[str] = []
+    with _serving(site) as server, browser.new_context() as context:
+        context.on("request", lambda request: requests.append(request.url))
+        page = context.new_page()
+        page.goto(server.url)
+        page.evaluate("async () => void (await navigator.serviceWorker.ready)")
+        for tab in page.locator("#games button").all():
+            tab.click()
+            page.locator("#hint").click()
+            page.locator("#follow").wait_for()
+    foreign = [request for request in requests if not request.startswith(server.url)]
+    return FirstLoad(sum(map(len, site.values())), sum(server.sizes), foreign)
+
+
+def full_trays(name: str, player: str, amount: int) -> list[Position]:
+    """Positions from this player's games that hold three pieces. With fewer, the search is far shorter."""
+    agent, positions = load(player, name), list[Position]()
+    for number in validation_boards(amount):
+        game = Game(name, number)
+        while not game.over and game.moves < MOVES_PER_GAME and len(positions) < amount:
+            if all(game.tray):
+                positions.append(game.position)
+            game.play(agent.act(game.position))
+    return positions
+
+
+def hint_times(browser: Browser, site: Mapping[str, bytes], positions: list[Position]) -> list[float]:
+    """Milliseconds from each question to its answer. The first includes loading code and weights."""
+    with _serving(site) as server, browser.new_page() as page:
+        page.goto(server.url + "example.html")
+        times: list[float] = page.evaluate(_TIME_HINTS, json.dumps([each.to_dict() for each in positions]))
+    return times
+
+
+def main() -> int:
+    """Print both tables in Markdown. The exit status is 1 if a target is missed."""
+    site, met = build_site(), True
+    with chromium() as browser:
+        print(f"Chromium {browser.version}, {POSITIONS} full trays a row, milliseconds\n")
+        print("| game | positions from the games of | first hint | median | 99th percentile | slowest |")
+        print("|---|---|---|---|---|---|")
+        for name in GAMES:
+            for player in PLAYERS:
+                times = hint_times(browser, site, full_trays(name, player, POSITIONS))
+                median, high = np.percentile(times, [50, 99])
+                figures = " | ".join(f"{each:.0f}" for each in (times[0], median, high, max(times)))
+                print(f"| `{name}` | `{player}` | {figures} |", flush=True)
+                met = met and median < MOST_MEDIAN_MS and high < MOST_99TH_MS
+        visit = first_load(browser, site)
+    print("\n| first load, with both games' weights | |\n|---|---|")
+    print(f"| from a host that does not compress | {visit.stored / 1000:.0f} KB |")
+    print(f"| from `blockenv play`, headers included | {visit.sent / 1000:.0f} KB |")
+    print(f"| requests to other origins | {len(visit.foreign)} |")
+    met = met and max(visit.stored, visit.sent) < MOST_BYTES and not visit.foreign
+    print(
+        f"\nMedian under {MOST_MEDIAN_MS} ms, 99th percentile under {MOST_99TH_MS} ms, "
+        f"under {MOST_BYTES // 1000} KB from one origin: {'met' if met else 'MISSED'}"
+    )
+    return int(not met)
+
+
+if __name__ == "__main__":
+    sys.exit(main())
