@@ -43,6 +43,12 @@ EFFORTS = {
 """Each effort's sweeps. The second and third run only when the best plan so far is above that alarm."""
 
 
+def search_networks(checkpoint: Checkpoint) -> list[Network]:
+    """The sieve, the guide and the judge. Before the search stage of training, the actor does all three jobs."""
+    guide, trained = checkpoint.actor.negated(), checkpoint.search
+    return [trained.sieve, guide, trained.risk] if trained else [guide] * 3
+
+
 class Search:
     """Finds the best plans that place a whole tray. Threads may share one.
 
@@ -67,11 +73,9 @@ class Search:
 
     @classmethod
     def from_checkpoint(cls, checkpoint: Checkpoint, budgets: Sequence[Budget]) -> "Search":
-        """The checkpoint's search. Before the search stage of training, the actor does all three jobs."""
-        guide, trained = checkpoint.actor.negated(), checkpoint.search
-        if trained is None:
-            return cls(checkpoint.rules, [guide] * 3, budgets, [math.inf] * (len(budgets) - 1))
-        return cls(checkpoint.rules, [trained.sieve, guide, trained.risk], budgets, trained.alarms)
+        """The checkpoint's search, with three budgets. One with no alarms widens only to find a plan at all."""
+        alarms = checkpoint.search.alarms if checkpoint.search else (math.inf, math.inf)
+        return cls(checkpoint.rules, search_networks(checkpoint), budgets, alarms)
 
     def plans(self, position: Position, most: int = 1) -> Records:
         """Up to `most` `PLAN` records for a position, best first. An empty tray has one, with no moves."""

@@ -4,6 +4,7 @@ A board's risk is the mean, over the trays that it may be dealt, of 1 if the tra
 `discount` times the risk of the board that the best plan leaves.
 """
 
+import copy
 import math
 from concurrent.futures import Executor
 from dataclasses import replace
@@ -12,19 +13,20 @@ from typing import Any
 import numpy as np
 import torch
 from numpy.typing import NDArray
-from torch import Tensor
+from torch import Tensor, nn
 
 from blockenv.agents.checkpoint import Checkpoint, SearchNetworks
 from blockenv.tables import Records
-from blockenv.training.risk_boards import board_features, plan_deals
+from blockenv.training.risk_boards import PLANS_KEPT, Deals, board_features, plan_deals
 from blockenv.training.risk_model import RiskModel
-from blockenv.training.risk_population import Generation, Population
+from blockenv.training.risk_population import Generation, Population, leaning_trays
 from blockenv.training.risk_settings import SearchSettings
 from blockenv.training.torch_networks import learner_state, restore_learner
 
 _OPENING_TRAYS = 8
 _MOST_OPENING_BOARDS = 256
 _LARGEST_SURPRISE = 100.0  # A target counts as at most this many times the estimate.
+_WARM_UP_BOARDS = 40_000  # With fewer to learn from, full steps would fit their noise.
 _RATE_MEMORY = 0.9  # The reported death rate is a running mean over about ten rounds.
 
 
@@ -48,6 +50,8 @@ class SearchTrainer:
             if not start.search:
                 self._model.imitate(sample, met["rating"])
         self._model.to(device)
+        self._steady = copy.deepcopy(self._model).requires_grad_(False)
+        self._both = nn.ModuleDict({"learning": self._model, "steady": self._steady})
         self._optimizer = torch.optim.Adam(self._model.parameters(), betas=(0.9, 0.99), fused=True)
         self._memory = np.empty(settings.memory, _deal_dtype(settings.trays))
         self._memory.view(np.uint8).fill(0)  # Claims its pages now, so that a run's memory stays level.
@@ -57,13 +61,19 @@ class SearchTrainer:
         """Deal trays to the population, plan them, and learn from these deals and earlier ones."""
         settings, population = self._settings, self._population
         rng = np.random.default_rng([self._seed, 1 + self.rounds])
-        trays, importance = self._deal(population, rng)
-        generation = self._play(self.checkpoint(), population, trays, importance, rng)
+        with torch.no_grad():
+            features = self._features(population.boards)
+            expected = self._steady.risk(features).numpy(force=True)
+            harmful = self._steady.harmful_pieces(self._steady.risk.hidden(features)).exp().numpy(force=True)
+        trays, importance = leaning_trays(self._chances, harmful, settings, rng)
+        generation = self._play(self.checkpoint(), population, expected, trays, importance, rng)
         self._remember(population, trays, importance, generation.best)
         self._alarms = generation.alarms()
         self._population = generation.next_population(settings, settings.danger_bias, rng)
         self._death_rate += (1 - _RATE_MEMORY) * (generation.death_rate - self._death_rate)
-        metrics = self._learn(settings.learning_rate * (1 - progress), rng)
+        warmth = min(self._remembered / _WARM_UP_BOARDS, 1)
+        self.raw = generation
+        metrics = self._learn(settings.learning_rate * warmth * (1 - progress), rng)
         self.rounds += 1
         death_rate = self._death_rate / (1 - _RATE_MEMORY**self.rounds)
         return metrics | ({"estimated_moves_per_death": 3 / death_rate} if death_rate else {})
@@ -72,12 +82,12 @@ class SearchTrainer:
         """The agent as it is now."""
         return replace(
             self._start,
-            search=SearchNetworks(self._model.sieve.export(), self._model.risk.export(), self._alarms),
+            search=SearchNetworks(self._steady.sieve.export(), self._steady.risk.export(), self._alarms),
         )
 
     def state(self) -> dict[str, NDArray[Any]]:
         """All that `restore` needs. The remembered deals are left out for their size; new rounds replace them."""
-        return learner_state(self._model, self._optimizer) | {
+        return learner_state(self._both, self._optimizer) | {
             "counters": np.array([self.rounds, self._death_rate, *self._alarms]),
             **self._population._asdict(),
         }
@@ -87,7 +97,7 @@ class SearchTrainer:
         rounds, self._death_rate, wide, wider = state["counters"].tolist()
         self.rounds, self._alarms = int(rounds), (wide, wider)
         self._population = Population(state["boards"].copy(), state["weights"].copy())
-        restore_learner(self._model, self._optimizer, state)
+        restore_learner(self._both, self._optimizer, state)
 
     def _open_games(self) -> tuple[Population, Records]:
         """Play a few trays from empty boards. Gives a first population, and the plans met on the way."""
@@ -96,33 +106,24 @@ class SearchTrainer:
         population, met = Population.of_empty_boards(few.boards), []
         for _ in range(_OPENING_TRAYS):
             trays = rng.choice(len(self._chances), (few.boards, 1, 3), p=self._chances)
-            generation = self._play(self._start, population, trays, np.ones((few.boards, 1)), rng)
+            generation = self._play(
+                self._start, population, np.full(few.boards, 1e9), trays, np.ones((few.boards, 1)), rng
+            )
             population = generation.next_population(few, 0, rng)
             met += [plans[plans["length"] > 0] for plans in (generation.best, generation.rivals)]
         return generation.next_population(self._settings, 0, rng), np.concatenate(met)
-
-    def _deal(
-        self, population: Population, rng: np.random.Generator
-    ) -> tuple[NDArray[np.int64], NDArray[Any]]:
-        """Trays of ids that lean toward harmful pieces, and for each the weight that undoes the lean."""
-        with torch.no_grad():
-            hidden = self._model.risk.hidden(self._features(population.boards))
-            harmful = self._model.harmful_pieces(hidden).exp().numpy(force=True).astype(np.float64)[:, None]
-        shape, plain_share = (len(harmful), self._settings.trays), self._settings.plain_share
-        running = np.where(rng.random((*shape, 1)) < plain_share, self._chances, harmful).cumsum(axis=-1)
-        trays = (running[:, :, None, :-1] <= rng.random((*shape, 3, 1))).sum(axis=-1)
-        lean = np.take_along_axis(harmful / self._chances, trays, axis=-1).prod(axis=-1)
-        return trays, 1 / (plain_share + (1 - plain_share) * lean)
 
     def _play(
         self,
         player: Checkpoint,
         population: Population,
+        expected: NDArray[Any],
         trays: NDArray[Any],
         importance: NDArray[Any],
         rng: np.random.Generator,
     ) -> Generation:
-        plans = plan_deals(player, population.boards, trays, self._executor, rng)
+        rival_ranks = rng.integers(1, PLANS_KEPT, trays.shape[:2])
+        plans = plan_deals(player, Deals(population.boards, expected, trays, rival_ranks), self._executor)
         return Generation(plans[..., 0], plans[..., 1], population.weights[:, None] * importance)
 
     def _remember(self, population: Population, trays: NDArray[Any], importance: Any, best: Records) -> None:
@@ -145,6 +146,8 @@ class SearchTrainer:
             losses.sum().backward()  # type: ignore[no-untyped-call]
             self._optimizer.step()
             totals += losses.detach().cpu()
+        for steady, learned in zip(self._steady.parameters(), self._model.parameters(), strict=True):
+            steady.lerp_(learned.detach(), settings.following)
         if not (totals.isfinite().all() and all(each.isfinite().all() for each in self._model.parameters())):
             raise FloatingPointError("the risk network's loss is no longer finite")
         return dict(zip(("risk_loss", "sieve_loss", "dealer_loss"), (totals / steps).tolist(), strict=True))
@@ -159,7 +162,7 @@ class SearchTrainer:
         hidden = model.risk.hidden(before)
         estimate = model.risk.output(hidden)
         with torch.no_grad():
-            later = model.risk(after).clamp(-30, 0)
+            later = self._steady.risk(after).clamp(-30, 0)
             outcomes = importance * torch.where(lost, 1.0, settings.discount * later.exp())
             surprises = (outcomes / estimate[:, None].exp()).clamp(max=_LARGEST_SURPRISE * settings.trays)
             emphasis = ((2 - settings.tweedie_power) * estimate.clamp(max=0)).softmax(0)

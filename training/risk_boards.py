@@ -2,6 +2,7 @@
 
 from concurrent.futures import Executor
 from itertools import repeat
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -10,7 +11,8 @@ from blockenv.agents.afterstates import copy_features
 from blockenv.agents.checkpoint import Checkpoint
 from blockenv.agents.features.block import BLOCK, set_lane, thread_record
 from blockenv.agents.features.views import View, describe, feature_descriptions, feature_tables
-from blockenv.agents.search import Budget, Search
+from blockenv.agents.ranking import PLAN
+from blockenv.agents.search import Budget, Search, search_networks
 from blockenv.bitboard import load
 from blockenv.jit import kernel
 from blockenv.lanes import LANES
@@ -20,9 +22,29 @@ from blockenv.tables import Records
 Boards = NDArray[np.uint64]
 """Boards as words, in a last axis of length 2."""
 
-_BUDGETS = Budget(16, 4, 16, 8, 16), Budget(32, 12, 48, 16, 32), Budget(128, 128, 96, 48, 64)
-_PLANS_KEPT = 16
-_BOARDS_IN_A_TASK = 1024
+PLANS_KEPT = 16
+_SWEEPS = (
+    (0.0, Budget(16, 3, 16, 5, 16)),
+    (0.7, Budget(32, 12, 48, 16, 32)),
+    (2.5, Budget(128, 128, 96, 48, 48)),
+)
+"""Each budget is spent on the trays whose best rating so far exceeds the board's own by so much."""
+_BOARDS_IN_A_TASK = 512
+
+
+class Deals(NamedTuple):
+    """Boards and the trays dealt to them. Every array has a row for each board.
+
+    Attributes:
+        expected: the board's own rating.
+        trays: for each tray, three ids.
+        rival_ranks: for each tray, which of its lesser plans to keep, from 1 to `PLANS_KEPT - 1`.
+    """
+
+    boards: Boards
+    expected: NDArray[np.float32]
+    trays: NDArray[np.int64]
+    rival_ranks: NDArray[np.int64]
 
 
 def board_features(rules: Rules, boards: Boards) -> NDArray[np.float32]:
@@ -33,29 +55,28 @@ def board_features(rules: Rules, boards: Boards) -> NDArray[np.float32]:
     return features.reshape(*boards.shape[:-1], -1)
 
 
-def plan_deals(
-    checkpoint: Checkpoint,
-    boards: Boards,
-    trays: NDArray[np.int64],
-    executor: Executor,
-    rng: np.random.Generator,
-) -> Records:
-    """For each board and each of its trays of ids, two `PLAN` records: the best, and a rival that lost to it."""
-    cuts = range(_BOARDS_IN_A_TASK, len(boards), _BOARDS_IN_A_TASK)
-    rival_ranks = rng.integers(1, _PLANS_KEPT, trays.shape[:2])
-    tasks = (np.split(each, cuts) for each in (boards, trays, rival_ranks))
-    return np.concatenate(list(executor.map(_plan, repeat(checkpoint), *tasks)))
+def plan_deals(checkpoint: Checkpoint, deals: Deals, executor: Executor) -> Records:
+    """For each board and each of its trays, two `PLAN` records: the best, and a rival that lost to it."""
+    cuts = range(_BOARDS_IN_A_TASK, len(deals.boards), _BOARDS_IN_A_TASK)
+    tasks = map(Deals, *(np.split(each, cuts) for each in deals))
+    return np.concatenate(list(executor.map(_plan, repeat(checkpoint), tasks)))
 
 
-def _plan(
-    checkpoint: Checkpoint, boards: Boards, trays: NDArray[np.int64], rival_ranks: NDArray[np.int64]
-) -> Records:
-    pieces = checkpoint.rules.bag.take(trays.reshape(-1, 3))
-    starts = boards.repeat(trays.shape[1], axis=0)
-    search = Search.from_checkpoint(checkpoint, _BUDGETS)
-    plans = search.batch_plans(starts, pieces, np.zeros(len(starts), np.int64), _PLANS_KEPT)
-    rivals = plans[np.arange(len(plans)), rival_ranks.ravel()]
-    return np.stack([plans[:, 0], rivals], axis=-1).reshape(*trays.shape[:2], 2)
+def _plan(checkpoint: Checkpoint, deals: Deals) -> Records:
+    """Search narrowly, and again more widely where the result is bad enough to sway the board's mean."""
+    shape = deals.rival_ranks.shape
+    pieces = checkpoint.rules.bag.take(deals.trays.reshape(-1, 3))
+    boards, streaks = deals.boards.repeat(shape[1], axis=0), np.zeros(len(pieces), np.int64)
+    expected = deals.expected.repeat(shape[1])
+    plans = np.zeros((len(pieces), PLANS_KEPT), PLAN)
+    plans["rating"] = np.inf
+    for excess, budget in _SWEEPS:
+        todo = plans["rating"][:, 0] > expected + excess
+        search = Search(checkpoint.rules, search_networks(checkpoint), [budget], [])
+        found = search.batch_plans(boards[todo], pieces[todo], streaks[todo], PLANS_KEPT)
+        plans[todo] = np.where(found["rating"][:, :1] <= plans["rating"][todo, :1], found, plans[todo])
+    rivals = plans[np.arange(len(plans)), deals.rival_ranks.ravel()]
+    return np.stack([plans[:, 0], rivals], axis=-1).reshape(*shape, 2)
 
 
 @kernel

@@ -28,7 +28,7 @@ class Whitened(nn.Module):
         super().__init__()
         self.view, self.layers = view, new_module(widths)
         sample = sample[:, : widths[0]]
-        spread = sample.std(axis=0, dtype=np.float64) + 0.02
+        spread = sample.std(axis=0, dtype=np.float64) + 0.1
         variances, axes = np.linalg.eigh(np.cov(sample / spread, rowvar=False))
         mixer = axes / np.sqrt(variances + _LEAST_VARIANCE) @ axes.T / spread
         self.register_buffer("centre", torch.tensor(sample.mean(axis=0)))

@@ -76,6 +76,23 @@ class Generation(NamedTuple):
         return (self.best["length"] > 0) & (self.likelihood > 0)
 
 
+def leaning_trays(
+    chances: NDArray[np.float64], harmful: NDArray[Any], settings: SearchSettings, rng: np.random.Generator
+) -> tuple[NDArray[np.int64], NDArray[np.float64]]:
+    """Trays of ids that lean toward harmful pieces, and for each the weight that undoes the lean.
+
+    Args:
+        chances: each piece's share of the bag.
+        harmful: for each board, each piece's share of the trays that lean.
+    """
+    shape, plain_share = (len(harmful), settings.trays), settings.plain_share
+    harmful = harmful.astype(np.float64)[:, None]
+    running = np.where(rng.random((*shape, 1)) < plain_share, chances, harmful).cumsum(axis=-1)
+    trays = (running[:, :, None, :-1] <= rng.random((*shape, 3, 1))).sum(axis=-1)
+    lean = np.take_along_axis(harmful / chances, trays, axis=-1).prod(axis=-1)
+    return trays, 1 / (plain_share + (1 - plain_share) * lean)
+
+
 def _spread_sample(priorities: NDArray[np.float64], count: int, rng: np.random.Generator) -> NDArray[np.intp]:
     """Indices in proportion to their priorities. Evenly spaced tickets repeat as few of them as can be."""
     running = np.cumsum(priorities)

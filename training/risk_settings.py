@@ -7,7 +7,7 @@ from dataclasses import dataclass
 class SearchSettings:
     """The settings of the search stage."""
 
-    boards: int = 8192
+    boards: int = 4096
     """The boards that a round deals trays to."""
     trays: int = 4
     """The trays that each board is dealt."""
@@ -19,7 +19,7 @@ class SearchSettings:
     """The share of a round's boards that come from plans that the search turned down."""
     plain_share: float = 0.25
     """The share of trays that come from the bag as it is. The rest lean toward the pieces that do harm."""
-    tweedie_power: float = 1.75
+    tweedie_power: float = 1.5
     """2 weighs every board's relative error alike, and 1 weighs it by the board's risk."""
     memory: int = 600_000
     """The most boards whose trays are kept to learn from."""
@@ -27,8 +27,10 @@ class SearchSettings:
     """How often each board is learned from, on average."""
     batch_size: int = 1024
     """The boards behind one gradient step."""
-    learning_rate: float = 0.003
+    learning_rate: float = 0.002
     """Adam's step size at the start. It falls in a straight line to 0."""
+    following: float = 0.3
+    """The share of the way that the playing networks move toward the learning ones after each round."""
     first_width: int = 64
     """The units of the risk network's first hidden layer. A run from a checkpoint keeps that one's."""
     second_width: int = 32
@@ -62,6 +64,7 @@ _RANGES: dict[str, tuple[type, float, float]] = {
     "reuse": (int, 1, 1000),
     "batch_size": (int, 16, 2**16),
     "learning_rate": (float, 0, 10**30),
+    "following": (float, 0.001, 1),
     "first_width": (int, 8, 128),
     "second_width": (int, 8, 64),
     "sieve_width": (int, 8, 64),
