@@ -3,13 +3,15 @@
 import contextlib
 import functools
 import hashlib
+import pickle
 import re
 import sys
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-from numba.core import caching
+import numba
+from numba.core import caching, serialize
 
 _IMPORT = re.compile(rb"^from (blockenv[\w.]*) import", re.MULTILINE)
 
@@ -17,23 +19,48 @@ _IMPORT = re.compile(rb"^from (blockenv[\w.]*) import", re.MULTILINE)
 def cache_on_disk(compiled: Any, function: Callable[..., Any]) -> None:
     """Give numba's wrapper of `function` a cache. With no writable folder, each process compiles for itself."""
     with contextlib.suppress(RuntimeError, OSError):
-        compiled._cache = _SourceKeyedCache(function)
+        cache = caching.FunctionCache(function)
+        stem = Path(cache.cache_path, cache._impl.filename_base)
+        cache._cache_file = _SealedFiles(stem, _source_stamp(function.__module__))
+        cache.load_overload = cache._load_overload  # Skips importing the compiler, which takes half a second.
+        compiled._cache = cache
 
 
-class _SourceKeyedCache(caching.FunctionCache):
-    """A cache that goes stale when any of our modules that a kernel's module imports has changed.
+class _SealedFiles:
+    """A function's machine code, a file for each signature. Each starts with a hash of its code and source.
 
-    Numba's own looks at the kernel's file alone, and would go on running an old copy of a function
-    from another file. Modules with kernels must import by `from blockenv.module import name`.
+    Numba's own store looks at the kernel's file alone, so it would go on running an old copy of a function
+    from another file. Its separate index can also name the wrong code after a full disk, or a race between
+    processes. Here a file that is stale, half written or damaged fails its hash, and is compiled again.
     """
 
-    def __init__(self, function: Callable[..., Any]) -> None:
-        super().__init__(function)
-        self._cache_file._source_stamp = _source_stamp(function.__module__)
+    def __init__(self, stem: Path, source_stamp: str) -> None:
+        self._stem = stem
+        self._origin = f"{numba.__version__} {source_stamp}".encode()
+
+    def load(self, key: object) -> Any:
+        with contextlib.suppress(OSError):
+            seal, _, code = self._path(key).read_bytes().partition(b"\n")
+            if seal == self._seal(code):
+                return pickle.loads(code)
+        return None
+
+    def save(self, key: object, compiled: Any) -> None:
+        code = serialize.dumps(compiled)
+        with contextlib.suppress(OSError):
+            self._path(key).write_bytes(self._seal(code) + b"\n" + code)
+
+    def _path(self, key: object) -> Path:
+        """Numba's key holds the signature and the processor's features."""
+        return Path(f"{self._stem}.{hashlib.sha256(repr(key).encode()).hexdigest()[:16]}.nbc")
+
+    def _seal(self, code: bytes) -> bytes:
+        return hashlib.sha256(self._origin + code).hexdigest().encode()
 
 
 @functools.cache
 def _source_stamp(module: str) -> str:
+    """A hash of a module and of all that it imports from us, by `from blockenv.module import name`."""
     sources: dict[str, bytes] = {}
     waiting = [module]
     while waiting:

@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass
 
+from blockenv.training.setting_ranges import Ranges, check_ranges
+
 
 @dataclass(frozen=True, kw_only=True)
 class SearchSettings:
@@ -39,20 +41,15 @@ class SearchSettings:
     """The hidden units of the sieve."""
 
     def __post_init__(self) -> None:
-        for name, (kind, lowest, highest) in _RANGES.items():
-            value = getattr(self, name)
-            if type(value) not in (kind, int) or not lowest <= value <= highest:
-                noun = "a whole number" if kind is int else "a number"
-                raise ValueError(
-                    f"search.{name} must be {noun} from {lowest:,} to {highest:,}, not {value!r}"
-                )
-            if name.endswith("width") and value % 8:
-                raise ValueError(f"search.{name} must be a multiple of 8, not {value}")
+        check_ranges(self, _RANGES, "search.")
+        for name in ("first_width", "second_width", "sieve_width"):
+            if getattr(self, name) % 8:
+                raise ValueError(f"search.{name} must be a multiple of 8, not {getattr(self, name)}")
         if self.memory < self.boards:
             raise ValueError("search.memory must be at least search.boards")
 
 
-_RANGES: dict[str, tuple[type, float, float]] = {
+_RANGES: Ranges = {
     "boards": (int, 16, 2**20),
     "trays": (int, 1, 64),
     "discount": (float, 0.01, 0.99),
