@@ -22,6 +22,14 @@ def start(rules: Record, game: Record, board_number: Any, board: Bitboard) -> No
 @inline
 def advance(rules: Record, game: Record, slot: int, cell: int) -> tuple[int, int]:
     """Play a move that is known to be legal. Gives its points and the number of regions that it cleared."""
+    points, lines = make_move(rules, game, slot, cell)
+    game.over = not can_move(rules, game.tray, load(game.board))
+    return points, lines
+
+
+@inline
+def make_move(rules: Record, game: Record, slot: int, cell: int) -> tuple[int, int]:
+    """All of `advance` but setting `game.over`, for callers who go on to find the legal moves anyway."""
     piece = rules.bag[game.tray[slot]]
     board, streak, lines, bonus = settle(rules, load(game.board) | footprint(piece, cell), int(game.streak))
     points = piece.cells + bonus
@@ -32,5 +40,4 @@ def advance(rules: Record, game: Record, slot: int, cell: int) -> tuple[int, int
     game.moves += 1
     if game.tray[0] == NO_PIECE and game.tray[1] == NO_PIECE and game.tray[2] == NO_PIECE:
         deal(rules, game)
-    game.over = not can_move(rules, game.tray, board)
     return points, lines
