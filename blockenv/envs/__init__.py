@@ -2,10 +2,13 @@
 
 import gymnasium
 
+from blockenv.envs.layouts import to_layout
 from blockenv.envs.single import BlockEnv
+from blockenv.envs.symmetry import Symmetry, symmetries
 from blockenv.envs.vector import BlockVectorEnv
+from blockenv.envs.wrappers import MaskInObservation
 
-__all__ = ["BlockEnv", "BlockVectorEnv"]
+__all__ = ["BlockEnv", "BlockVectorEnv", "MaskInObservation", "Symmetry", "symmetries", "to_layout"]
 
 for _name, _game in {"BlockFit-v0": "fit", "BlockPuzzle-v0": "puzzle"}.items():
     gymnasium.register(

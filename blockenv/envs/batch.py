@@ -55,7 +55,7 @@ class Batch(Episodes):
         actions = batch_actions(actions, records["ended"], action_count)
         if self.raises:
             self.refuse_illegal(actions)
-        observations, parts = self.blank_observations(count, new)
+        observations, parts = self.blank_observations(count)
         finals = new(count, EPISODE) if restart_at_once else _NO_FINALS
         mask = new((count, action_count), np.int8)
         outcome = new(count, np.float32), new(count, np.bool_), new(count, np.bool_)
@@ -73,7 +73,7 @@ class Batch(Episodes):
             *outcome,
             *reported,
         )
-        self.count_illegal_ends(int(np.count_nonzero(reported[-1])))
+        self.illegal_ends.add(int(np.count_nonzero(reported[-1])))
         return Step(observations, *outcome, _infos(mask, *reported), finals)
 
     def infos(self, records: Records) -> dict[str, Any]:

@@ -8,7 +8,7 @@ from blockenv.bitboard import Bitboard, count, first_cell, holds, join_words, lo
 from blockenv.dealing import FIRST_TRAINING_BOARD, GOLDEN, HIGHEST_BOARD_NUMBER, draw, mix
 from blockenv.engine import advance, start
 from blockenv.jit import inline, kernel, routine
-from blockenv.placing import places
+from blockenv.placing import footprint, places
 from blockenv.tables import GAME, Record, Records
 
 EPISODE = np.dtype(
@@ -87,12 +87,16 @@ def _slot_and_cell(rules: Record, action: int) -> tuple[int, int]:
 def is_legal(rules: Record, game: Record, action: int) -> bool:
     """Whether the rules allow an action of the action space."""
     slot, cell = _slot_and_cell(rules, action)
-    return holds(places(rules.bag[game.tray[slot]], load(game.board)), cell)
+    piece = rules.bag[game.tray[slot]]
+    return holds(load(piece.anchors), cell) and not bool(footprint(piece, cell) & load(game.board))
 
 
 @inline
 def play(rules: Record, game: Record, action: int) -> tuple[int, int]:
-    """Give an action's points and lines. An illegal action, and no other, scores 0; it ends the game."""
+    """Give an action's points and lines. An illegal action, and no other, scores 0; it ends the game.
+
+    Whether a legal one ends it is left to the caller, who learns that from writing the mask.
+    """
     if not is_legal(rules, game, action):
         game.over = True
         return 0, 0

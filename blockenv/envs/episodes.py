@@ -1,6 +1,5 @@
 """`Episodes`: the games of an environment, single or batched, and all that is done to them between steps."""
 
-import warnings
 from collections.abc import Mapping, Sequence
 from typing import Any
 
@@ -12,16 +11,17 @@ from blockenv.bitboard import from_words, to_words
 from blockenv.dealing import HIGHEST_BOARD_NUMBER
 from blockenv.envs.arguments import check_choice, whole_number
 from blockenv.envs.episode import EPISODE, FROM_STREAM, first_illegal, start_episodes
+from blockenv.envs.illegal_ends import IllegalEnds
 from blockenv.envs.layouts import LAYOUTS, TRAY_SHAPE, Observation, observation_space
 from blockenv.envs.observing import DICT, write_masks, write_observations
 from blockenv.envs.seeding import streams
-from blockenv.position import IllegalMoveError, Move, Position
+from blockenv.pictures import draw_rgb, draw_text
+from blockenv.position import IllegalMoveError, Position, why_illegal
 from blockenv.rules_file import RulesSource, load_rules
 from blockenv.tables import NO_PIECE, Records
 
 RENDER_MODES = ("ansi", "rgb_array")
 MOST_CROWDING = 1000
-_ILLEGAL_ENDS_BEFORE_WARNING = 100
 
 Options = Mapping[str, Any] | None
 
@@ -55,7 +55,11 @@ class Episodes:
         self.render_mode = render_mode
         self.records = np.zeros(count, EPISODE)
         self.started = False
-        self._illegal_ends = 0
+        self.illegal_ends = IllegalEnds()
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        # Dask and joblib may unpickle an array as a read-only view of their own memory.
+        vars(self).update(state, records=state["records"].copy())
 
     def reset(
         self,
@@ -100,8 +104,9 @@ class Episodes:
             raise ResetNeeded("no game has started yet; call reset() first")
         return self.records
 
-    def blank_observations(self, count: int, new: Any = np.empty) -> tuple[Observation, tuple[Any, Any, Any]]:
+    def blank_observations(self, count: int) -> tuple[Observation, tuple[Any, Any, Any]]:
         """Room for a batch's observations: as callers get it, and as kernels take it."""
+        new = np.empty
         if self.layout != DICT:
             array = new((count, *(self.observation_space.shape or ())), np.int8)
             return array, (array.ravel(),) * 3
@@ -140,23 +145,12 @@ class Episodes:
         if self.render_mode is None:
             return None
         position = self.position(index)
-        return str(position) if self.render_mode == "ansi" else position.picture()
+        draw = draw_text if self.render_mode == "ansi" else draw_rgb
+        return draw(position, score=int(self.records["game"]["score"][index]))
 
     def refuse_illegal(self, actions: NDArray[np.int64]) -> None:
         """Raise for the first illegal action, and say why it is."""
         index = first_illegal(self.rules.table, self.records, actions)
         if index >= 0:
-            move = Move.from_action(int(actions[index]), self.rules.size)
-            whose = f"game {index}'s " if len(actions) > 1 else ""
-            raise IllegalMoveError(f"{whose}action {actions[index]}, {move}, is not legal")
-
-    def count_illegal_ends(self, count: int) -> None:
-        """Warn once when so many episodes have ended illegally that the masks are clearly not in use."""
-        before, self._illegal_ends = self._illegal_ends, self._illegal_ends + count
-        if before < _ILLEGAL_ENDS_BEFORE_WARNING <= self._illegal_ends:
-            warnings.warn(
-                "Many episodes have ended on an illegal action. Most actions are illegal in any position, so "
-                "an agent that ignores the mask learns very little. Choose among info['action_mask'], or "
-                "train with sb3-contrib's MaskablePPO in place of PPO.",
-                stacklevel=1,  # One place for all environments, so that Python shows it once.
-            )
+            error = why_illegal(self.position(index), int(actions[index]))
+            raise IllegalMoveError(f"in game {index}, {error}") if len(actions) > 1 else error

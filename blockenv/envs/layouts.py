@@ -12,9 +12,9 @@ from typing import Any
 import numpy as np
 from gymnasium import spaces
 
+from blockenv.envs.arguments import check_choice
 from blockenv.envs.observing import PLANE_COUNT, TRAY_CELLS
 from blockenv.piece import LARGEST
-from blockenv.position import Position
 from blockenv.rules_file import RulesSource, load_rules
 
 LAYOUTS = ("dict", "flat", "planes")
@@ -54,8 +54,7 @@ def layout_of(observation: Observation) -> str:
 
 def to_layout(observation: Observation, layout: str) -> Observation:
     """A copy of an observation, or of a batch of them, in another layout."""
-    if layout not in LAYOUTS:
-        raise ValueError(f"unknown observation {layout!r}; choose from {', '.join(LAYOUTS)}")
+    check_choice("observation", layout, LAYOUTS)
     board, streak, tray = (np.array(part, np.int8) for part in _parts(observation))
     *batch, size, _ = board.shape
     if layout == "dict":
@@ -68,11 +67,6 @@ def to_layout(observation: Observation, layout: str) -> Observation:
     planes[..., 1:4, :LARGEST, :LARGEST] = tray
     planes[..., 4, :, :] = streak[..., np.newaxis]
     return planes
-
-
-def to_position(game: RulesSource, observation: Observation) -> Position:
-    """The position that one observation shows, in any layout."""
-    return Position.from_observation(game, to_layout(observation, "dict"))
 
 
 def _parts(observation: Observation) -> tuple[Any, Any, Any]:

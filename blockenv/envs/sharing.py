@@ -78,7 +78,7 @@ def clock_out(tally: Tally, bell: Tally, member: int, rings: int, games: int) ->
 
     Waiting here, without the GIL, spares both sides a sleep and a wake-up that cost as much as 500 games.
     """
-    for _ in range(_PATIENCE):
+    for _ in range(_PATIENCE):  # noqa: SIM110 (compiled code has no generators)
         if (_poll(tally[-1]) == games) if member == 0 else (_poll(bell) != rings):
             return True
     return False

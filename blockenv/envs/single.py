@@ -106,7 +106,7 @@ class BlockEnv(Env[Observation, int | np.integer[Any]]):
         if over:
             self._running = False
             if not points:
-                self._episodes.count_illegal_ends(1)
+                self._episodes.illegal_ends.add(1)
         info = {
             "action_mask": mask,
             "score": self._score,

@@ -36,7 +36,7 @@ def step_one(
     rules, game = table[0], episodes[0].game
     points, lines = play(rules, game, action)
     write_observation(rules, game, layout, 0, board, tray, streak)
-    write_mask(rules, game, 0, mask)
+    game.over = not write_mask(rules, game, 0, mask)
     return points, lines, game.over
 
 
@@ -84,13 +84,14 @@ def step_many(
                 late = game.moves + 1 >= max_steps
                 points, cleared = play(rules, game, actions[index])
                 refused = points == 0
-                episode.ended = game.over | late
+            game.over = not write_mask(rules, game, index, mask)
+            episode.ended = game.over | late
             rewards[index], lines[index], illegal[index] = points, cleared, refused
             terminated[index], truncated[index] = game.over, late
             score[index], board_number[index] = game.score, game.board_number
             if len(finals) and episode.ended:
                 finals[index] = episode
                 start_next(rules, episode, crowding)
+                write_mask(rules, game, index, mask)
             write_observation(rules, game, layout, index, board, tray, streak)
-            write_mask(rules, game, index, mask)
         hand_in(tally, stop - start)

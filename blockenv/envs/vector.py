@@ -1,5 +1,6 @@
 """`BlockVectorEnv`: a batch of games as a Gymnasium vector environment."""
 
+import functools
 from collections.abc import Mapping
 from typing import Any
 
@@ -64,9 +65,17 @@ class BlockVectorEnv(VectorEnv[Observation, Any, Any]):
         self.metadata = {**self.metadata, "autoreset_mode": self.autoreset_mode}
         self.single_observation_space = self._batch.observation_space
         self.single_action_space = spaces.Discrete(self.rules.action_count)
-        self.observation_space = batch_space(self.single_observation_space, self.num_envs)
-        self.action_space = batch_space(self.single_action_space, self.num_envs)
         self._everyone = np.ones(self.num_envs, np.bool_)
+
+    @functools.cached_property
+    def observation_space(self) -> spaces.Space[Any]:  # type: ignore[override]
+        """Made on first use, because its bounds take ten times the memory of the games."""
+        return batch_space(self.single_observation_space, self.num_envs)
+
+    @functools.cached_property
+    def action_space(self) -> spaces.Space[Any]:  # type: ignore[override]
+        """Made on first use, likewise."""
+        return batch_space(self.single_action_space, self.num_envs)
 
     def reset(
         self, *, seed: Seeds = None, options: dict[str, Any] | None = None
@@ -112,7 +121,8 @@ class BlockVectorEnv(VectorEnv[Observation, Any, Any]):
         last["action_mask"][ended] = batch.masks(finals)
         for key in ("score", "lines", "board_number", "illegal_action"):
             last[key] = infos[key] * done
-            infos[key][ended] = batch.records["game"][key][ended] if key == "board_number" else 0
+            infos[key][ended] = 0
+        infos["board_number"][ended] = batch.records["game"]["board_number"][ended]
         infos.update(
             final_obs=observations, _final_obs=done, final_info=_marked(last, done), _final_info=done
         )

@@ -1,0 +1,71 @@
+"""A row of the speed table, and how the table is printed."""
+
+from collections.abc import Callable, Mapping, Sequence
+from typing import NamedTuple
+
+GAMES = {"fit": "blockenv:BlockFit-v0", "puzzle": "blockenv:BlockPuzzle-v0"}
+
+Round = Callable[[], float]
+"""Runs for a moment, and gives a rate."""
+
+
+class Row(NamedTuple):
+    """One figure for each game, and what they are held against.
+
+    Attributes:
+        ours, theirs: a figure for each of `GAMES`.
+        least, most: the target for `ours / theirs`, if there is one.
+    """
+
+    what: str
+    ours: Sequence[float]
+    against: str
+    theirs: Sequence[float]
+    least: float | None = None
+    most: float | None = None
+
+    @property
+    def ratios(self) -> list[float]:
+        """Ours over theirs, for each game."""
+        return [ours / theirs for ours, theirs in zip(self.ours, self.theirs, strict=True)]
+
+    @property
+    def missed(self) -> bool:
+        """Whether either game misses the target."""
+        return min(self.ratios) < (self.least or 0) or max(self.ratios) > (self.most or float("inf"))
+
+
+def best_rates(rounds: Mapping[str, Round], repeats: int) -> dict[str, float]:
+    """The best rate of each. They take turns, so that a busy moment falls on all of them."""
+    turns = [{name: play() for name, play in rounds.items()} for _ in range(repeats)]
+    return {name: max(turn[name] for turn in turns) for name in rounds}
+
+
+def for_each_game(rates: Mapping[str, float], name: str) -> list[float]:
+    """The rate called `"GAME name"` for each game, or the one called `name` for both."""
+    return [rates[name] if name in rates else rates[f"{game} {name}"] for game in GAMES]
+
+
+HEADING = (
+    f"| what | {' | '.join(f'`{game}`' for game in GAMES)} | against | its figure | ratios | target |\n"
+    f"|---|{'--:|' * len(GAMES)}---|--:|--:|---|"
+)
+
+
+def markdown(row: Row) -> str:
+    """The row as a line under `HEADING`."""
+    target = f"≥ {row.least}" if row.least else f"≤ {row.most}" if row.most else ""
+    cells = [
+        row.what,
+        *map(_rounded, row.ours),
+        row.against,
+        " / ".join(map(_rounded, dict.fromkeys(row.theirs))),
+        " / ".join(map(_rounded, row.ratios)),
+        target and f"{target}: {'MISSED' if row.missed else 'met'}",
+    ]
+    return f"| {' | '.join(cells)} |"
+
+
+def _rounded(figure: float) -> str:
+    """Three significant digits, with no exponent."""
+    return f"{float(f'{figure:.3g}'):,.10g}"

@@ -1,0 +1,30 @@
+"""`IllegalEnds`: noticing an agent that ignores the mask."""
+
+import warnings
+
+_ENDS_BEFORE_WARNING = 100
+
+
+class IllegalEnds:
+    """Counts an environment's illegal ends, and warns once there are many.
+
+    Environments that exist when a warning is given share it, so a `DummyVecEnv` of eight warns once.
+    """
+
+    _warnings_given = 0
+
+    def __init__(self) -> None:
+        self._count = 0
+        self._warnings_before = IllegalEnds._warnings_given
+
+    def add(self, count: int) -> None:
+        """Count this many more."""
+        self._count += count
+        if self._count >= _ENDS_BEFORE_WARNING and IllegalEnds._warnings_given <= self._warnings_before:
+            IllegalEnds._warnings_given = self._warnings_before + 1
+            warnings.warn(
+                "Many episodes have ended on an illegal action. Most actions are illegal in most positions, "
+                "so an agent that ignores the mask learns very little. Choose among info['action_mask'], or "
+                "train with sb3-contrib's MaskablePPO in place of PPO.",
+                stacklevel=2,
+            )
