@@ -1,28 +1,30 @@
-# make benchmark   play the par benchmark; needs only Python 3.11 or later
-# make test        lint, check types and run every test; also needs git, Node.js and Chromium
-# make format      rewrite the code in the project's style
+# make benchmark     play the par benchmark; needs only Python 3.11 or later, and installs no torch
+# make test          lint, check types, run every test and try a real install; also needs git, Node.js and Chromium
+# make pytest        only the tests; ARGS=tests/cli picks some
+# make test-oldest   the tests on the lowest version of each library that pyproject.toml allows
+# make format        rewrite the code in the project's style
 
 PYTHON ?= python3
 VENV ?= .venv
 BIN := $(abspath $(VENV))/bin
-PIP := $(BIN)/python -m pip install --quiet --no-compile --constraint constraints.txt
+PIP := "$(BIN)/python" -m pip install --quiet --no-compile --constraint constraints.txt $(PINS)
 FOLDERS := agents checkpoints cli evaluation training web
 STAGE := build/types
 
-.PHONY: benchmark test setup compile checks lint types pytest test-install format clean
+.PHONY: benchmark test setup chromium compile lint types pytest test-install test-oldest format clean
 
 benchmark: $(VENV)/has-base
-	$(BIN)/blockenv benchmark $(ARGS)
+	"$(BIN)/blockenv" benchmark $(ARGS)
 
 test:
-	$(MAKE) -j3 setup
-	$(MAKE) -j2 checks
+	$(MAKE) --no-print-directory --jobs 4 setup
+	$(MAKE) --no-print-directory --jobs 2 --keep-going pytest lint types test-install
 
-setup: $(VENV)/has-dev compile node_modules/has-tools
-
-checks: pytest lint types test-install
+setup: chromium node_modules/has-tools $(VENV)/has-dev compile
 
 $(VENV)/has-base: pyproject.toml constraints.txt
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11))' || \
+		{ echo "blockenv needs Python 3.11 or later. Name one, as in: make PYTHON=python3.12"; exit 1; }
 	$(PYTHON) -m venv $(VENV)
 	$(PIP) --editable .
 	touch $@
@@ -32,35 +34,44 @@ $(VENV)/has-dev: $(VENV)/has-base
 	touch $@
 
 node_modules/has-tools: package.json
-	@command -v npm >/dev/null || { echo "The browser game's checks need Node.js 20 or later."; exit 1; }
+	@command -v npm >/dev/null || { echo "The browser game's checks need Node.js 20 or later, with npm."; exit 1; }
 	npm install --no-package-lock --no-audit --no-fund
 	touch $@
 
+chromium:
+	@.ci/ensure-chromium
+
 # Fills numba's cache while torch installs. Otherwise each test process would compile the same kernels.
 compile: $(VENV)/has-base
-	$(BIN)/python -m blockenv.cli benchmark --boards 1 --max-moves 3 --jobs 1 >/dev/null
+	"$(BIN)/python" -m blockenv.cli benchmark --boards 1 --max-moves 3 --jobs 1 >/dev/null
 
 lint: $(VENV)/has-dev node_modules/has-tools
-	$(BIN)/ruff check .
-	$(BIN)/ruff format --check .
+	"$(BIN)/ruff" check .
+	"$(BIN)/ruff" format --check .
 	npm run --silent lint
 
 # mypy cannot follow pyproject.toml's package-dir, so it reads a copy that is laid out as an install is.
 types: $(VENV)/has-dev node_modules/has-tools
 	rm -rf $(STAGE) && mkdir -p $(STAGE)
-	cp -Rp blockenv $(wildcard benchmarks examples) $(STAGE) && cp -Rp $(FOLDERS) $(STAGE)/blockenv
-	cd $(STAGE) && $(BIN)/mypy --config-file ../../pyproject.toml --cache-dir ../../.mypy_cache *
+	cp -Rp blockenv benchmarks examples $(STAGE) && cp -Rp $(FOLDERS) $(STAGE)/blockenv
+	cd $(STAGE) && "$(BIN)/mypy" --config-file ../../pyproject.toml --cache-dir ../../.mypy_cache *
 	npm run --silent types
 
 pytest: $(VENV)/has-dev node_modules/has-tools
-	$(BIN)/python -m pytest --numprocesses auto --maxprocesses 4 --dist loadfile $(ARGS)
+	"$(BIN)/python" -m pytest --numprocesses auto --maxprocesses 4 --dist loadfile $(ARGS)
 
 test-install: $(VENV)/has-dev
-	.ci/check-install $(BIN)/python
+	.ci/check-install "$(BIN)/python"
+
+test-oldest:
+	mkdir -p build
+	sed '/^\[build-system\]/,/^$$/d' pyproject.toml | grep -oE '[a-z0-9-]+(\[[a-z0-9]+\])?>=[0-9.]+' | \
+		sed -E 's/(\[.*\])?>=/==/' >build/oldest.txt
+	$(MAKE) VENV=.venv-oldest PINS="--constraint build/oldest.txt" chromium pytest
 
 format: $(VENV)/has-dev node_modules/has-tools
-	$(BIN)/ruff check --fix-only --quiet .
-	$(BIN)/ruff format .
+	"$(BIN)/ruff" check --fix-only --quiet .
+	"$(BIN)/ruff" format .
 	npm run --silent format
 
 clean:
