@@ -180,7 +180,7 @@ def _decode(content: bytes) -> Checkpoint:
             wide, wider = (float(alarm) for alarm in tensors["alarms"])
             search = SearchNetworks(networks["sieve"], networks["risk"], (wide, wider))
         rules = Rules.from_dict(about["rules"])
-        checkpoint = Checkpoint(rules, networks["actor"], networks["critic"], search, about["training"])
+        checkpoint = Checkpoint(rules, networks["actor"], networks["critic"], search, {**about["training"]})
         if any(
             names != list(feature_descriptions(rules, _VIEWS[name]))
             for name, names in about["features"].items()

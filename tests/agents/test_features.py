@@ -1,0 +1,93 @@
+import numpy as np
+import pytest
+
+from blockenv.agents.afterstates import afterstates, batch_afterstates, feature_names, observation_features
+from blockenv.agents.features.views import View, feature_descriptions
+from blockenv.bitboard import to_words
+from blockenv.training.risk_boards import board_features
+from tests.agents import slow_features
+from tests.agents.positions import drawn, random_positions
+from tests.odd_rules import ODD_RULES
+
+GAMES = {name: name for name in ("fit", "puzzle", "boxes")} | ODD_RULES
+
+
+def slow_board(position):
+    return slow_features.SlowBoard(position.rules, map(tuple, np.argwhere(position.board).tolist()))
+
+
+def assert_features(names, row, wanted):
+    assert dict(zip(names, row.tolist(), strict=True)) == pytest.approx(
+        {name: wanted[name] for name in names}, abs=1e-5
+    )
+
+
+def batch_of(positions):
+    return {
+        key: np.stack([each.observation[key] for each in positions]) for key in ("board", "tray", "streak")
+    }
+
+
+@pytest.mark.parametrize("game", GAMES.values(), ids=GAMES)
+def test_a_moves_features_are_what_their_descriptions_say(game):
+    for position in random_positions(game, 6, least_filled=0.1):
+        found = afterstates(position)
+        row = len(found.actions) // 2
+        after, outcome = position.after(int(found.actions[row]))
+        board, pieces = slow_board(after), [piece for piece in after.tray if piece]
+        wanted = slow_features.outline(board) | slow_features.tray(
+            board, pieces, outcome.points, after.streak
+        )
+        assert_features(feature_names(game), found.features[row], wanted)
+
+
+@pytest.mark.parametrize("game", GAMES.values(), ids=GAMES)
+def test_a_boards_features_are_what_their_descriptions_say(game):
+    positions = random_positions(game, 3, seed=1, least_filled=0.2)
+    rules = positions[0].rules
+    rows = board_features(rules, np.array([to_words(each.bits) for each in positions], np.uint64))
+    for position, row in zip(positions, rows, strict=True):
+        board = slow_board(position)
+        wanted = slow_features.outline(board) | slow_features.room(board)
+        assert_features(feature_descriptions(rules, View.BOARD), row, wanted)
+
+
+@pytest.mark.parametrize("game", GAMES.values(), ids=GAMES)
+def test_afterstates_are_the_positions_after_the_legal_moves(game):
+    for position in random_positions(game, 5):
+        found = afterstates(position)
+        steps = [position.after(move) for move in position.legal_moves()]
+        assert found.actions.tolist() == np.flatnonzero(position.action_mask).tolist()
+        assert found.points.tolist() == [outcome.points for _, outcome in steps]
+        assert found.streaks.tolist() == [after.streak for after, _ in steps]
+        assert np.array_equal(found.boards, [after.board for after, _ in steps])
+
+
+def test_a_batch_of_observations_gives_each_positions_afterstates():
+    positions = random_positions("puzzle", 20)
+    batch = batch_afterstates("puzzle", batch_of(positions))
+    for index, position in enumerate(positions):
+        alone, rows = afterstates(position), batch.games == index
+        assert np.array_equal(batch.actions[rows], alone.actions)
+        assert np.array_equal(batch.features[rows], alone.features)
+
+
+def test_an_observed_position_has_the_features_of_the_move_that_led_to_it_but_for_points():
+    position = drawn("fit", ["##....##", "###..###"], ["##", "###/.#.", "#"], streak=2)
+    found = afterstates(position)
+    seen = observation_features("fit", batch_of([position.after(int(each))[0] for each in found.actions]))
+    found.features[:, list(feature_names("fit")).index("points")] = 0
+    assert np.array_equal(seen, found.features)
+
+
+@pytest.mark.parametrize(
+    ("change", "cause"),
+    [
+        ({"board": np.zeros((1, 10, 10))}, "needs boards of shape"),
+        ({"streak": np.array([[-1.3]])}, "is it normalized"),
+        ({"tray": np.ones((1, 3, 5, 5))}, "not in the bag"),
+    ],
+)
+def test_observations_of_another_game_are_refused(change, cause):
+    with pytest.raises(ValueError, match=cause):
+        batch_afterstates("fit", batch_of(random_positions("fit", 1)) | change)
