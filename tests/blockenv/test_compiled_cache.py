@@ -19,10 +19,22 @@ print(position.after(0)[1].points, "cached" if stepping.place.stats.cache_hits e
 """
 
 
-@pytest.fixture
-def package(tmp_path):
+def fresh_copy(folder):
     source = Path(blockenv.__file__).parent
-    return shutil.copytree(source, tmp_path / "blockenv", ignore=shutil.ignore_patterns("__pycache__"))
+    return shutil.copytree(source, folder / "blockenv", ignore=shutil.ignore_patterns("__pycache__"))
+
+
+@pytest.fixture(scope="module")
+def compiled_once(tmp_path_factory):
+    package = fresh_copy(tmp_path_factory.mktemp("compiled"))
+    assert run(PLAY, package) == "311 compiled"
+    return package
+
+
+@pytest.fixture
+def package(compiled_once, tmp_path):
+    """A copy whose cache holds one kernel."""
+    return shutil.copytree(compiled_once, tmp_path / "blockenv")
 
 
 def run(code, package, **variables):
@@ -33,17 +45,37 @@ def run(code, package, **variables):
     return done.stdout.strip()
 
 
-def test_a_kernel_is_cached_until_a_function_that_it_calls_in_another_file_changes(package):
-    assert run(PLAY, package) == "311 compiled"
-    assert run(PLAY, package) == "311 cached"
+def double_the_all_clear_bonus(package):
     placing = package / "placing.py"
     before = placing.stat()
     placing.write_text(placing.read_text().replace("all_clear = 1 -", "all_clear = 2 -"))
     os.utime(placing, ns=(before.st_atime_ns, before.st_mtime_ns))  # An upgrade may keep size and date.
+
+
+def test_a_kernel_is_cached_until_a_function_that_it_calls_in_another_file_changes(package):
+    assert run(PLAY, package) == "311 cached"
+    double_the_all_clear_bonus(package)
     assert run(PLAY, package) == "611 compiled"
 
 
-def test_it_plays_where_neither_the_install_nor_the_home_can_hold_a_cache(package, tmp_path):
+def test_a_full_disk_does_not_stop_play_or_bring_back_the_old_code(package):
+    (file,) = package.rglob("*.nbc")
+    room = file.stat().st_size // 2
+    double_the_all_clear_bonus(package)
+    full_disk = f"import resource; resource.setrlimit(resource.RLIMIT_FSIZE, ({room}, {room}))"
+    assert run(full_disk + PLAY, package) == "611 compiled"
+    assert run(PLAY, package) == "611 compiled"
+
+
+def test_a_cache_file_that_a_crash_left_empty_is_made_again(package):
+    (file,) = package.rglob("*.nbc")
+    file.write_bytes(b"")
+    assert run(PLAY, package) == "311 compiled"
+    assert run(PLAY, package) == "311 cached"
+
+
+def test_it_plays_where_neither_the_install_nor_the_home_can_hold_a_cache(tmp_path):
+    package = fresh_copy(tmp_path)
     # Permissions do not stop root, but a file in the way stops anybody from making a folder.
     for blocker in package / "__pycache__", package / "envs" / "__pycache__", tmp_path / "home":
         blocker.touch()
