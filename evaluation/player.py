@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from blockenv import agents
+from blockenv.checking import whole_number
 from blockenv.evaluation.seeding import seed_generators
 from blockenv.evaluation.user_agents import is_users, load_users
 from blockenv.game import Game
@@ -30,6 +31,7 @@ class Player:
     def __init__(
         self, agent: Any, game: RulesSource | None = None, *, effort: str = "normal", seed: int = 0
     ) -> None:
+        whole_number("the seed", seed, 0, 2**64 - 1)
         rules = None if game is None else load_rules(game)
         name = os.fspath(agent) if isinstance(agent, str | os.PathLike) else None
         self._load_again = None

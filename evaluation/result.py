@@ -116,7 +116,7 @@ class Result:
         at_par = self.reached_par
         return {
             **({} if at_par is None else {"reached_par": statistics.count(at_par, len(self.games))}),
-            "mean": statistics.mean(self.scores),
+            "mean": statistics.mean_score(self.scores),
             "median": statistics.median(self.scores),
             "interquartile_mean": statistics.interquartile_mean(self.scores),
             "moves_per_death": self.moves_per_death,

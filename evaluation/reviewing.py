@@ -1,6 +1,7 @@
 """Going through a game as a chess engine would: where did the risk rise, and what was better?"""
 
 import heapq
+import os
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import Any, NamedTuple
@@ -93,7 +94,7 @@ class Review:
 
 def review(
     game: Game,
-    agent: str | None = None,
+    agent: str | os.PathLike[str] | None = None,
     *,
     effort: str = "normal",
     top: int = 5,
@@ -109,7 +110,7 @@ def review(
     placeable = can_place_whole(dealt)
     if agent is None and game.rules.preset is None:
         return Review(game, (), dealt, placeable, None, rated=False)
-    hint = Adviser(agent or "hint", game.rules, effort).agent_for(game.rules)
+    hint = Adviser(os.fspath(agent or "hint"), game.rules, effort).agent_for(game.rules)
     rated = hint.checkpoint.search is not None
     worst = heapq.nlargest(top, _mistakes(game, hint, progress) if rated else (), key=lambda each: each.rise)
     rescue = hint.advise(dealt) if game.over and placeable else None

@@ -38,6 +38,15 @@ def mean(values: Sequence[float]) -> Estimate:
     return _student(centre, float(np.std(values, ddof=1)) / math.sqrt(size), size - 1)
 
 
+def mean_score(scores: Sequence[float]) -> Estimate:
+    """As `mean`, but the low end allows for one more game, which scored nothing.
+
+    A strong agent's rare deaths pull its mean down, and a sample that happens to hold none cannot show that.
+    """
+    value, low, high = mean(scores)
+    return Estimate(value, min(low, mean([*scores, 0]).low), high)
+
+
 def median(values: Sequence[float]) -> Estimate:
     """The median, between two order statistics that hold for any distribution. It takes six values."""
     from scipy import stats

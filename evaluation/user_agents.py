@@ -39,6 +39,7 @@ def load_users(name: str, rules: Rules | None, folder: Path) -> Any:
         raise ValueError(f"cannot load agent {name}: there is no file {source}")
     try:
         _allow_imports_from(path.parent)
+        _allow_imports_from(folder)
         agent: Any = _run_file(path) if source.endswith(".py") else importlib.import_module(source)
         for part in attribute.split("."):
             agent = getattr(agent, part)

@@ -1,0 +1,161 @@
+import json
+import os
+import pty
+import signal
+import time
+from pathlib import Path
+
+import pytest
+
+from blockenv.cli import benchmarking
+from blockenv.evaluation import evaluate, read_report
+from tests.command_line import output, refusal, run, started
+from tests.evaluation.sample_agents import counting_checkpoint
+
+AGENTS = "tests.evaluation.sample_agents"
+CLASSIC = "benchmark --game puzzle --agent classic --jobs 1"
+HANGS_AT_LAST = """
+import os, time
+def policy(position):
+    with open("moves", "a") as moves:
+        moves.write(f"{os.getpid():9}\\n")
+    if os.path.getsize("moves") >= 10 * 3000:
+        time.sleep(100)
+    return position.legal_moves()[0]
+"""
+
+
+@pytest.fixture(autouse=True)
+def in_an_empty_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+
+def results(*words):
+    return json.loads(output(*words, "--json"))["results"]
+
+
+def test_by_default_the_hint_plays_beside_ppo_and_classic_in_both_games():
+    found = results("benchmark --boards validation:2 --max-moves 6 --jobs 1")
+    assert [(each["game"], each["agent"]) for each in found] == [
+        (game, agent) for game in ("fit", "puzzle") for agent in ("hint", "ppo", "classic")
+    ]
+    assert [bool(each["weights_hash"]) for each in found] == [True, True, False] * 2
+    assert all((each["capped"], each["deaths"], each["moves"]) == (2, 0, 12) for each in found)
+
+
+def test_the_table_has_each_figure_beside_the_published_row():
+    rows = [line.split() for line in output(CLASSIC, "--agent greedy").splitlines()]
+    scores, ends = (row for row in rows if row[:1] == ["classic"] and row[1] != "is")
+    assert scores[1:7:2] == ["95/200", "777.3", "553.5"] and scores[2] == "(81-109)"
+    assert ends[1:3] + ends[4:7] == ["20,826", "200", "0", "0", "104"]
+    assert ["published", "92/200", "727", "571.5", "-"] in rows
+    assert ["classic", "is", "better", "than", "greedy:"] in [row[:5] for row in rows]
+
+
+def test_a_checkpoint_plays_its_own_game_at_the_effort_asked_for():
+    counting_checkpoint().save("mine.safetensors")
+    (found,) = results("benchmark --agent mine.safetensors --effort quick --boards 7 --max-moves 30")
+    assert (found["game"], found["effort"]) == ("fit", "quick")
+    assert found["mean"] == evaluate("mine.safetensors", boards=[7], max_moves=30, effort="quick").mean
+
+
+def test_rules_of_ones_own_are_played_by_classic_and_have_no_par():
+    Path("mine.toml").write_text('size = 6\npieces = ["##/##", "###"]')
+    assert "mine: boards 1-3, no par" in output("benchmark --game mine.toml --boards 1-3 --max-moves 9")
+    assert "needs a par" in refusal("benchmark --game mine.toml --min-par 1")
+
+
+def test_min_par_sets_the_exit_status():
+    at_par = evaluate("classic", "puzzle", "1-10").reached_par
+    assert run(CLASSIC, f"--boards 1-10 --min-par {at_par}").status == 0
+    done = run(CLASSIC, f"--boards 1-10 --min-par {at_par + 1}")
+    assert done.status == 1 and f"{at_par}/10" in done.out and f"short of {at_par + 1}" in done.err
+
+
+def test_an_agents_prints_stay_out_of_the_json():
+    Path("loud.py").write_text("print('hello')\ndef act(p):\n    print('hm')\n    return p.legal_moves()[0]")
+    assert len(results("benchmark --agent loud.py:act --boards 1")) == 2
+
+
+def test_an_exception_is_one_message_and_the_finished_games_are_shown_and_saved():
+    done = run(
+        CLASSIC.replace("puzzle", "fit"), f"--agent {AGENTS}:raises_on_board_5 --boards 1-9 --out r.json"
+    )
+    assert done.status == 2 and "board 5, move 4: KeyError" in done.err and "Traceback" not in done.err
+    assert "only 4 games are counted" in done.out
+    assert [(len(each.games), each.complete) for each in read_report("r.json")] == [(9, True), (4, False)]
+
+
+@pytest.mark.parametrize(
+    ("stop", "flags"),
+    [(signal.SIGINT, "--boards 1-500 --jobs 2"), (signal.SIGTERM, "--survival 1000000 --jobs 1")],
+    ids=["ctrl-c", "sigterm"],
+)
+def test_a_signal_keeps_what_was_played_and_leaves_no_worker_behind(stop, flags):
+    Path("slow.py").write_text(HANGS_AT_LAST)
+    moves = Path("moves")
+    with started("benchmark --game fit --agent slow.py:policy --out kept.json", flags) as process:
+        while not moves.exists() or len(moves.read_text().split()) < 3000:
+            assert process.poll() is None, process.stderr.read()
+            time.sleep(0.1)
+        os.killpg(process.pid, stop)
+        out, err = process.communicate(timeout=60)
+    assert (process.returncode, err) == (128 + stop, "Interrupted. Whatever was finished is kept.\n")
+    report = json.loads(Path("kept.json").read_text())
+    assert "stopped early" in out and (report.get("results") or report["survival"])[0]["moves"] > 0
+    for worker in set(moves.read_text().split()):
+        with pytest.raises(ProcessLookupError):
+            os.kill(int(worker), 0)
+
+
+def test_a_terminal_gets_a_progress_bar_on_standard_error():
+    screen, terminal = pty.openpty()
+    with started(
+        CLASSIC, "--boards 1-20 --json", stderr=terminal, env=os.environ | {"TERM": "xterm"}
+    ) as process:
+        assert json.loads(process.communicate(timeout=120)[0])["format"] == 1
+    assert b"classic on puzzle" in os.read(screen, 4096)
+    os.close(screen), os.close(terminal)
+
+
+def test_survival_gives_moves_per_death_with_its_interval():
+    assert "classic 2,000 11 182 (102-364) 7.83" in " ".join(output(CLASSIC, "--survival 2000").split())
+    (count,) = json.loads(output(CLASSIC, "--survival 9000 --deaths 1 --first-board 2000000000 --json"))[
+        "survival"
+    ]
+    assert (count["moves"], count["stopped_by"], count["first_board"]) == (1000, "deaths", 2 * 10**9)
+
+
+def test_a_survival_count_is_saved_while_it_grows(monkeypatch):
+    monkeypatch.setattr(benchmarking, "_SECONDS_BETWEEN_SAVES", 0)
+    Path("spy.py").write_text(
+        "import os, shutil\n"
+        "def act(position):\n"
+        "    if os.path.exists('count.json') and not os.path.exists('seen.json'):\n"
+        "        shutil.copy('count.json', 'seen.json')\n"
+        "    return position.legal_moves()[0]"
+    )
+    output("benchmark --game fit --agent spy.py:act --survival 2000 --jobs 1 --out count.json")
+    seen, final = (json.loads(Path(name).read_text())["survival"][0] for name in ("seen.json", "count.json"))
+    assert (seen["moves"], seen["stopped_by"], final["moves"]) == (1000, None, 2000)
+
+
+@pytest.mark.parametrize(
+    ("flags", "cause"),
+    [
+        ("--game tetris", "choose from fit, puzzle"),
+        ("--agent best", "choose from random, greedy"),
+        ("--agent model.zip", "sb3:model.zip"),
+        ("--agent absent.safetensors", "no checkpoint at absent.safetensors"),
+        ("--boards 0", "board number must be"),
+        ("--effort huge", "'quick', 'normal', 'deep'"),
+        ("--out report.pdf", "must end in .json or .csv or .html"),
+        ("--out absent/report.json", "folder that exists"),
+        ("--survival 9 --out report.html", "must end in .json"),
+        ("--survival 9 --boards 1-5", "--boards does not go with --survival"),
+        ("--deaths 5", "--deaths needs --survival"),
+        ("--cluster unused --jobs 2", "--jobs does not go with --cluster"),
+    ],
+)
+def test_bad_input_is_refused_before_any_game(flags, cause):
+    assert cause in refusal("benchmark", flags)

@@ -1,0 +1,131 @@
+import json
+
+import pytest
+from hypothesis import given, settings
+
+from blockenv import Position
+from blockenv.agents import hint
+from tests.command_line import SAMPLES, output, refusal, started
+from tests.evaluation.hostile_json import ANY_JSON, damaged
+from tests.evaluation.sample_agents import counting_checkpoint
+
+FILE = SAMPLES / "position.txt"
+POSITION = Position.read(FILE)
+REQUEST = {"id": "a", **POSITION.to_dict()}
+CHEQUERED = ["#.#.#.#.", ".#.#.#.#"] * 4
+
+
+def typed(tray, rows):
+    return "\n".join([f"tray: {tray}", *rows]).encode()
+
+
+def answers(*lines, encoding="utf-8", flags=""):
+    text = "".join(f"{line if isinstance(line, str) else json.dumps(line)}\n" for line in lines)
+    written = output("hint --stream", flags, stdin=text.encode(encoding))
+    return [json.loads(line, parse_constant=pytest.fail) for line in written.splitlines()]
+
+
+def test_the_plan_is_drawn_on_the_board_with_no_colour_and_explained(tmp_path):
+    counting_checkpoint().save(tmp_path / "mine.safetensors")
+    advice = hint(POSITION, tmp_path / "mine.safetensors")
+    text = output("hint", FILE, "--agent", tmp_path / "mine.safetensors")
+    rows = [line.split() for line in text.splitlines() if len(line.split()) == 18]
+    position = POSITION
+    for step, move in enumerate(advice.plan):
+        drawn = [row[9 * step + 1 : 9 * step + 9] for row in rows]
+        marked = {(r, c) for r in range(8) for c in range(8) if drawn[r][c] == str(step + 1)}
+        assert marked == set(position.cells(move))
+        assert [[mark == "#" for mark in row] for row in drawn] == position.board.tolist()
+        position = position.after(move)[0]
+    assert "\x1b" not in text and advice.reason in text and f"whole tray, for {advice.points} points" in text
+    assert float(text.split("Risk afterwards: ")[1].split()[0]) == pytest.approx(advice.risk, rel=0.06)
+
+
+@pytest.mark.parametrize("effort", ["quick", "deep"])
+def test_json_is_the_advice_of_the_hint_function_at_that_effort(effort):
+    printed = output(f"hint - --json --effort {effort}", stdin=(SAMPLES / "position.json").read_bytes())
+    assert json.loads(printed) == hint(POSITION, effort=effort).to_dict()
+
+
+@pytest.mark.parametrize(
+    ("tray", "words"),
+    [
+        ("# ###/###/### -", "The tray is lost"),
+        ("##/## - -", "the game is over"),
+        ("#./.# - -", "the advice is approximate"),
+    ],
+)
+def test_a_lost_tray_a_finished_game_and_a_strange_piece_are_each_said(tray, words):
+    assert words in output("hint -", stdin=typed(tray, CHEQUERED))
+
+
+def test_with_no_legal_move_the_advice_is_null():
+    assert output("hint - --json", stdin=typed("## - -", CHEQUERED)) == "null\n"
+    assert answers({"id": 1, "board": CHEQUERED, "tray": ["##", None, None]}) == [{"id": 1, "advice": None}]
+
+
+@pytest.mark.parametrize(
+    ("flags", "stdin", "cause"),
+    [
+        ("", b"", "give a position's file"),
+        ("absent.txt", b"", "absent.txt: No such file"),
+        ("-", typed("# - -", ["........"] * 7 + ["...?...."]), "line 9"),
+        ("-", b"." * 70_000, "limit of 64 KB"),
+        ("- --agent classic", FILE.read_bytes(), "gives no advice"),
+        ("--stream --game tetris", b"", "unknown game"),
+        ("--stream positions.jsonl", b"", "reads standard input"),
+    ],
+    ids=lambda value: str(value)[:20],
+)
+def test_bad_input_names_the_cause(flags, stdin, cause):
+    assert cause in refusal("hint", flags, stdin=stdin)
+
+
+def test_the_stream_answers_each_line_before_the_next_is_sent():
+    with started("hint --stream") as process:
+        for number in range(2):
+            print(json.dumps(REQUEST | {"id": number}), file=process.stdin, flush=True)
+            assert json.loads(process.stdout.readline()) == {"id": number, "advice": hint(POSITION).to_dict()}
+        assert process.communicate(timeout=60)[0] == "" and process.returncode == 0
+
+
+@pytest.mark.parametrize(
+    ("line", "echo", "cause"),
+    [
+        ("{oops", None, "not valid JSON"),
+        ("[1]", None, "a position is an object"),
+        ("[" * 50_000, None, "nested too deeply"),
+        ("x" * 200_000, None, "limit of 64 KB"),
+        ('{"id": NaN}', None, "cannot be echoed"),
+        (REQUEST | {"id": [1, {"b": None}], "streak": 9}, [1, {"b": None}], "streak must be"),
+        (REQUEST | {"game": "-"}, "a", "unknown game"),
+    ],
+    ids=lambda value: str(value)[:20],
+)
+def test_a_bad_line_gets_an_error_and_the_stream_goes_on(line, echo, cause):
+    bad, good = answers(line, "", REQUEST)
+    assert bad.keys() == {"id", "error"} and bad["id"] == echo and cause in bad["error"]
+    assert good == {"id": "a", "advice": hint(POSITION).to_dict()}
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
+def test_the_stream_reads_what_windows_pipes_into_it_and_any_mix_of_games(encoding):
+    puzzle = {"board": ["." * 10] * 10, "tray": ["#", None, None]}
+    lines = (json.dumps(each, ensure_ascii=False) + "\r" for each in (REQUEST | {"id": "é"}, puzzle))
+    assert answers(*lines, encoding=encoding) == [
+        {"id": "é", "advice": hint(POSITION).to_dict()},
+        {"id": None, "advice": hint(Position.from_dict(puzzle)).to_dict()},
+    ]
+
+
+def test_game_is_for_the_positions_that_name_none():
+    unnamed = {"board": REQUEST["board"], "tray": REQUEST["tray"]}
+    advice = [answer["advice"] for answer in answers(unnamed, REQUEST, flags="--game blast")]
+    assert advice == [hint(Position.from_dict(unnamed, "blast")).to_dict(), hint(POSITION).to_dict()]
+
+
+@settings(max_examples=150)
+@given(request=damaged(REQUEST) | ANY_JSON)
+def test_any_request_gets_one_answer(request):
+    (answer,) = answers(json.dumps(request))
+    assert answer.keys() in ({"id", "advice"}, {"id", "error"})

@@ -1,0 +1,113 @@
+"""Users' own SB3 models as agents. They are untrained: what matters is that we ask them as SB3 would."""
+
+import zipfile
+
+import gymnasium
+import numpy as np
+import pytest
+from gymnasium import spaces
+from gymnasium.wrappers import TransformObservation
+from sb3_contrib import QRDQN, MaskablePPO, RecurrentPPO
+from stable_baselines3 import DQN, PPO
+
+from blockenv.evaluation import evaluate
+from blockenv.training import AfterstatePolicy
+from tests.command_line import output, refusal
+
+SMALL = {"policy_kwargs": {"net_arch": [16]}, "seed": 0}
+
+
+@pytest.fixture(autouse=True)
+def in_an_empty_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+
+def make(layout, game="fit"):
+    return gymnasium.make("blockenv:BlockFit-v0", game=game, observation=layout)
+
+
+def scores(env, choose, boards=(1, 2, 3)):
+    found = []
+    for number in boards:
+        (observation, info), over = env.reset(options={"board_number": number}), False
+        while not over:
+            observation, _, over, _, info = env.step(choose(observation, info["action_mask"].astype(bool)))
+        found.append(info["score"])
+    return found
+
+
+def assert_plays_as_predict_does(model, env, game):
+    model.save("model.zip")
+    result = evaluate("sb3:model.zip", boards="1-3", jobs=1)
+    expected = scores(env, lambda seen, mask: model.predict(seen, deterministic=True, action_masks=mask)[0])
+    assert (result.game, result.scores) == (game, expected) and result.weights_hash
+
+
+@pytest.mark.parametrize(
+    ("layout", "game"), [("dict", "fit"), ("flat", "puzzle"), ("planes", "fit"), ("flat", "blast")]
+)
+def test_a_model_plays_its_own_game_in_the_layout_that_it_was_trained_on(layout, game):
+    env = make(layout, game)
+    model = MaskablePPO("MultiInputPolicy" if layout == "dict" else "MlpPolicy", env, **SMALL)
+    assert_plays_as_predict_does(model, env, game)
+
+
+def test_a_model_may_hold_the_mask_in_its_observation():
+    plain = make("flat")
+    space = spaces.Dict(observation=plain.observation_space, action_mask=spaces.MultiBinary(192))
+    env = TransformObservation(
+        plain, lambda seen: {"observation": seen, "action_mask": plain.unwrapped.action_masks()}, space
+    )
+    assert_plays_as_predict_does(MaskablePPO("MultiInputPolicy", env, **SMALL), env, "fit")
+
+
+def test_an_afterstate_policy_plays_the_game_that_it_names():
+    env = make("dict", "tenten")
+    MaskablePPO(AfterstatePolicy, env, policy_kwargs={"game": "tenten"}, seed=0).save("model.zip")
+    result = evaluate("sb3:model", boards="1-3", max_moves=20, jobs=1)
+    assert (result.game, result.illegal) == ("tenten", 0)
+    assert "is for tenten" in refusal("benchmark --agent sb3:model.zip --game puzzle")
+
+
+@pytest.mark.parametrize(
+    ("kind", "ratings"),
+    [
+        (PPO, lambda policy, seen: policy.get_distribution(seen).distribution.logits),
+        (DQN, lambda policy, seen: policy.q_net(seen)),
+        (QRDQN, lambda policy, seen: policy.quantile_net(seen).mean(1)),
+    ],
+    ids=["PPO", "DQN", "QRDQN"],
+)
+def test_a_model_trained_without_masks_plays_its_best_legal_action(kind, ratings):
+    env = make("flat")
+    model = kind("MlpPolicy", env, **SMALL, **({} if kind is PPO else {"buffer_size": 1}))
+    model.save("model.zip")
+
+    def choose(seen, mask):
+        rated = ratings(model.policy, model.policy.obs_to_tensor(seen)[0])[0].detach().numpy()
+        return np.flatnonzero(mask)[rated[mask].argmax()]
+
+    assert evaluate("sb3:model.zip", "fit", "1-3", jobs=1).scores == scores(env, choose)
+
+
+def test_the_command_takes_a_model_only_with_its_prefix():
+    MaskablePPO("MlpPolicy", make("flat"), **SMALL).save("model.zip")
+    assert "Block Fit" in output("benchmark --agent sb3:model.zip --boards 1-3 --jobs 1")
+    assert "write sb3:model.zip" in refusal("benchmark --agent model.zip")
+
+
+def test_a_model_that_cannot_play_says_why(tmp_path):
+    PPO("MlpPolicy", "CartPole-v1", **SMALL).save("cartpole.zip")
+    PPO("MlpPolicy", make("flat"), **SMALL).save("fit.zip")
+    RecurrentPPO("MlpLstmPolicy", make("flat"), **SMALL).save("recurrent.zip")
+    (tmp_path / "short.zip").write_bytes((tmp_path / "fit.zip").read_bytes()[:500])
+    zipfile.ZipFile("empty.zip", "w").close()
+    for flags, cause in {
+        "cartpole.zip": "no observation layout of any preset",
+        "fit.zip --game puzzle": "no observation layout of puzzle",
+        "recurrent.zip": "not supported",
+        "short.zip": "cut short",
+        "empty.zip": "holds no policy",
+        "absent.zip": "does not exist",
+    }.items():
+        assert cause in refusal(f"benchmark --agent sb3:{flags}")
