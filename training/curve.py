@@ -16,7 +16,8 @@ def draw_curve(title: str, history: list[Row]) -> bytes:
 
     searched = {name: None for row in history if row["stage"] == "search" for name in row}
     panels = [("ppo", name) for name in ("moves_per_death", "median_score") if name in history[0]]
-    panels += [("search", name) for name in searched if name not in _BOOKKEEPING]
+    results_first = sorted(searched, key=lambda name: name.endswith("loss"))
+    panels += [("search", name) for name in results_first if name not in _BOOKKEEPING]
     rows = math.ceil(len(panels) / _COLUMNS)
     height = 3.2 * rows + 0.4
     figure = Figure(figsize=(5.5 * _COLUMNS, height))
@@ -30,7 +31,8 @@ def draw_curve(title: str, history: list[Row]) -> bytes:
         axes.plot(*zip(*points, strict=True), marker=".", color="C0" if stage == "ppo" else "C1")
         heading = "PPO stage, validation boards" if stage == "ppo" else "Search stage"
         axes.set(title=f"{heading}: {name.replace('_', ' ')}", xlabel=counted)
-        axes.xaxis.set(major_locator=MaxNLocator(6, integer=True), major_formatter=EngFormatter())
+        axes.xaxis.set_major_locator(MaxNLocator(6, integer=True, min_n_ticks=1))
+        axes.xaxis.set_major_formatter(EngFormatter())
         axes.grid(alpha=0.3)
     picture = io.BytesIO()
     figure.savefig(picture, format="png")

@@ -59,7 +59,10 @@ class AfterstatePolicy(MaskableActorCriticPolicy):
         critic_widths: Sequence[int] = (64,),
         optimizer_class: type[torch.optim.Optimizer] = torch.optim.Adam,
         optimizer_kwargs: dict[str, Any] | None = None,
+        use_sde: bool = False,
     ) -> None:
+        if use_sde:  # SB3's plain PPO and A2C always pass this argument.
+            raise ValueError("use_sde is for continuous actions, and a move is a discrete one")
         if game is None:
             raise ValueError('AfterstatePolicy must be told its game: policy_kwargs={"game": "fit"}')
         self.rules = load_rules(game)

@@ -17,6 +17,8 @@ from blockenv.training.stopping import StopRequest
 from blockenv.training.validation import check_on_validation_boards
 
 _MINUTES_BETWEEN_PICTURES = 1.0
+_TRAINING_PER_CHECKING = 3
+"""A good agent's games are long. Under a budget in time, this ratio keeps its checks from using that up."""
 
 
 class Trainer(Protocol):
@@ -44,7 +46,7 @@ class RunLoop:
         self._state, self._folder, self._make_trainer = state, folder, make_trainer
         self._zero = time.monotonic() - 60 * state.minutes
         self._cpu_zero = time.process_time() - 60 * state.cpu_minutes
-        self._saved_at = self._drawn_at = state.minutes
+        self._saved_at = self._drawn_at = self._no_check_before = state.minutes
 
     def run(self) -> int | None:
         """Train until the budgets are used. Gives the number of the signal that stopped it sooner, if any."""
@@ -75,9 +77,9 @@ class RunLoop:
             while progress < 1 and stop.signal is None:
                 metrics = trainer.step(progress)
                 progress = self._progress(stage, trainer.rounds)
-                checks_due = int(progress * state.settings.checks) if stage == "ppo" else 0
-                check = checks_due > state.checks_done
-                state.checks_done = max(state.checks_done, checks_due)
+                check = stage == "ppo" and self._check_is_due(progress)
+                if check:
+                    state.checks_done = int(progress * state.settings.checks)
                 if check or 60 * (self._minutes() - self._saved_at) >= state.settings.save_seconds:
                     bar.report(progress, self._save(stage, trainer, metrics, check))
                 bar.advance_to(progress)
@@ -102,11 +104,23 @@ class RunLoop:
         now, start = self._minutes(), self._state.stage_start
         return 1.0 if now >= deadline else max(rounds / most_rounds, (now - start) / (deadline - start))
 
+    def _check_is_due(self, progress: float) -> bool:
+        settings = self._state.settings
+        if settings.ppo_budget.count is None and progress < 1 and self._minutes() < self._no_check_before:
+            return False
+        return int(progress * settings.checks) > self._state.checks_done
+
+    def _check(self, weights: Checkpoint) -> dict[str, float]:
+        began = self._minutes()
+        result = check_on_validation_boards(weights, self._state.settings.check_games)
+        self._no_check_before = self._minutes() + _TRAINING_PER_CHECKING * (self._minutes() - began)
+        return result
+
     def _save(self, stage: str, trainer: Trainer, metrics: dict[str, float], check: bool) -> Row:
         """Add a row to the progress table and save everything. Gives the row."""
         state, weights = self._state, trainer.checkpoint()
         state.rounds[stage], state.trainer = trainer.rounds, trainer.state()
-        result = check_on_validation_boards(weights, state.settings.check_games) if check else {}
+        result = self._check(weights) if check else {}
         best_so_far = state.best_check["moves_per_death"] if state.best_check else 0
         improved = check and result["moves_per_death"] >= best_so_far
         if improved:

@@ -80,20 +80,19 @@ class RunState:
         try:
             with safetensors.safe_open(path, "numpy") as file:
                 values = json.loads((file.metadata() or {})["blockenv.run"])
-                version = values.pop("format")
                 arrays = {name: file.get_tensor(name) for name in list(file.keys())}
-        except (safetensors.SafetensorError, KeyError, json.JSONDecodeError):
+            if (version := values.pop("format")) == FORMAT:
+                return cls._decode(values, arrays)
+        except (safetensors.SafetensorError, KeyError, TypeError, ValueError) as error:
             raise ValueError(
-                f"{path} is damaged; start a new run --from {path.with_name('latest.safetensors')}"
-            ) from None
-        if version != FORMAT:
-            raise ValueError(
-                f"{path} has format {version}, and this blockenv reads {FORMAT}; upgrade blockenv"
-            )
-        values |= {
-            "rules": Rules.from_dict(values["rules"]),
-            "settings": settings_from_dict(values["settings"]),
-        }
+                f"{path} is damaged ({error}); start a new run --from {path.with_name('latest.safetensors')}"
+            ) from error
+        raise ValueError(f"{path} has format {version}, and this blockenv reads {FORMAT}; upgrade blockenv")
+
+    @classmethod
+    def _decode(cls, values: dict[str, Any], arrays: dict[str, NDArray[Any]]) -> "RunState":
+        values["rules"] = Rules.from_dict(values["rules"])
+        values["settings"] = settings_from_dict(values["settings"])
         for name in _CHECKPOINTS:
             if name in arrays:
                 values[name] = Checkpoint.from_bytes(arrays.pop(name).tobytes())

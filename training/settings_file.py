@@ -1,5 +1,6 @@
 """Settings as TOML: in a file, and one by one on the command line."""
 
+import contextlib
 import json
 import tomllib
 from collections.abc import Iterable, Mapping
@@ -66,9 +67,7 @@ def _read(path: Path) -> dict[str, Any]:
 
 
 def _parse(assignment: str) -> dict[str, Any]:
-    try:
-        return tomllib.loads(assignment)
-    except (tomllib.TOMLDecodeError, RecursionError):
-        raise ValueError(
-            f"--set takes a name and a number, such as epochs=3, not {shown(assignment)}"
-        ) from None
+    with contextlib.suppress(ValueError, RecursionError):
+        if values := tomllib.loads(assignment):
+            return values
+    raise ValueError(f"--set takes a name and a number, such as epochs=3, not {shown(assignment)}")

@@ -1,0 +1,90 @@
+"""`AfterstatePolicy` under real SB3, and checkpoints that go in and out of it."""
+
+import gymnasium
+import numpy as np
+import pytest
+import torch
+from sb3_contrib import MaskablePPO
+from stable_baselines3 import PPO
+
+from blockenv import Game
+from blockenv.agents import load
+from blockenv.envs.sb3 import BlockVecEnv
+from blockenv.training import AfterstatePolicy, load_model
+
+SMALL = {"n_steps": 32, "batch_size": 32, "n_epochs": 2, "seed": 0}
+
+
+def assert_same_moves(model, agent, moves=150):
+    """Along the agent's games, the model picks the agent's move or one that it rates all but the same."""
+    games = (Game(agent.rules, number) for number in range(10**9, 10**9 + moves))
+    game = next(games)
+    for _ in range(moves):
+        position = game.position
+        move = agent.act(position)
+        chosen, _ = model.predict(position.observation, deterministic=True, action_masks=position.action_mask)
+        with torch.no_grad():
+            observation = model.policy.obs_to_tensor(position.observation)[0]
+            ratings = model.policy.get_distribution(observation).distribution.logits[0].numpy()
+        action = np.ravel_multi_index(move, (3, *position.board.shape))
+        assert ratings[action] == pytest.approx(ratings[int(chosen)], abs=1e-4)
+        game.play(move)
+        game = next(games) if game.over else game
+
+
+@pytest.mark.parametrize("game", ["fit", "puzzle", "boxes"])
+def test_a_shipped_checkpoint_loads_into_a_maskable_ppo_that_gives_the_same_moves(game):
+    model = load_model(game)
+    assert isinstance(model, MaskablePPO)
+    assert_same_moves(model, load("ppo", game))
+
+
+def test_it_learns_on_a_plain_environment_and_saves_both_ways(tmp_path):
+    env = gymnasium.make("blockenv:BlockFit-v0", illegal_action="raise")
+    arguments = {"game": "fit", "actor_widths": (16, 8)}
+    model = MaskablePPO(AfterstatePolicy, env, policy_kwargs=arguments, **SMALL)
+    before = model.policy.checkpoint()
+    after = model.learn(64).policy.checkpoint()
+    for name in ("actor", "critic"):
+        assert (after.networks[name].layers[0][0] != before.networks[name].layers[0][0]).any()
+
+    after.save(tmp_path / "mine.safetensors")
+    assert_same_moves(model, load(f"ppo:{tmp_path / 'mine.safetensors'}"), moves=40)
+    assert load_model(tmp_path / "mine.safetensors").policy.checkpoint().digest == after.digest
+    model.save(tmp_path / "model.zip")
+    assert MaskablePPO.load(tmp_path / "model.zip").policy.checkpoint().digest == after.digest
+
+
+def test_it_finds_the_legal_moves_itself_so_plain_ppo_can_use_it():
+    env = BlockVecEnv("puzzle", 4, illegal_action="raise")
+    assert (
+        PPO(AfterstatePolicy, env, policy_kwargs={"game": "puzzle"}, **SMALL).learn(128).num_timesteps == 128
+    )
+
+
+def test_its_probabilities_agree_with_each_other_and_obey_a_stricter_mask():
+    env = BlockVecEnv("fit", 16, crowding=5)
+    env.seed(0)
+    policy = load_model("fit", env).policy
+    observations = policy.obs_to_tensor(env.reset())[0]
+    masks = env.action_masks() & (np.arange(192) % 2 == 0)
+    with torch.no_grad():
+        actions, values, log_chances = policy(observations, action_masks=masks)
+        judged = policy.evaluate_actions(observations, actions, masks)
+        distribution = policy.get_distribution(observations, masks)
+        torch.testing.assert_close(policy.predict_values(observations), values)
+    assert masks[np.arange(16), actions].all()
+    assert not distribution.distribution.probs.numpy()[~masks].any()
+    torch.testing.assert_close(judged, (values, log_chances, distribution.entropy()))
+    torch.testing.assert_close(distribution.log_prob(actions), log_chances)
+
+
+def test_a_missing_or_wrong_game_and_another_observation_are_refused():
+    with pytest.raises(ValueError, match="must be told its game"):
+        MaskablePPO(AfterstatePolicy, BlockVecEnv("fit"))
+    for env in (BlockVecEnv("boxes"), BlockVecEnv("fit", observation="flat")):
+        with pytest.raises(ValueError, match="needs the default observation of fit"):
+            MaskablePPO(AfterstatePolicy, env, policy_kwargs={"game": "fit"})
+    for env in (BlockVecEnv("puzzle"), gymnasium.make("blockenv:BlockPuzzle-v0")):
+        with pytest.raises(ValueError, match="is for other rules"):
+            load_model("fit", env)
