@@ -6,15 +6,13 @@ Run it from the project's folder: python -m benchmarks.browser
 import json
 import socket
 import sys
-import threading
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 import numpy as np
 from playwright.sync_api import Browser
 
-from benchmarks.chromium import chromium
+from benchmarks.chromium import chromium, running
 from blockenv import Game, Position
 from blockenv.agents import load
 from blockenv.evaluation import validation_boards
@@ -74,20 +72,10 @@ class _MeteredServer(SiteServer):
         return Metered(fileno=connection.detach()), address
 
 
-@contextmanager
-def _serving(site: Mapping[str, bytes]) -> Iterator[_MeteredServer]:
-    with _MeteredServer(site) as server:
-        threading.Thread(target=server.serve_forever, daemon=True).start()
-        try:
-            yield server
-        finally:
-            server.shutdown()
-
-
 def first_load(browser: Browser, site: Mapping[str, bytes]) -> FirstLoad:
     """Visit the site in a new profile."""
     requests: list[str] = []
-    with _serving(site) as server, browser.new_context() as context:
+    with running(_MeteredServer(site)) as server, browser.new_context() as context:
         context.on("request", lambda request: requests.append(request.url))
         page = context.new_page()
         page.goto(server.url)
@@ -114,7 +102,7 @@ def full_trays(name: str, player: str, amount: int) -> list[Position]:
 
 def hint_times(browser: Browser, site: Mapping[str, bytes], positions: list[Position]) -> list[float]:
     """Milliseconds from each question to its answer. The first includes loading code and weights."""
-    with _serving(site) as server, browser.new_page() as page:
+    with running(SiteServer(site, 0)) as server, browser.new_page() as page:
         page.goto(server.url + "example.html")
         times: list[float] = page.evaluate(_TIME_HINTS, json.dumps([each.to_dict() for each in positions]))
     return times

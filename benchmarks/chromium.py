@@ -1,9 +1,12 @@
-"""Starting the system's Chromium, for the browser's benchmark and its tests."""
+"""The system's Chromium and a server for it to visit, for the browser's benchmark and its tests."""
 
 import os
 import shutil
+import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
+from socketserver import BaseServer
+from typing import TypeVar
 
 from playwright.sync_api import Browser, sync_playwright
 
@@ -16,6 +19,8 @@ MISSING = (
 QUIET = ["--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-component-update"]
 # Drawing the address bar, which nobody sees, costs a fifth of the tests' time.
 QUIET += ["--disable-features=WebUIOmniboxPopup,WebUIOmniboxAimPopup,Translate,MediaRouter,OptimizationHints"]
+
+Server = TypeVar("Server", bound=BaseServer)
 
 
 @contextmanager
@@ -30,3 +35,14 @@ def chromium() -> Iterator[Browser]:
         playwright.chromium.launch(executable_path=program, args=QUIET) as browser,
     ):
         yield browser
+
+
+@contextmanager
+def running(server: Server) -> Iterator[Server]:
+    """Let a server answer from a thread, and close it afterwards."""
+    with server:
+        threading.Thread(target=server.serve_forever, args=[0.02], daemon=True).start()
+        try:
+            yield server
+        finally:
+            server.shutdown()

@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from blockenv.cli.play import Agents, Games
+from blockenv.cli.play import Agents, Games, chosen_site
 
 
 def command(
@@ -21,8 +21,8 @@ def command(
 
     Example: blockenv export-web site --agent runs/mine/agent.safetensors
     """
-    from blockenv.web import build_site, export_site
+    from blockenv.web import export_site
 
-    files = build_site(game or (), agent or ())
+    files = chosen_site(game, agent)
     export_site(files, folder)
     typer.echo(f"Wrote {len(files)} files ({sum(map(len, files.values())) / 1000:.0f} KB) to {folder}")

@@ -17,6 +17,16 @@ Agents = Annotated[
 ]
 
 
+def chosen_site(games: list[str] | None, agents: list[str] | None) -> dict[str, bytes]:
+    """The site's files, with a note on standard error for each game that has no hint."""
+    from blockenv.web.site import build_site, games_without_hint
+
+    files = build_site(games or (), agents or ())
+    for name in games_without_hint(files):
+        typer.echo(f"note: {name} has no hint; make an agent with `blockenv train` and add --agent", err=True)
+    return files
+
+
 def command(
     game: Games = None,
     agent: Agents = None,
@@ -32,10 +42,10 @@ def command(
 
     Example: blockenv play --game boxes
     """
-    from blockenv.web import SiteServer, build_site
+    from blockenv.web import SiteServer
 
     with (
-        SiteServer(build_site(game or (), agent or ()), port) as server,
+        SiteServer(chosen_site(game, agent), port) as server,
         contextlib.suppress(KeyboardInterrupt),
     ):
         typer.echo(server.url)

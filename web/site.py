@@ -4,7 +4,7 @@ import hashlib
 import json
 import os
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from importlib import resources
 from importlib.resources.abc import Traversable
 from typing import Any
@@ -42,6 +42,11 @@ def build_site(
     release = {"hash": _digest(files), "files": sorted(files)}
     files[SERVICE_WORKER] = worker.replace(_BLANK_RELEASE, json.dumps(release).encode())
     return files
+
+
+def games_without_hint(files: Mapping[str, bytes]) -> list[str]:
+    """The names of a site's games that have no checkpoint."""
+    return [game["rules"]["name"] for game in json.loads(files[CATALOG])["games"] if not game["weights"]]
 
 
 def _efforts() -> dict[str, Any]:

@@ -3,10 +3,9 @@
 import pytest
 from playwright.sync_api import expect
 
-from benchmarks.chromium import chromium
+from benchmarks.chromium import chromium, running
 from blockenv.web import SiteServer, build_site
 from tests.web.games import save_of
-from tests.web.hosting import running
 from tests.web.player import Player
 
 PATIENCE_MS = 30_000

@@ -1,19 +1,10 @@
-"""Servers for the tests, all on loopback."""
+"""A host for exported sites, on loopback."""
 
 import functools
-import threading
 from contextlib import contextmanager
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 
-
-@contextmanager
-def running(server):
-    with server:
-        threading.Thread(target=server.serve_forever, args=[0.02], daemon=True).start()
-        try:
-            yield server
-        finally:
-            server.shutdown()
+from benchmarks.chromium import running
 
 
 class _StaticHost(ThreadingHTTPServer):

@@ -8,6 +8,8 @@ from playwright.sync_api import expect
 from tests.web.games import random_game, save_of
 
 AXE = Path(__file__).parents[2] / "node_modules" / "axe-core" / "axe.min.js"
+# A lost tray with a piece from outside the bag.
+LONGEST_REASON = "?game=fit&cells=" + "-".join(["01010101", "10101010"] * 4) + "&tray=10-01_111-111-111_0"
 FINDINGS = """async () => (await axe.run({ resultTypes: ["violations"], preload: false })).violations
   .map((finding) => `${finding.impact} ${finding.id}: ${finding.nodes.map((node) => node.target)}`)"""
 MISFITS = """() => {
@@ -15,7 +17,8 @@ MISFITS = """() => {
     .filter((part) => part.checkVisibility() && !part.matches("#spoken, #notices"));
   const outside = ({ left, top, right, bottom }) =>
     left < 0 || top < 0 || right > innerWidth || bottom > innerHeight;
-  const cut = (part) => part.scrollWidth > part.clientWidth + 1;
+  const cut = (part) => part.scrollWidth > part.clientWidth + 1 ||
+    (part.id === "reason" && part.offsetHeight > part.parentElement.clientHeight);
   return parts.filter((part) => outside(part.getBoundingClientRect()) || cut(part)).map((part) => part.id);
 }"""
 
@@ -63,9 +66,7 @@ def test_the_theme_follows_the_system_until_it_is_switched(visit):
     expect(player.reload()["html"]).to_have_css("background-color", dark)
 
 
-@pytest.mark.parametrize(
-    "query", ["?game=puzzle&board=20261225", "?game=fit&cells=" + "-".join(["0" * 8] * 8) + "&tray=1_1_1"]
-)
+@pytest.mark.parametrize("query", ["?game=puzzle&board=20261225", LONGEST_REASON], ids=["play", "set up"])
 def test_everything_fits_without_scrolling_from_a_small_phone_to_a_desktop(visit, query):
     player = visit(query)
     player.press("Plan")

@@ -115,7 +115,8 @@ def test_advice_is_identical_for_odd_rules_and_any_weights(blank_page, name, sea
         ({"board": ["........"] * 7}, "8 rows of 8 cells"),
         ({"board": ["########"] + ["........"] * 7}, "full line"),
         ({"tray": ["#", "#"]}, "three slots"),
-        ({"tray": ["#", 4, None]}, "a piece is"),
+        ({"board": [[0] * 7 + [2]] * 8}, "8 rows of 8 cells"),
+        ({"tray": ["#", 37, None]}, "a piece is"),
         ({"streak": 1.5}, "whole number from 0 to 5"),
         ({"game": "blast"}, "for fit, not blast"),
     ],
@@ -126,9 +127,17 @@ def test_a_malformed_position_throws_an_error_that_names_the_cause(blank_page, c
     assert answer.startswith("RangeError") and cause in answer
 
 
+def test_rows_of_numbers_and_pieces_by_id_are_read_as_python_reads_them(blank_page):
+    game = random_game("fit", 3, lambda game: game.moves == 4)
+    tray = [piece and piece.id for piece in game.tray]
+    forms = [{"board": game.board.astype(kind).tolist(), "tray": tray} for kind in (int, bool)]
+    answers = advise_in_browser(blank_page, shipped_checkpoint("fit").to_bytes(), forms)
+    assert answers == [hint(Position.from_dict(form)).to_dict() for form in forms]
+
+
 def test_damaged_weights_are_refused(blank_page):
     content = shipped_checkpoint("fit").to_bytes()
-    for damaged in (b"", b"<!doctype html>", content[:200], content[:-2000]):
+    for damaged in (b"", b"<!doctype html>", content[:200], content[:-4], content + bytes(4)):
         assert "the weights are damaged" in advise_in_browser(blank_page, damaged, [])
 
 
@@ -171,6 +180,7 @@ def test_a_checkpoint_alone_exports_a_page_that_plays_its_rules(visit, tmp_path)
 def test_a_rules_file_with_no_agent_plays_and_the_hint_button_says_what_it_needs(visit, tmp_path, capsys):
     (tmp_path / "Wide Game.toml").write_text('size = 11\npieces = [{ weight = 1, pictures = ["#####"] }]\n')
     assert main(["export-web", str(tmp_path / "site"), "--game", str(tmp_path / "Wide Game.toml")]) == 0
+    assert "has no hint" in capsys.readouterr().err
     game = Game(tmp_path / "Wide Game.toml", 5)
     with static_host(tmp_path / "site") as host:
         player = visit("?board=5", at=host, touch=True, size=(320, 568))

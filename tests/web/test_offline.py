@@ -7,11 +7,12 @@ import pytest
 from playwright.sync_api import expect
 
 from benchmarks.browser import first_load
+from benchmarks.chromium import running
 from blockenv import Game
 from blockenv.agents import hint
 from blockenv.cli.app import main
 from blockenv.web import SiteServer, build_site, export_site
-from tests.web.hosting import running, static_host
+from tests.web.hosting import static_host
 
 
 @pytest.mark.parametrize("name", ["fit", "puzzle"])
@@ -57,6 +58,18 @@ def test_a_new_release_replaces_the_cached_one_and_keeps_the_game(visit, site, t
         assert len(player.page.evaluate("caches.keys()")) == 2
     player.reload().sees(game)
     expect(player.open(f"{host}theirs/")["#games"]).to_contain_text("Block Puzzle")
+
+
+def test_playing_other_games_at_the_same_address_opens_them_with_no_complaint(visit, site):
+    with running(SiteServer(site, 0)) as server:
+        player = visit(at=server.url, service_workers="allow")
+        player.wait_until_cached()
+        for game, query in (("boxes", ""), ("puzzle", "?game=puzzle&board=7")):
+            server.files = build_site([game])
+            player.page.goto(server.url + query)
+            expect(player["h1"]).to_have_text(Game(game, 7).rules.title)
+            expect(player["#notices"]).to_be_empty()
+        player.sees(Game("puzzle", 7))
 
 
 def test_a_release_with_a_missing_file_leaves_the_old_one_playing(visit, site):

@@ -8,8 +8,8 @@ import { cellsAt, parsePiece } from "./piece.js";
 /**
  * @typedef {object} PositionData a position as JSON
  * @property {unknown} [game]
- * @property {string[]} board rows of `#` (filled) and `.` (empty)
- * @property {(string | null)[]} tray three pictures, with null for a used slot
+ * @property {(string | (number | boolean)[])[]} board rows of `#` (filled) and `.` (empty), or of 1 and 0
+ * @property {(string | number | null)[]} tray three pictures or numbers in the bag, with null for a used slot
  * @property {number} [streak]
  *
  * @typedef {object} Outcome
@@ -19,6 +19,9 @@ import { cellsAt, parsePiece } from "./piece.js";
  * @property {number[][]} lines the cell numbers of each row, column and box that was cleared
  * @property {boolean} allClear
  */
+
+/** What may stand for an empty cell and for a filled one. */
+const [EMPTY, FILLED] = [new Set([".", 0, false]), new Set(["#", 1, true])];
 
 /** What a player sees. Nothing changes a position: a move gives a new one. */
 export class Position {
@@ -44,21 +47,25 @@ export class Position {
     const { size, highestStreak } = rules;
     const { board, tray } = data ?? {};
     const streak = data?.streak ?? 0;
-    const isRow = (/** @type {unknown} */ row) =>
-      typeof row === "string" && row.length === size && /^[#.]+$/.test(row);
-    if (!Array.isArray(board) || board.length !== size || !board.every(isRow)) {
-      throw new RangeError(`the board must be ${size} rows of ${size} cells, each "#" or "."`);
+    const isRow = (/** @type {any} */ row) =>
+      row?.length === size && Array.from(row).every((mark) => EMPTY.has(mark) || FILLED.has(mark));
+    if (!Array.isArray(board) || board.length !== size || !Array.from(board).every(isRow)) {
+      throw new RangeError(`the board must be ${size} rows of ${size} cells, each "#" or ".", or 1 or 0`);
     }
     if (!Array.isArray(tray) || tray.length !== 3) throw new RangeError("the tray must have three slots");
     if (!Number.isInteger(streak) || streak < 0 || streak > highestStreak) {
       throw new RangeError(`the streak must be a whole number from 0 to ${highestStreak}`);
     }
-    const cells = Uint8Array.from(board.join(""), (mark) => Number(mark === "#"));
-    const pieces = tray.map((picture) => (picture === null ? null : parsePiece(picture)));
+    const cells = Uint8Array.from(
+      board.flatMap((row) => [...row]),
+      (mark) => Number(FILLED.has(mark)),
+    );
+    const pieces = Array.from(tray, (held) =>
+      held === null ? null : (typeof held === "number" && rules.bag[held]) || parsePiece(held),
+    );
     return new Position(rules, cells, pieces, streak);
   }
 
-  /** @returns {Required<PositionData>} */
   toJSON() {
     const { name, size } = this.rules;
     const marks = Array.from(this.board, (filled) => (filled ? "#" : ".")).join("");

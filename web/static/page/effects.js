@@ -29,7 +29,7 @@ export function shake(element) {
 }
 
 /**
- * The piece lands, its lines burst outward from it, and the points float up.
+ * The piece lands, its lines burst outward in its colour, and the points float up.
  * @param {BoardView} board
  * @param {Uint8Array} tints
  * @param {Outcome} outcome
@@ -38,14 +38,15 @@ export function shake(element) {
 export function celebrate(board, tints, outcome, reachedPar) {
   const { placed, lines, points } = outcome;
   const origin = board.placeOf(placed[placed.length >> 1]);
+  const tint = String(tints[placed[0]]);
   for (const cell of placed) animate(board.cells[cell], { scale: [1.14, 0.96, 1] }, { duration: 200 });
   for (const cell of new Set(lines.flat())) {
     const { row, col } = board.placeOf(cell);
-    const block = overlay(make("span", { class: "burst", "data-tint": String(tints[cell]) }), board, cell);
+    const block = overlay(make("span", { class: "burst", "data-tint": tint }), board, cell);
     const frames = {
       scale: [1, 1.15, 0],
       rotate: ["0deg", "0deg", `${(row + col) % 2 ? 50 : -50}deg`],
-      filter: ["brightness(1)", "brightness(1.7)", "brightness(1.3)"],
+      filter: ["brightness(1)", "brightness(1.45)", "brightness(1.2)"],
     };
     const delay = 28 * Math.hypot(row - origin.row, col - origin.col);
     animate(block, frames, { duration: 380, delay, easing: "ease-in" }).then(() => block.remove());

@@ -19,6 +19,8 @@ import { causeOf, placeName } from "./words.js";
 
 /** How long self-play shows a move before playing it. */
 const PAUSE_MS = 450;
+/** The letters of a reason that fit on the smallest phone without smaller type. */
+const TWO_LINES = 56;
 
 /** The Hint, Plan and Auto buttons, and the line that gives the reason. */
 export class HintPanel {
@@ -121,9 +123,9 @@ export class HintPanel {
   #show() {
     const { advice } = this;
     showSteps(this.#asker.position, this.#steps);
-    const note = advice?.approximate ? " (Approximate: a piece is not in this game’s bag.)" : "";
-    if (advice) byId("reason").textContent = sentence(advice.reason) + note;
+    if (advice) byId("reason").textContent = reasonFor(advice);
     else if (!this.#auto) byId("reason").textContent = this.#asked ? "Thinking…" : this.#asker.prompt();
+    byId("reason").classList.toggle("long", advice !== null && reasonFor(advice).length > TWO_LINES);
     byId("advice").classList.toggle("given", advice !== null || this.#auto);
     byId("follow").hidden = advice === null || this.#auto;
     byId("show-plan").ariaPressed = String(this.#wholePlan && (advice !== null || this.#auto));
@@ -137,9 +139,12 @@ export class HintPanel {
       const piece = this.#asker.position.tray[step.slot];
       return `piece ${step.slot + 1} on ${placeName(piece ? tapForCorner(piece, step) : step)}`;
     });
-    return `Hint: ${steps.join(", then ")}. ${sentence(advice.reason)}`;
+    return `Hint: ${steps.join(", then ")}. ${reasonFor(advice)}`;
   }
 }
 
-/** @param {string} reason */
-const sentence = (reason) => reason.charAt(0).toUpperCase() + reason.slice(1).replace(/\.?$/, ".");
+/** @param {Advice} advice */
+function reasonFor({ reason, approximate }) {
+  const note = approximate ? " Approximate: a piece is not from this game." : "";
+  return `${reason.charAt(0).toUpperCase()}${reason.slice(1)}.${note}`;
+}

@@ -40,6 +40,7 @@ function go({ listing, boardNumber, position }) {
   current = listing;
   closeDialogs();
   showTitle();
+  byId("board").setAttribute("aria-describedby", position ? "setup-keys" : "keys");
   if (position) return void new SetupScreen(listing, position, services, screen.signal);
   const match = matches.get(listing) ?? new Match(listing, boardNumber ?? randomBoardNumber(), store, notify);
   matches.set(listing, match);
@@ -63,6 +64,9 @@ function followLink() {
 function showTitle() {
   document.title = byId("title").textContent = current.rules.title;
   [...byId("games").children].forEach((tab, index) => (tab.ariaPressed = String(catalog[index] === current)));
+  // Once the page is laid out. A phone has room for only two of the tabs.
+  const chosen = byId("games").children[catalog.indexOf(current)];
+  requestAnimationFrame(() => chosen?.scrollIntoView({ block: "nearest", inline: "center" }));
 }
 
 /** @param {Listing} listing */
@@ -87,5 +91,6 @@ onClick("help", () => showHelp(current.rules));
 onKeys({ "?": () => byId("help").click() });
 window.addEventListener("popstate", followLink);
 connectSwitches(preferences, services.sound);
+const opened = location.href;
 followLink();
-keepOffline(store);
+keepOffline(store, opened);

@@ -8,6 +8,16 @@ import { tintOf } from "./tints.js";
  * @import { Step } from "../hint/advice.js"
  */
 
+const ORDINALS = ["1st", "2nd", "3rd"];
+const HEADINGS = [
+  [0, 1],
+  [1, 0],
+  [0, -1],
+  [-1, 0],
+];
+/** In cells: from a cell's middle to the outline, and how far before a corner the outline starts to bend. */
+const [EDGE, BEND] = [0.47, 0.22];
+
 /**
  * Mark the pieces of these moves in the tray, and outline their cells on the board. Several are numbered.
  * @param {Position} position
@@ -20,7 +30,7 @@ export function showSteps({ rules, tray }, steps) {
     const piece = tray[step.slot];
     if (!piece) return [];
     const mark = shape("g", { class: order === 0 ? "step first" : "step", "data-tint": tintOf(piece) });
-    for (const [y, x] of step.cells) mark.append(shape("rect", { x, y, width: 1, height: 1 }));
+    for (const [y, x] of step.cells) mark.append(shape("rect", { x, y, width: 1, height: 1, rx: 0.18 }));
     const d = outline(step.cells);
     mark.append(shape("path", { class: "halo", d }), shape("path", { d }));
     const tap = tapForCorner(piece, step);
@@ -43,26 +53,40 @@ export function showSteps({ rules, tray }, steps) {
   [...byId("tray").children].forEach((button, slot) => {
     const order = steps.findIndex((step) => step.slot === slot);
     if (order < 0) button.removeAttribute("data-step");
-    else button.setAttribute("data-step", steps.length === 1 ? "Hint" : String(order + 1));
+    else button.setAttribute("data-step", steps.length === 1 ? "Hint" : ORDINALS[order]);
     button.classList.toggle("hinted", order === 0);
   });
 }
 
 /**
- * An SVG path along every side of these cells that has none of them beyond it.
+ * An SVG path around these cells, with rounded corners. It is drawn clockwise, from the middle of each outer
+ * side to the middle of the next.
  * @param {Cell[]} cells
  */
 function outline(cells) {
   const inside = new Set(cells.map(String));
-  /** @type {(row: number, col: number, side: string) => string} */
-  const unless = (row, col, side) => (inside.has(String([row, col])) ? "" : side);
-  const sides = cells.flatMap(([row, col]) => [
-    unless(row - 1, col, `M${col} ${row}h1`),
-    unless(row + 1, col, `M${col} ${row + 1}h1`),
-    unless(row, col - 1, `M${col} ${row}v1`),
-    unless(row, col + 1, `M${col + 1} ${row}v1`),
-  ]);
-  return sides.join("");
+  const stretches = cells.flatMap(([row, col]) =>
+    HEADINGS.map(([down, across]) => {
+      // Seen from the cell's middle, along the heading. The outside is on the left.
+      /** @type {(ahead: number, left: number) => Cell} */
+      const at = (ahead, left) => [row + ahead * down - left * across, col + ahead * across + left * down];
+      /** @type {(ahead: number, left: number) => boolean} */
+      const has = (ahead, left) => inside.has(String(at(ahead, left)));
+      /** @type {(ahead: number, left: number) => string} */
+      const point = (ahead, left) =>
+        at(ahead, left)
+          .map((value) => value + 0.5)
+          .reverse()
+          .join(" ");
+      if (has(0, 1)) return "";
+      const start = `M${point(0, EDGE)}`;
+      if (has(1, 0) && !has(1, 1)) return `${start}L${point(1, EDGE)}`;
+      const [corner, turn, end] = has(1, 0) ? [1 - EDGE, BEND, 1] : [EDGE, -BEND, 0];
+      const bend = `L${point(corner - BEND, EDGE)}Q${point(corner, EDGE)} ${point(corner, EDGE + turn)}`;
+      return `${start}${bend}L${point(corner, end)}`;
+    }),
+  );
+  return stretches.join("");
 }
 
 /**
