@@ -10,7 +10,7 @@ from blockenv.tables import cell_bits
 
 LOST = "the tray cannot be placed whole, and this scores the most"
 _NUMBERS = ("no", "a", "two", "three", "four", "five", "six")
-_SLOTS = ("first", "second", "third")
+_SLOTS = ("left", "middle", "right")
 
 
 def explain(position: Position, plan: Sequence[Move]) -> str:

@@ -10,7 +10,7 @@ import { cellsAt } from "../engine/piece.js";
 
 export const LOST = "the tray cannot be placed whole, and this scores the most";
 const NUMBERS = ["no", "a", "two", "three", "four", "five", "six"];
-const SLOTS = ["first", "second", "third"];
+const SLOTS = ["left", "middle", "right"];
 
 /**
  * The most telling fact about a plan that places the whole tray.
