@@ -57,7 +57,7 @@ class Advice:
 
     @property
     def approximate(self) -> bool:
-        """Whether the tray holds a piece from outside the bag, which suggests other rules than the agent's."""
+        """Whether the tray holds a piece from outside the bag, which suggests other rules."""
         return self.position.approximate
 
     def to_dict(self) -> dict[str, Any]:

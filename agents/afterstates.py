@@ -20,7 +20,7 @@ from blockenv.rules_file import RulesSource, load_rules
 from blockenv.tables import NO_PIECE, Record, Records
 
 Observations = Mapping[str, NDArray[Any]]
-"""A batch of the environments' default observation: `board`, `tray` and `streak`, each with a leading axis."""
+"""A batch of the default observation: `board`, `tray` and `streak`, each with a leading axis."""
 
 _MOVE = np.dtype(
     [
@@ -112,8 +112,8 @@ def _read(rules: Rules, observations: Observations) -> tuple[NDArray[np.uint64],
         batch,
     ):
         raise ValueError(
-            f"{rules.name} needs boards of shape (batch, {size}, {size}), trays of (batch, 3, 5, 5) and streaks "
-            f"of (batch, 1); got {cells.shape}, {pictures.shape} and {streaks.shape}"
+            f"{rules.name} needs boards of shape (batch, {size}, {size}), trays of (batch, 3, 5, 5) "
+            f"and streaks of (batch, 1); got {cells.shape}, {pictures.shape} and {streaks.shape}"
         )
     if ((streaks < 0) | (streaks > rules.highest_streak)).any():
         raise ValueError(f"a streak in {rules.name} is from 0 to {rules.highest_streak}; is it normalized?")

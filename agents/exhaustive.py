@@ -27,7 +27,7 @@ def richest_partial_plan(position: Position) -> tuple[Move, ...] | None:
 def _explore(
     table: Records, words: NDArray[np.uint64], tray: Records, streak: int, actions: NDArray[np.int64]
 ) -> bool:
-    """Whether the tray can be placed whole. If not, at most two moves are possible, and `actions` gets the best."""
+    """Whether the tray can be placed whole. If not, `actions` gets the best one or two moves."""
     rules, held, most = table[0], 0, 0
     for slot in range(3):
         held |= int(tray[slot].cells > 0) << slot
@@ -50,7 +50,7 @@ def _explore(
 def _best_second(
     rules: Record, board: Bitboard, streak: int, tray: Records, held: int
 ) -> tuple[bool, int, int]:
-    """Whether one or two pieces can all be placed; if not, the action that scores most (or -1), and its points."""
+    """Whether the one or two pieces left can be placed; if not, the best action (or -1) and its points."""
     best, most = -1, 0
     for slot in range(3):
         left, spots = held ^ 1 << slot, places(tray[slot], board)

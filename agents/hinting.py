@@ -68,7 +68,7 @@ class HintAgent:
         return _as_risk(plan["rating"]) if self.checkpoint.search else None
 
     def _alternatives(self, position: Position, plans: Records) -> tuple[Alternative, ...]:
-        """For each lesser plan, its first move, unless that is one of the best plan's or is already listed."""
+        """For each lesser plan, its first move, unless the best plan has it or it is already listed."""
         seen = {(position.tray[move.slot], move.row, move.col) for move in self._moves(plans[0])}
         alternatives: list[Alternative] = []
         for rank, action in enumerate(plans["actions"][:, 0].tolist()):

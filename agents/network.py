@@ -80,7 +80,7 @@ def network_table(networks: Sequence[Network]) -> Records:
 
 @routine
 def rate(rules: Record, geometry: Record, block: Record, network: Record) -> None:
-    """Set `block.rating` to the network's output. Each unit starts from its bias and adds its inputs in order."""
+    """Set `block.rating` to the network's output. A unit adds its inputs to its bias in order."""
     describe(rules, geometry, block, network.sees)
     parameters, start = network.parameters, 0
     values, spare = block.features, block.hidden

@@ -1,6 +1,6 @@
 """The search for the best way to place a whole tray.
 
-There is a beam for each set of slots that may be left. To fill one, every plan that has one more piece left is
+There is a beam for each set of slots that may be left. To fill one, every plan with one more piece left is
 extended by each place of that piece. The sieve cuts these to a shortlist of distinct boards; the actor, or
 the risk network once the tray is empty, picks the beam from it. Every network rates better plans lower.
 """
@@ -151,7 +151,7 @@ def _offer(work: Record, ranking: Record, length: int, lanes: int) -> None:
 @inline
 def _has_earlier_twin(block: Record, slot: int) -> bool:
     """Whether an earlier slot still holds the same piece, which makes playing this one first redundant."""
-    for other in range(slot):  # noqa: SIM110 - compiled code has no generators
+    for other in range(slot):
         if block.left >> other & 1 and load(block.tray[other].mask) == load(block.tray[slot].mask):
             return True
     return False

@@ -44,7 +44,7 @@ EFFORTS = {
 
 
 def search_networks(checkpoint: Checkpoint) -> list[Network]:
-    """The sieve, the guide and the judge. Before the search stage of training, the actor does all three jobs."""
+    """The sieve, the guide and the judge. Before the search stage, the actor does all three jobs."""
     guide, trained = checkpoint.actor.negated(), checkpoint.search
     return [trained.sieve, guide, trained.risk] if trained else [guide] * 3
 
@@ -55,7 +55,7 @@ class Search:
     Args:
         networks: the sieve, the guide and the judge, each rating better plans lower.
         budgets: one for each sweep.
-        alarms: for each sweep but the first, the rating above which it runs. It also runs if there is no plan yet.
+        alarms: for each sweep but the first, the rating above which it runs. With no plan yet, it runs too.
     """
 
     def __init__(
@@ -73,7 +73,7 @@ class Search:
 
     @classmethod
     def from_checkpoint(cls, checkpoint: Checkpoint, budgets: Sequence[Budget]) -> "Search":
-        """The checkpoint's search, with three budgets. One with no alarms widens only to find a plan at all."""
+        """The checkpoint's search, given three budgets. With no alarms it widens only to find a plan."""
         alarms = checkpoint.search.alarms if checkpoint.search else (math.inf, math.inf)
         return cls(checkpoint.rules, search_networks(checkpoint), budgets, alarms)
 

@@ -97,7 +97,7 @@ class RiskModel(nn.Module):
         )
 
     def imitate(self, sample: NDArray[np.float32], ratings: NDArray[np.float32]) -> None:
-        """Start both networks off ranking boards as the actor does. Random ones would play badly for many rounds."""
+        """Start both networks off ranking boards as the actor does; random ones would play badly."""
         features = torch.from_numpy(sample)
         wanted = torch.tensor(_FIRST_GUESS + (ratings - ratings.mean()) / (ratings.std() + 1e-6))
         adam = torch.optim.Adam(

@@ -1,8 +1,8 @@
 """The boards that the search stage learns on: a weighted sample of those that the hint meets.
 
-A good player dies once in many thousand trays, so plain games would show almost no danger. Here risky boards are
-copied and safe ones thinned out, and each carries a weight that undoes this. The weighted sample still follows
-the hint's real games, which gives its death rate and the spread of its risks at little cost.
+A good player dies once in many thousand trays, so plain games would show almost no danger. Here risky
+boards are copied and safe ones thinned out, and each carries a weight that undoes this. The weighted sample
+still follows the hint's real games, which gives its death rate and the spread of its risks at little cost.
 """
 
 from typing import Any, NamedTuple
@@ -31,7 +31,7 @@ class Population(NamedTuple):
 
 
 class Generation(NamedTuple):
-    """What came of dealing trays to a population. Arrays have a row for each board and a column for each tray.
+    """What came of dealing trays to a population. A row for each board, and a column for each tray.
 
     Attributes:
         best: the best plan, with length 0 if the tray could not be placed whole.

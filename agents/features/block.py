@@ -47,7 +47,7 @@ _local = threading.local()
 
 
 def thread_record(dtype: np.dtype[np.void]) -> Records:
-    """This thread's array of one such record. It starts on a cache line, so that no 16 floats straddle two."""
+    """This thread's array of one such record, aligned so that no 16 floats straddle two cache lines."""
     records: dict[int, Records] = vars(_local).setdefault("records", {})
     if id(dtype) not in records:
         memory = np.zeros(dtype.itemsize + 64, np.uint8)

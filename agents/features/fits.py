@@ -16,7 +16,7 @@ def covered(piece: Record, spots: Bitboard) -> Bitboard:
 
 @inline
 def snug(rules: Record, geometry: Record, spots: Bitboard) -> tuple[Bitboard, Bitboard]:
-    """Of all a piece's places, those where it rests in a corner, and those where it also cannot slide on one axis."""
+    """The places where a piece rests in a corner, and those where it also cannot slide on one axis."""
     has_right = load(geometry.has_right)
     right, left = (spots >> 1) & has_right, (spots & has_right) << 1
     below, above = spots >> rules.size, spots << rules.size

@@ -41,7 +41,7 @@ def write_lines(rules: Record, geometry: Record, block: Record, index: int) -> i
 
 @inline
 def finishing_cells(rules: Record, block: Record, piece: Record) -> Bitboard:
-    """Where the piece finishes a row or column, if it fits: it then brings as many cells as that line lacks."""
+    """Where the piece finishes a row or column, if it fits: it brings as many cells as the line lacks."""
     cells = boards_of(block) ^ boards_of(block)
     for offset in range(LARGEST):
         in_row, in_col = piece.row_cells[offset], piece.col_cells[offset]

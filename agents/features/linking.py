@@ -18,7 +18,7 @@ _compiled: list[CFunc] = []  # An address is good only while its function lives.
 
 
 def compiled_address(function: Callable[..., None], records: Sequence[np.dtype[np.void]]) -> int:
-    """Compile a function of three records, or load it from the cache. Gives its address for `call_address`."""
+    """Compile a function of three records, or load it. Gives its address for `call_address`."""
     arguments = tuple(numba.from_dtype(dtype) for dtype in records)
     compiled = CFunc(function, (arguments, numba.types.none), locals={}, options=OPTIONS)
     cache_on_disk(compiled, function)

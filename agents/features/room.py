@@ -15,7 +15,7 @@ SPACE = {
     "in_corners": "filled corners of the board",
     **{f"in_ring_{ring + 1}": "filled cells that far from the walls, over 8" for ring in range(RINGS)},
     **{
-        f"spaces_{short}x{long}": "the square root of how many such rectangles are empty, summed over both ways"
+        f"spaces_{short}x{long}": "the square root of the number of such empty rectangles, summed both ways"
         for long in range(2, _LONGEST + 1)
         for short in range(2, long + 1)
     },
