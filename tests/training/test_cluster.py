@@ -1,12 +1,14 @@
 """The search stage on a real Dask cluster."""
 
+import sys
+
 import pytest
 
 from blockenv.cli.app import main
 from tests.dask_cluster import dask_cluster
 from tests.training.runs import Command, record, resuming, tiny, weights
 
-pytest.importorskip("distributed")
+distributed = pytest.importorskip("distributed")
 
 
 def test_a_cluster_gives_the_threads_weights_and_losing_it_loses_no_save(tmp_path, undisturbed):
@@ -18,6 +20,10 @@ def test_a_cluster_gives_the_threads_weights_and_losing_it_loses_no_save(tmp_pat
     with dask_cluster(tmp_path, workers=1) as cluster:
         assert main(search("cluster", "--cluster", cluster.address)) == 0
         assert weights(tmp_path / "cluster") == weights(tmp_path / "threads")
+        with distributed.Client(cluster.address, set_as_default=False) as client:
+            (imported,) = client.run(lambda: list(sys.modules)).values()
+        assert "blockenv.agents.search" in imported, "the worker did the planning"
+        assert "torch" not in imported
 
         with Command(search("lost", "--cluster", cluster.address, search_rounds=10**6)) as command:
             command.wait_for("round 2")
