@@ -16,13 +16,13 @@ PARTS = ("single", "batch", "sb3", "startup", "learning")
 _NEED_TORCH = ("sb3", "learning")
 
 
-def main() -> int:
+def main(command: list[str] | None = None) -> int:
     """Measure the chosen parts, and print each row when it is ready."""
     parser = argparse.ArgumentParser(prog="python -m benchmarks.speed", description=__doc__)
     parser.add_argument("--peer", action="append", default=[], help="another environment, as MODULE:ID")
     parser.add_argument("--only", action="append", choices=PARTS, help="measure only this part")
     parser.add_argument("--repeats", type=int, default=15, help="each figure is the best of this many")
-    arguments = parser.parse_args()
+    arguments = parser.parse_args(command)
     repeats, chosen = arguments.repeats, arguments.only or PARTS
     if repeats < 1:
         parser.error("--repeats must be at least 1")

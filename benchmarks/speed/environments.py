@@ -42,7 +42,7 @@ def batch_rows(repeats: int) -> Iterator[Row]:
     yield Row("4,096 games, two threads", rate("threads"), "one thread", rate("4096"), least=1.5)
     yield Row("4,096 games, same-step, `flat`", rate("same step"), "next-step, `dict`", rate("4096"))
     yield Row("65,536 games", rate("65536"), "4,096 games", rate("4096"), least=0.5)
-    held = [_bytes_held(name, 65536) / 65536 for name in GAMES.values()]
+    held = [bytes_held(name, 65536) / 65536 for name in GAMES.values()]
     yield Row("65,536 games, bytes held a game", held, "100 bytes", [100] * len(GAMES), most=1)
 
 
@@ -66,7 +66,7 @@ def _batch(name: str, count: int, **settings: Any) -> Round:
     return stepping.vector(gymnasium.make_vec(name, count, **settings), max(_STEPS_A_ROUND // count, 8))
 
 
-def _bytes_held(name: str, count: int) -> int:
+def bytes_held(name: str, count: int) -> int:
     """All that a running batch keeps once its caller has let go of the results."""
     tracemalloc.start()
     env: Any = gymnasium.make_vec(name, count)

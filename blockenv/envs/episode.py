@@ -6,7 +6,7 @@ import numpy as np
 
 from blockenv.bitboard import Bitboard, count, first_cell, holds, join_words, load, without_first
 from blockenv.dealing import FIRST_TRAINING_BOARD, GOLDEN, HIGHEST_BOARD_NUMBER, draw, mix
-from blockenv.engine import advance, start
+from blockenv.engine import advance, make_move, start
 from blockenv.jit import inline, kernel, routine
 from blockenv.placing import footprint, places
 from blockenv.tables import GAME, Record, Records
@@ -101,7 +101,7 @@ def play(rules: Record, game: Record, action: int) -> tuple[int, int]:
         game.over = True
         return 0, 0
     slot, cell = _slot_and_cell(rules, action)
-    return advance(rules, game, slot, cell)
+    return make_move(rules, game, slot, cell)
 
 
 @kernel

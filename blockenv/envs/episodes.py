@@ -55,7 +55,7 @@ class Episodes:
         self.render_mode = render_mode
         self.records = np.zeros(count, EPISODE)
         self.started = False
-        self.illegal_ends = IllegalEnds()
+        self.illegal_ends = IllegalEnds(count)
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         # Dask and joblib may unpickle an array as a read-only view of their own memory.

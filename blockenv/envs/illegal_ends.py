@@ -2,7 +2,8 @@
 
 import warnings
 
-_ENDS_BEFORE_WARNING = 100
+_FEWEST_ENDS = 100
+_FEWEST_ENDS_A_GAME = 20  # Checkers play a few random steps in every game of a batch.
 
 
 class IllegalEnds:
@@ -13,14 +14,14 @@ class IllegalEnds:
 
     _warnings_given = 0
 
-    def __init__(self) -> None:
-        self._count = 0
+    def __init__(self, games: int) -> None:
+        self._count, self._many = 0, max(_FEWEST_ENDS, _FEWEST_ENDS_A_GAME * games)
         self._warnings_before = IllegalEnds._warnings_given
 
     def add(self, count: int) -> None:
         """Count this many more."""
         self._count += count
-        if self._count >= _ENDS_BEFORE_WARNING and IllegalEnds._warnings_given <= self._warnings_before:
+        if self._count >= self._many and IllegalEnds._warnings_given <= self._warnings_before:
             IllegalEnds._warnings_given = self._warnings_before + 1
             warnings.warn(
                 "Many episodes have ended on an illegal action. Most actions are illegal in most positions, "

@@ -1,0 +1,39 @@
+"""What the environments' tests share: their ids, a random legal player, and a strict comparison."""
+
+import gymnasium
+import numpy as np
+
+IDS = {"fit": "blockenv:BlockFit-v0", "puzzle": "blockenv:BlockPuzzle-v0"}
+LAYOUTS = ("dict", "flat", "planes")
+
+
+def make(game="fit", **settings):
+    if isinstance(game, str) and game in IDS:
+        return gymnasium.make(IDS[game], **settings)
+    return gymnasium.make(IDS["fit"], game=game, **settings)
+
+
+def legal(masks, random):
+    """A random legal action for one mask or for each of a batch."""
+    return (random.random(masks.shape) + masks).argmax(-1)
+
+
+def mostly_legal(masks, random):
+    """One action in thirty takes no notice of the mask."""
+    return legal(masks * (random.random((len(masks), 1)) > 1 / 30), random)
+
+
+def assert_same(ours, theirs, path="result"):
+    """Equal keys, shapes and values throughout, and equal dtypes for all but floats."""
+    if isinstance(theirs, dict):
+        assert ours.keys() == theirs.keys(), path
+        for key in theirs:
+            assert_same(ours[key], theirs[key], f"{path}[{key!r}]")
+    elif isinstance(theirs, list | tuple) or getattr(theirs, "dtype", None) == np.dtype(object):
+        for index, pair in enumerate(zip(ours, theirs, strict=True)):
+            assert_same(*pair, f"{path}[{index}]")
+    elif isinstance(theirs, np.ndarray):
+        assert ours.dtype == theirs.dtype or ours.dtype.kind == theirs.dtype.kind == "f", path
+        assert np.array_equal(ours, theirs), path
+    else:
+        assert (type(ours), ours) == (type(theirs), theirs), path
