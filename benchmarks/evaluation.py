@@ -16,7 +16,7 @@ from blockenv import Position
 from blockenv.evaluation import BatchPolicy, evaluate, validation_boards
 
 BOARDS = 2000
-ROUNDS = 7
+ROUNDS = 5
 ENVIRONMENTS = {"fit": "blockenv:BlockFit-v0", "puzzle": "blockenv:BlockPuzzle-v0"}
 
 
@@ -78,25 +78,26 @@ def measure(game: str) -> list[tuple[str, float, float | None]]:
     )
     (held, spare), (more_held, more_spare) = (working_memory(game, count) for count in (BOARDS, 10 * BOARDS))
     return [
-        ("microseconds a move in evaluate", 1e6 * plain / moves, None),
-        ("evaluate / loop over gymnasium.make", plain / made, 2),
-        ("evaluate / loop over the unwrapped environment", plain / unwrapped, None),
-        ("BatchPolicy / loop over gymnasium.make", in_batches / made, 2),
-        ("time of ten times the boards", tenfold / plain, 11),
-        ("bytes a further game adds to the result", (more_held - held) / (9 * BOARDS), None),
-        ("bytes a further game adds beside it", (more_spare - spare) / (9 * BOARDS), 16),
+        ("microseconds a move in `evaluate`", 1e6 * plain / moves, None),
+        ("its time over that of a bare loop on `gymnasium.make`", plain / made, 2),
+        ("its time over that of a bare loop on the unwrapped environment", plain / unwrapped, None),
+        ("a `BatchPolicy`'s time over that of the loop on `gymnasium.make`", in_batches / made, 2),
+        ("the time of ten times the boards, over that of these", tenfold / plain, 11),
+        ("bytes that a further game adds to the result", (more_held - held) / (9 * BOARDS), None),
+        ("bytes that it adds to the peak besides, while the result is put together", (more_spare - spare) / (9 * BOARDS), 16),
     ]
 
 
 def main() -> int:
-    """Print the table. The exit status is 1 if a target is missed."""
+    """Print the table of docs/evaluation.md. The exit status is 1 if a target is missed."""
     missed = False
-    for game in ENVIRONMENTS:
-        print(f"{game}, {BOARDS:,} boards, one core, best of {ROUNDS}")
-        for name, figure, most in measure(game):
-            verdict = "" if most is None else f"at most {most}: {'met' if figure <= most else 'MISSED'}"
-            print(f"  {name:<48}{figure:>8.2f}   {verdict}".rstrip())
-            missed |= most is not None and figure > most
+    print(f"| | {' | '.join(f'`{game}`' for game in ENVIRONMENTS)} | at most |\n|---|---:|---:|---:|")
+    for row in zip(*map(measure, ENVIRONMENTS), strict=True):
+        (name, _, most), figures = row[0], [figure for _, figure, _ in row]
+        over = most is not None and max(figures) > most
+        cells = [name, *(f"{figure:.1f}" for figure in figures), f"{most or ''}{': missed' * over}"]
+        print(f"| {' | '.join(cells)} |")
+        missed |= over
     return int(missed)
 
 

@@ -4,6 +4,7 @@ import contextlib
 import importlib
 from collections.abc import Iterator
 from concurrent.futures import Executor
+from multiprocessing.pool import ThreadPool
 from typing import Any
 
 from blockenv import __version__
@@ -26,8 +27,11 @@ def connect(address: str, timeout: float = _PATIENCE) -> Iterator[Executor]:
     if not address.strip():  # Dask would start a cluster of its own.
         raise ValueError(f"the cluster's address is empty; {remedy}")
     try:
-        client = distributed.Client(address, timeout=timeout, set_as_default=False)
-    except (OSError, ValueError) as error:
+        # Dask waits for ever on a port that listens and stays silent, such as its dashboard's.
+        with ThreadPool(1) as aside:
+            options = {"timeout": timeout, "set_as_default": False}
+            client = aside.apply_async(distributed.Client, [address], options).get(2 * timeout)
+    except Exception as error:
         raise ValueError(f"no Dask scheduler answers at {address}; {remedy}") from error
     with contextlib.closing(client):
         try:

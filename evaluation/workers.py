@@ -9,7 +9,7 @@ import signal
 import sys
 import time
 from collections.abc import Callable, Collection, Generator, Iterator
-from concurrent.futures import BrokenExecutor, Executor, Future, ThreadPoolExecutor
+from concurrent.futures import BrokenExecutor, CancelledError, Executor, Future, ThreadPoolExecutor
 from typing import TypeVar
 
 from blockenv.checking import whole_number
@@ -113,6 +113,8 @@ def _blaming_the_workers() -> Iterator[None]:
         yield
     except AgentError:
         raise
+    except CancelledError as error:
+        raise AgentError("the work was cancelled: the cluster was lost, or the executor shut down") from error
     except BrokenExecutor as error:
         raise AgentError("a worker process died: the agent crashed it, or memory ran out") from error
     except Exception as error:

@@ -154,7 +154,7 @@ def test_a_survival_count_is_saved_while_it_grows(monkeypatch):
         ("--survival 9 --out report.html", "must end in .json"),
         ("--survival 9 --boards 1-5", "--boards does not go with --survival"),
         ("--deaths 5", "--deaths needs --survival"),
-        ("--cluster unused --jobs 2", "--jobs does not go with --cluster"),
+        ("--cluster= --jobs 2", "--jobs does not go with --cluster"),
     ],
 )
 def test_bad_input_is_refused_before_any_game(flags, cause):

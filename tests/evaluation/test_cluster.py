@@ -75,4 +75,4 @@ def test_an_address_with_no_scheduler_says_so():
 
 def test_without_dask_it_says_how_to_install_it(monkeypatch):
     monkeypatch.setitem(sys.modules, "distributed", None)
-    assert "pip install '.[cluster]'" in refusal("benchmark --cluster unused")
+    assert "pip install '.[cluster]'" in refusal("benchmark --cluster=")
