@@ -2,6 +2,7 @@
 
 import importlib
 import io
+import os
 import sys
 from collections.abc import Sequence
 
@@ -31,7 +32,11 @@ def main(arguments: Sequence[str] | None = None) -> int:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")  # Not every terminal or pipe can encode "×".
     try:
-        return _application()(arguments or ["--help"], prog_name="blockenv", standalone_mode=False) or 0
+        status = _application()(arguments or ["--help"], prog_name="blockenv", standalone_mode=False)
+        _flush_output()
+        return status or 0
+    except BrokenPipeError:  # The reader has left, as `head` does.
+        return 1
     except typer.TyperException as error:
         path = getattr(getattr(error, "ctx", None), "command_path", "blockenv")
         message = f"{error.format_message()}\nSee `{path} --help`."
@@ -41,6 +46,15 @@ def main(arguments: Sequence[str] | None = None) -> int:
         message = str(error)
     print(f"error: {message}", file=sys.stderr)
     return BAD_INPUT
+
+
+def _flush_output() -> None:
+    """Meet a closed pipe or a full disk now. At exit, Python would report it as an ignored exception."""
+    try:
+        sys.stdout.flush()
+    except OSError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        raise
 
 
 def _application() -> typer.Typer:

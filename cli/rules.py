@@ -31,6 +31,8 @@ def command(
         rules = load_rules(game)
         print(describe(rules), flush=True)
         if measure:
+            from blockenv.cli.waiting import compile_notice
             from blockenv.evaluation.par import measure_par
 
-            print(f"\n{measure_par(rules)}")
+            with compile_notice():
+                print(f"\n{measure_par(rules)}")
