@@ -36,7 +36,7 @@ def make_env(game: str, seed: int) -> Any:
 
 
 class Actor(nn.Module):
-    """Rates each cell by how full its row, column and neighbours are, and a move by the cells that it covers."""
+    """Rates a cell by how full its row, column and neighbours are, and a move by the cells that it covers."""
 
     def __init__(self) -> None:
         super().__init__()
