@@ -106,7 +106,7 @@ class RunLoop:
 
     def _check_is_due(self, progress: float) -> bool:
         settings = self._state.settings
-        if settings.ppo_budget.count is None and progress < 1 and self._minutes() < self._no_check_before:
+        if settings.ppo_budget.length is None and progress < 1 and self._minutes() < self._no_check_before:
             return False
         return int(progress * settings.checks) > self._state.checks_done
 

@@ -16,9 +16,9 @@ MOST_MOVES_HELD = 2**23
 
 
 class Budget(NamedTuple):
-    """A stage ends after `count` steps or rounds, or once the whole run is `minutes` old."""
+    """A stage ends after `length` steps or rounds, or once the whole run is `minutes` old."""
 
-    count: int | None
+    length: int | None
     minutes: float | None
 
 
@@ -90,7 +90,7 @@ class TrainingSettings:
             raise ValueError(f"games × round_moves × shortlist must be at most {MOST_MOVES_HELD:,}")
         if self.round_steps % self.batch_size == 1:
             raise ValueError("batch_size leaves a last batch of one move, which has no spread; change it")
-        if self.ppo_budget.count == 0 and self.search_budget.count == 0:
+        if self.ppo_budget.length == 0 and self.search_budget.length == 0:
             raise ValueError("these settings skip both stages; give steps, search_rounds or minutes above 0")
 
     @property
@@ -116,7 +116,7 @@ class TrainingSettings:
 
     def with_budgets_stated(self) -> "TrainingSettings":
         """The same run, in settings that mean the same under another release's default budget."""
-        return replace(self, steps=self.ppo_budget.count, search_rounds=self.search_budget.count)
+        return replace(self, steps=self.ppo_budget.length, search_rounds=self.search_budget.length)
 
 
 def _is_width(value: object) -> bool:

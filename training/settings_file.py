@@ -59,6 +59,8 @@ def _read(path: Path) -> dict[str, Any]:
         raise ValueError(f"{path} is not valid TOML: {error}") from None
     except RecursionError:
         raise ValueError(f"{path} is nested too deeply to be a settings file") from None
+    if not values:
+        raise ValueError(f"{path} holds no settings; to train with the defaults, leave out --settings")
     if (version := values.pop("format", FORMAT)) != FORMAT:
         raise ValueError(
             f"{path} has format {shown(version)}, and this blockenv reads {FORMAT}; upgrade blockenv"

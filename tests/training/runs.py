@@ -1,7 +1,7 @@
 """Runs small enough for tests, in this process or in real ones that can be signalled and killed."""
 
-import contextlib
 import csv
+import io
 import json
 import multiprocessing
 import os
@@ -119,8 +119,8 @@ def _child(arguments, errors, at, then):
 
     sys.addaudithook(watch)
     sys.argv = ["blockenv", *arguments]
-    with contextlib.redirect_stdout(None):
-        sys.exit(main())
+    sys.stdout = io.StringIO()
+    sys.exit(main())
 
 
 def _suffer(mishap):

@@ -8,6 +8,7 @@ import time
 
 import numpy as np
 import pytest
+from safetensors.numpy import load_file
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 
 from blockenv.agents.checkpoint import load_checkpoint
@@ -119,11 +120,14 @@ def test_a_full_disk_stops_the_run_and_loses_only_the_save_that_failed(tmp_path,
     assert_same_run(tmp_path, undisturbed)
 
 
-def test_the_search_stage_goes_on_from_its_last_saved_round_after_a_kill(tmp_path, undisturbed):
+def test_the_search_stage_goes_on_after_a_kill_with_its_rounds_and_optimizer(tmp_path, undisturbed):
     arguments = tiny(tmp_path, "--from", undisturbed / "agent.safetensors", rounds=0, search_rounds=4)
     assert run_command(arguments, at=(STATE, 5), then=signal.SIGKILL)[0] == -signal.SIGKILL
     before, saved = table(tmp_path), weights(tmp_path)
     assert [row["rounds"] for row in before] == ["1", "2"]
+    gradient_steps = load_file(tmp_path / STATE)["trainer.adam.0.step"]
+    assert run_command(resuming(tmp_path), at=(STATE, 3), then=signal.SIGKILL)[0] == -signal.SIGKILL
+    assert load_file(tmp_path / STATE)["trainer.adam.0.step"] == gradient_steps * 3 / 2 > 0
     assert main(resuming(tmp_path)) == 0
     assert [row["rounds"] for row in table(tmp_path)] == ["1", "2", "3", "4"]
     assert [row["risk_loss"] for row in table(tmp_path)[:2]] == [row["risk_loss"] for row in before]

@@ -58,6 +58,7 @@ def test_flags_override_assignments_which_override_a_file_however_it_was_saved(e
         ("batch_size = 8191", "a last batch of one move"),
         ("steps = 0\nsearch_rounds = 0", "skip both stages"),
         ("discount = 0,9", "is not valid TOML"),
+        ("", "holds no settings"),
         ("format = 2", "has format 2"),
         pytest.param("a = " + "[" * 9000, "nested too deeply", id="deep"),
         pytest.param("#" * 70_000, "over the limit of 64 KB", id="huge"),
