@@ -84,7 +84,11 @@ def measure(game: str) -> list[tuple[str, float, float | None]]:
         ("a `BatchPolicy`'s time over that of the loop on `gymnasium.make`", in_batches / made, 2),
         ("the time of ten times the boards, over that of these", tenfold / plain, 11),
         ("bytes that a further game adds to the result", (more_held - held) / (9 * BOARDS), None),
-        ("bytes that it adds to the peak besides, while the result is put together", (more_spare - spare) / (9 * BOARDS), 16),
+        (
+            "bytes that it adds to the peak besides, while the result is put together",
+            (more_spare - spare) / (9 * BOARDS),
+            16,
+        ),
     ]
 
 

@@ -1,6 +1,6 @@
 """`blockenv benchmark`."""
 
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 from typer import Option
@@ -75,7 +75,7 @@ def command(
             raise ValueError(f"--{name.replace('_', '-')} {need}")
     if cluster is not None and jobs is not None:
         raise ValueError("--jobs does not go with --cluster, whose workers decide how many cores are used")
-    given = {name: value for name, value in used.items() if value is not None}
+    given: dict[str, Any] = {name: value for name, value in used.items() if value is not None}
     files = out or []
     kind = ParBenchmark(files, **given) if survival is None else SurvivalBenchmark(files, survival, **given)
     raise typer.Exit(run(kind, agent or [], game or [], effort, seed, jobs, cluster, as_json))

@@ -43,7 +43,7 @@ class ParBenchmark:
                 player,
                 boards=self.boards,
                 max_moves=self.max_moves,
-                progress=lambda done: update(done, f"{done:,} games"),
+                progress=lambda done: update(done, f"game {done:,} of {len(self.boards):,}"),
                 **how,
             )
 
@@ -77,7 +77,7 @@ class SurvivalBenchmark:
         with progress_bar(title, self.moves) as update:
 
             def progress(count: Survival) -> None:
-                update(count.moves, f"{count.moves:,} moves, {count.deaths:,} deaths")
+                update(count.moves, f"moves: {count.moves:,}, deaths: {count.deaths:,}")
                 if time.monotonic() >= self._next_save:
                     self._next_save = time.monotonic() + _SECONDS_BETWEEN_SAVES
                     with contextlib.suppress(OSError):  # The last save reports a failure that lasts.
@@ -118,6 +118,10 @@ def run(
         stack.enter_context(contextlib.redirect_stdout(sys.stderr))  # An agent's prints are not results.
         stack.enter_context(compile_notice())
         players = line_up(agents, games, effort, seed)
+        for rules in (each.rules for each in players if not agents and each.rules and not each.rules.preset):
+            print(
+                f"No agent ships for {rules.name}; `blockenv train` makes one for --agent.", file=sys.stderr
+            )
         if kind.min_par is not None:
             check_gate(players)
         executor = None if cluster is None else stack.enter_context(connect(cluster))

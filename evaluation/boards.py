@@ -4,6 +4,7 @@ import operator
 import re
 from collections.abc import Iterable, Sequence
 
+from blockenv.checking import whole_number
 from blockenv.dealing import FIRST_TRAINING_BOARD, FIRST_VALIDATION_BOARD
 from blockenv.game import check_board_number
 
@@ -16,11 +17,8 @@ _NUMBER = r"\s*(\d{1,20})\s*"
 
 def validation_boards(count: int, skip: int = 0) -> range:
     """The first `count` validation boards, after leaving out `skip` of them."""
-    if count < 1 or skip < 0 or skip + count > len(VALIDATION_BOARDS):
-        raise ValueError(
-            f"cannot take {count:,} validation boards after the first {skip:,}; "
-            f"take from 1 to {len(VALIDATION_BOARDS):,} in all"
-        )
+    skip = whole_number("the number of boards to skip", skip, 0, len(VALIDATION_BOARDS) - 1)
+    count = whole_number("the number of validation boards", count, 1, len(VALIDATION_BOARDS) - skip)
     return VALIDATION_BOARDS[skip : skip + count]
 
 

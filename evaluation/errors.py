@@ -1,6 +1,8 @@
 """The two ways in which a measurement ends early. Both keep what was finished."""
 
+import sys
 import traceback
+from types import FrameType
 from typing import Any, Self
 
 
@@ -34,6 +36,15 @@ class Interrupted(KeyboardInterrupt):
 def describe_exception(error: BaseException) -> str:
     """One line for an exception in a user's code, with the place where it was raised."""
     text = " ".join(f"{type(error).__name__}: {error}".removesuffix(": ").split())
-    frames = traceback.extract_tb(error.__traceback__)[1:]
-    own = [frame for frame in frames if "site-packages" not in frame.filename and frame.filename[0] != "<"]
-    return f"{text:.400} ({own[-1].filename}, line {own[-1].lineno})" if own else f"{text:.400}"
+    places = [
+        f" ({frame.f_code.co_filename}, line {line})"
+        for frame, line in traceback.walk_tb(error.__traceback__)
+        if _is_users(frame)
+    ]
+    return f"{text:.400}{places[-1] if places else ''}"
+
+
+def _is_users(frame: FrameType) -> bool:
+    file, package = frame.f_code.co_filename, str(frame.f_globals.get("__name__")).partition(".")[0]
+    libraries = ("blockenv", *sys.stdlib_module_names)
+    return package not in libraries and "site-packages" not in file and not file.startswith("<")

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 from collections.abc import Iterator, Mapping
 from typing import Any
 
@@ -20,7 +21,7 @@ def read_record(source: str | os.PathLike[str] | Mapping[str, Any]) -> Game:
     if isinstance(source, Mapping):
         return _replay(source)
     text = read_text(source, limit=LARGEST_RECORD, what="record")
-    return _replay(parse_json(text, what="record"))
+    return _replay(parse_json(without_fences(text), what="record"))
 
 
 def save_record(game: Game, path: str | os.PathLike[str]) -> None:
@@ -75,6 +76,13 @@ def _replay(record: object) -> Game:
     return game
 
 
+def without_fences(text: str) -> str:
+    """JSON without the lines that mark it as code in a chat or a bug report."""
+    return re.sub("(?m)^```.*", "", text)
+
+
 def as_whole(number: Any) -> Any:
-    """Some languages write every number as a float."""
+    """Some programs write every number as a float, and large ones as text."""
+    if isinstance(number, str) and re.fullmatch("[0-9]{1,20}", number):
+        return int(number)
     return int(number) if isinstance(number, float) and number.is_integer() else number

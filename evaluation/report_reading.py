@@ -8,7 +8,7 @@ from typing import Any
 
 from blockenv.checking import shown, whole_number
 from blockenv.evaluation.comparison import why_incomparable
-from blockenv.evaluation.record import as_whole, check_format
+from blockenv.evaluation.record import as_whole, check_format, without_fences
 from blockenv.evaluation.report import FORMAT
 from blockenv.evaluation.result import ENDS, WORST_KEPT, GameResult, LastPosition, Result
 from blockenv.files import parse_json, read_text
@@ -23,7 +23,7 @@ _LARGEST_NUMBER = 2**53 - 1
 
 def read_report(path: str | os.PathLike[str]) -> list[Result]:
     """The results in a JSON or HTML report. Every figure is worked out again from the games."""
-    text = read_text(path, limit=LARGEST_REPORT, what="report")
+    text = without_fences(read_text(path, limit=LARGEST_REPORT, what="report"))
     try:
         if page := _EMBEDDED.search(text):
             text = page[1]

@@ -17,12 +17,13 @@ from blockenv.position import Position
 
 
 class Mistake(NamedTuple):
-    """A move after which the best plan is riskier than the hint's own.
+    """A move that lost the tray, or after which the best plan is riskier than the hint's own.
 
     Attributes:
         number: the move's place in the game, counted from 1.
         risk: that of the best plan that starts with the move played; 1 if none places the tray.
         better: the hint's advice, with its `move`, `risk` and `reason`.
+        lost_tray: whether the tray could be placed whole before the move and not after it. This is exact.
     """
 
     number: int
@@ -30,6 +31,7 @@ class Mistake(NamedTuple):
     played: Move
     risk: float
     better: Advice
+    lost_tray: bool
 
     @property
     def rise(self) -> float:
@@ -42,7 +44,7 @@ class Review:
     """What `review` found.
 
     Attributes:
-        mistakes: the moves that raised the risk most, the worst first.
+        mistakes: the moves that raised the risk most, the worst first; one that lost the tray leads.
         last_tray: the position in which the last tray was dealt.
         placeable: whether that tray could be placed whole. This is exact, where risks are estimates.
         rescue: for a death that was avoidable, advice whose plan places that tray.
@@ -73,6 +75,7 @@ class Review:
             {
                 "move_number": each.number,
                 "position": each.position.to_dict(),
+                "lost_tray": each.lost_tray,
                 "played": {
                     **each.played._asdict(),
                     "action": each.played.action(game.rules.size),
@@ -112,7 +115,8 @@ def review(
         return Review(game, (), dealt, placeable, None, rated=False)
     hint = Adviser(os.fspath(agent or "hint"), game.rules, effort).agent_for(game.rules)
     rated = hint.checkpoint.search is not None
-    worst = heapq.nlargest(top, _mistakes(game, hint, progress) if rated else (), key=lambda each: each.rise)
+    mistakes = _mistakes(game, hint, progress) if rated else ()
+    worst = heapq.nlargest(top, mistakes, key=lambda each: (each.lost_tray, each.rise))
     rescue = hint.advise(dealt) if game.over and placeable else None
     return Review(game, tuple(worst), dealt, placeable, rescue, rated)
 
@@ -122,6 +126,9 @@ def _mistakes(game: Game, hint: HintAgent, progress: Callable[[int], object] | N
         if progress:
             progress(done)
         if played and (better := hint.advise(position)) and better.move != played:
-            mistake = Mistake(done + 1, position, played, hint.risk_after(position, played), better)
-            if mistake.rise > 0:
+            risk = hint.risk_after(position, played)
+            # On a dire board an estimate can reach 1 too.
+            lost_tray = better.whole and risk >= 1 and not can_place_whole(position.after(played)[0])
+            mistake = Mistake(done + 1, position, played, risk, better, lost_tray)
+            if lost_tray or mistake.rise > 0:
                 yield mistake

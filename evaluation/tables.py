@@ -66,7 +66,7 @@ def benchmark_section(results: Sequence[Result]) -> Section:
         notes.append("published: Block Puzzle's original hint, on 200 boards of its own.")
     for result in results:
         if not result.complete:
-            notes.append(f"{result.label} was stopped early: only {len(result.games):,} games are counted.")
+            notes.append(f"{result.label} was stopped early; games counted: {len(result.games):,}.")
         notes += _illegal_note(result.label, result.illegal)
     title = f"{_title(first)}: {boards}, {par}, at most {first.max_moves:,} moves a game"
     return Section(title, [scores, Table(_ENDS, [_end_row(result) for result in results])], notes)

@@ -54,7 +54,8 @@ class SB3Agent(BatchPolicy):
     def _rate(self, observations: Any, masks: NDArray[np.bool_]) -> Any:
         network = self.network
         if isinstance(network, MaskableActorCriticPolicy):
-            return network.get_distribution(observations, masks).distribution.logits
+            masked: Any = network.get_distribution(observations, masks)
+            return masked.distribution.logits
         if hasattr(network, "get_distribution"):
             return network.get_distribution(observations).distribution.logits
         if hasattr(network, "quantile_net"):

@@ -61,7 +61,8 @@ def test_a_checkpoint_plays_its_own_game_at_the_effort_asked_for():
 
 def test_rules_of_ones_own_are_played_by_classic_and_have_no_par():
     Path("mine.toml").write_text('size = 6\npieces = ["##/##", "###"]')
-    assert "mine: boards 1-3, no par" in output("benchmark --game mine.toml --boards 1-3 --max-moves 9")
+    done = run("benchmark --game mine.toml --boards 1-3 --max-moves 9")
+    assert "mine: boards 1-3, no par" in done.out and "No agent ships for mine" in done.err
     assert "needs a par" in refusal("benchmark --game mine.toml --min-par 1")
 
 
@@ -82,7 +83,7 @@ def test_an_exception_is_one_message_and_the_finished_games_are_shown_and_saved(
         CLASSIC.replace("puzzle", "fit"), f"--agent {AGENTS}:raises_on_board_5 --boards 1-9 --out r.json"
     )
     assert done.status == 2 and "board 5, move 4: KeyError" in done.err and "Traceback" not in done.err
-    assert "only 4 games are counted" in done.out
+    assert "games counted: 4" in done.out
     assert [(len(each.games), each.complete) for each in read_report("r.json")] == [(9, True), (4, False)]
 
 

@@ -13,7 +13,7 @@ from blockenv.agents.checkpoint import SearchNetworks, shipped_checkpoint
 from blockenv.agents.features.views import View, feature_descriptions
 from blockenv.agents.network import Network
 
-_RISK_OF_AN_EMPTY_BOARD, _PER_CELL = -12.0, 0.125
+_LOG_RISK_WHEN_EMPTY, _PER_CELL = -12.0, 0.125
 
 
 def first_legal(position):
@@ -62,14 +62,14 @@ def always_zero(position):
     return 0
 
 
-def counting_checkpoint():
+def counting_checkpoint(log_risk_when_empty=_LOG_RISK_WHEN_EMPTY):
     """An agent for `fit` whose risk is `risk_of` a board."""
     shipped = shipped_checkpoint("fit")
 
     def network(view):
         names = feature_descriptions(shipped.rules, view)
         weight = np.array([[16 * _PER_CELL * (name == "filled") for name in names]], np.float32)
-        return Network(view, ((weight, np.array([_RISK_OF_AN_EMPTY_BOARD], np.float32)),))
+        return Network(view, ((weight, np.array([log_risk_when_empty], np.float32)),))
 
     search = SearchNetworks(network(View.GLANCE), network(View.BOARD), (0.0, 0.0))
     return dataclasses.replace(shipped, search=search)
@@ -77,7 +77,7 @@ def counting_checkpoint():
 
 def risk_of(position):
     """It grows with the filled cells, and depends on nothing else."""
-    return math.exp(_RISK_OF_AN_EMPTY_BOARD + _PER_CELL * position.bits.bit_count())
+    return math.exp(_LOG_RISK_WHEN_EMPTY + _PER_CELL * position.bits.bit_count())
 
 
 def endings(position):

@@ -175,7 +175,7 @@ def test_boards_are_read_from_text(text, numbers):
         ({"boards": "1-3,3"}, "named twice"),
         ({"boards": "many"}, "cannot read boards"),
         ({"boards": "1-9999999999"}, "too many"),
-        ({"boards": "validation:0"}, "cannot take 0"),
+        ({"boards": "validation:0"}, "number of validation boards"),
         ({"boards": []}, "no boards"),
         ({"boards": 200}, "whole numbers"),
         ({"boards": [1.5]}, "whole numbers"),

@@ -30,8 +30,10 @@ def test_a_saved_game_reads_back(tmp_path, rules, moves):
 
 
 def test_a_record_reads_the_same_as_other_programs_save_it(tmp_path):
-    record = SAMPLE | {"game": "Fit", "actions": list(map(float, SAMPLE["actions"])), "player": "me"}
-    (tmp_path / "game.json").write_text(json.dumps(record, indent=1), "utf-16", newline="\r\n")
+    record = SAMPLE | {"game": "Fit", "actions": list(map(float, SAMPLE["actions"])), "board_number": "11"}
+    (tmp_path / "game.json").write_text(
+        f"```json\n{json.dumps(record, indent=1)}\n```", "utf-16", newline="\r\n"
+    )
     assert read_record(tmp_path / "game.json").record() == SAMPLE
 
 

@@ -41,11 +41,18 @@ def test_it_lists_the_moves_that_brute_force_finds_raised_the_risk_most(judge):
 def test_an_avoidable_death_has_the_move_that_lost_the_tray_first_and_a_plan_that_saves_it(judge):
     found = review(read_record(SAMPLES / "record-1.json"), judge)
     assert found.placeable and "this death was avoidable" in found.verdict
-    assert found.mistakes[0].risk == 1 and found.mistakes[0].number in (22, 23)
+    assert found.mistakes[0].lost_tray and found.mistakes[0].number == 22
     position = found.last_tray
     for move in found.rescue.plan:
         position = position.after(move)[0]
     assert all(found.last_tray.tray) and not any(position.tray)
+
+
+def test_losing_the_tray_is_told_from_an_estimated_risk_of_1(tmp_path):
+    counting_checkpoint(log_risk_when_empty=-3).save(tmp_path / "gloomy.safetensors")
+    worst, *others = review(read_record(SAMPLES / "record-1.json"), tmp_path / "gloomy.safetensors").mistakes
+    assert (worst.number, worst.lost_tray, worst.better.risk) == (22, True, 1)
+    assert any(each.risk == 1 for each in others) and not any(each.lost_tray for each in others)
 
 
 def test_a_tray_that_no_order_places_is_not_held_against_the_player(judge):

@@ -65,7 +65,7 @@ def test_worker_processes_load_the_file_for_themselves():
         ("my_policies.py:number", "neither a function nor"),
         ("my_policies.py", "as in my_policies.py:policy"),
         ("broken.py:policy", r"SystemExit: no weights \(.*broken.py, line 2\)"),
-        ("unfinished.py:policy", r"SyntaxError.*unfinished.py, line 1"),
+        ("unfinished.py:policy", r"SyntaxError[^/]*unfinished.py, line 1\)$"),
         ("model.zip", "can run code as it loads; if you trust model.zip, write sb3:model.zip"),
     ],
 )
