@@ -13,6 +13,7 @@ from blockenv.tables import Record, Records
 
 _PLANS_COMPARED = 24
 _MOST_ALTERNATIVES = 3
+_HIGHEST_RISK = 0.99  # 1 is kept for a tray that is lost.
 
 
 class HintAgent:
@@ -37,6 +38,8 @@ class HintAgent:
     def advise(self, position: Position) -> Advice | None:
         """The best plan found and what there is to say about it, or None if no move is legal."""
         plans = self._plans(position, _PLANS_COMPARED)
+        if not any(position.tray):
+            return None
         if not len(plans):
             return _lost_tray_advice(position)
         best, plan = plans[0], self._moves(plans[0])
@@ -100,4 +103,4 @@ def _lost_tray_advice(position: Position) -> Advice | None:
 
 def _as_risk(rating: float) -> float:
     """Rounded to three digits, which hides the last-bit differences between one `exp` and another."""
-    return float(f"{math.exp(min(rating, 0)):.2e}")
+    return min(float(f"{math.exp(min(rating, 0)):.2e}"), _HIGHEST_RISK)

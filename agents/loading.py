@@ -78,7 +78,7 @@ def hint(position: Position | Game, agent: AgentName | None = None, effort: str 
         raise ValueError(f"hint takes a Position or a Game, not a {type(position).__name__}")
     check_effort(effort)
     if not isinstance(agent, str | os.PathLike | None):
-        raise ValueError(f"agent is a checkpoint's path, not a {type(agent).__name__}")
+        raise ValueError(f"agent is a checkpoint's path, not a {type(agent).__name__}; see HintAgent.advise")
     name = "hint" if agent is None else os.fspath(agent)
     return _hint_agent(name, position.rules, effort, _file_version(name)).advise(position)
 
@@ -102,6 +102,8 @@ def _file_version(name: str) -> object:
 def _kind_and_path(name: str) -> tuple[str, Path]:
     kind, colon, path = name.partition(":")
     if colon and kind in ("ppo", "hint"):
+        if not path:
+            raise ValueError(f"give a checkpoint's path after {name!r}, or just {kind!r} for the shipped one")
         return kind, Path(path).expanduser()
     if Path(name).suffix or Path(name).name != name or (name and Path(name).exists()):
         return "hint", Path(name).expanduser()

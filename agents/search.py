@@ -32,13 +32,9 @@ class Budget(NamedTuple):
 
 
 EFFORTS = {
-    "quick": (Budget(16, 4, 32, 8, 32), Budget(32, 12, 96, 24, 64), Budget(128, 128, 256, 64, 128)),
-    "normal": (Budget(32, 12, 128, 32, 96), Budget(64, 32, 384, 128, 256), Budget(128, 128, 1024, 512, 512)),
-    "deep": (
-        Budget(128, 128, 1024, 512, 512),
-        Budget(128, 128, 2048, 1024, 1024),
-        Budget(128, 128, 4096, 4096, 2048),
-    ),
+    "quick": (Budget(16, 3, 16, 5, 16), Budget(16, 8, 32, 16, 32), Budget(128, 128, 96, 48, 48)),
+    "normal": (Budget(16, 8, 32, 16, 32), Budget(64, 32, 96, 48, 48), Budget(128, 128, 384, 192, 192)),
+    "deep": (Budget(64, 32, 96, 48, 64), Budget(128, 128, 384, 192, 192), Budget(128, 128, 2048, 1024, 1024)),
 }
 """Each effort's sweeps. The second and third run only when the best plan so far is above that alarm."""
 

@@ -57,9 +57,8 @@ def main() -> None:
             continue
         estimated, real, low, high = groups(risks, outcomes, games).T
         axes.errorbar(estimated, real, (real - low, high - real), marker=marker, linewidth=1, label=path.stem)
-        print(
-            f"{path.stem}: {outcomes.sum() / risks.sum():.2f} in all; by group {np.round(real / estimated, 2)}"
-        )
+        overall, by_group = outcomes.sum() / risks.sum(), np.round(real / estimated, 2)
+        print(f"{path.stem}: {overall:.2f} in all, and {by_group} by group")
     axes.set(xlabel="estimated risk", ylabel="deaths that followed, discounted", xlim=span, ylim=span)
     axes.legend(frameon=False)
     figure.savefig(PICTURE, dpi=110)

@@ -35,9 +35,8 @@ def main() -> None:
     print("| game | a tray's three hints, mean | one hint, 99th percentile | slowest |\n|---|--:|--:|--:|")
     for name in GAMES:
         times = 1000 * np.array(hint_seconds(name))
-        print(
-            f"| `{name}` | {3 * times.mean():.2f} ms | {np.quantile(times, 0.99):.1f} ms | {times.max():.0f} ms |"
-        )
+        tray, slow = 3 * times.mean(), np.quantile(times, 0.99)
+        print(f"| `{name}` | {tray:.2f} ms | {slow:.1f} ms | {times.max():.0f} ms |")
 
 
 if __name__ == "__main__":

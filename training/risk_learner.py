@@ -41,7 +41,7 @@ class RiskLearner:
                 self._model.imitate(sample, met["rating"])
         self.steady = copy.deepcopy(self._model).requires_grad_(False)
         self._both = nn.ModuleDict({"learning": self._model, "steady": self.steady}).to(device)
-        self._optimizer = torch.optim.Adam(self._model.parameters(), betas=(0.9, 0.99), fused=True)
+        self._optimizer = torch.optim.Adam(self._model.parameters(), fused=True)
         self._memory = np.empty(settings.memory, _deal_dtype(settings.trays))
         self._memory.view(np.uint8).fill(0)  # Claims its pages now, so that a run's memory stays level.
         self._remembered = 0
@@ -106,7 +106,9 @@ class RiskLearner:
         risk_loss = (emphasis * shortfall).sum()
         sieve_loss = (model.sieve(features) - estimate.detach()).square().mean()
         picked = model.harmful_pieces(hidden).gather(1, trays.long().flatten(1)).view(trays.shape)
-        dealer_loss = -(surprises * picked.mean(2)).sum() / surprises.sum()
+        # The dealer imitates the trays that end worse than expected, which hold nearly all the noise.
+        harm = emphasis[:, None] * (surprises - importance).clamp(min=1e-6)
+        dealer_loss = -(harm * picked.mean(2)).sum() / harm.sum()
         return torch.stack([risk_loss, sieve_loss, dealer_loss])
 
     def _features(self, boards: Boards) -> Tensor:

@@ -33,7 +33,7 @@ class SearchSettings:
     """Adam's step size at the start. It falls in a straight line to 0."""
     following: float = 0.3
     """The share of the way that the playing networks move toward the learning ones after each round."""
-    first_width: int = 64
+    first_width: int = 96
     """The units of the risk network's first hidden layer. A run from a checkpoint keeps that one's."""
     second_width: int = 32
     """The units of its second."""

@@ -8,6 +8,7 @@ from blockenv.agents.features.geometry import GEOMETRY, LARGE_SHAPES, geometry_t
 from blockenv.agents.features.lines import BOX_LINES, LINES, write_lines
 from blockenv.agents.features.linking import call_address, compiled_address
 from blockenv.agents.features.outline import BOX_OUTLINE, OUTLINE, write_outline
+from blockenv.agents.features.prospects import PROSPECTS, write_prospects
 from blockenv.agents.features.room import EACH_LARGE_SHAPE, EACH_SHAPE, SPACE, write_shapes, write_space
 from blockenv.agents.features.tray import TRAY, write_tray
 from blockenv.jit import inline
@@ -35,7 +36,7 @@ def feature_descriptions(rules: Rules, view: View = View.MOVE) -> dict[str, str]
     features |= LINES | (BOX_LINES if boxes else {})
     if view == View.MOVE:
         return features | TRAY
-    features |= SPACE
+    features |= PROSPECTS | SPACE
     pictures = [rules.pieces[ids[0]].picture for ids in shapes(rules)]
     for each, chosen in ((EACH_SHAPE, pictures), (EACH_LARGE_SHAPE, pictures[:LARGE_SHAPES])):
         features |= {f"{name} {picture}": text for picture in chosen for name, text in each.items()}
@@ -67,4 +68,5 @@ def _write_view(rules: Record, geometry: Record, block: Record) -> None:
         if block.wanted[0] == View.MOVE.value:
             write_tray(rules, geometry, block, index)
         else:
+            index = write_prospects(rules, geometry, block, index)
             write_shapes(rules, geometry, block, write_space(rules, geometry, block, index))

@@ -26,7 +26,7 @@ def random_positions(game, count, seed=0, least_filled=0.0):
 
 
 def whole_plans(position):
-    """By brute force: for each board that placing the whole tray can leave, the most points that get there."""
+    """By brute force: each board that placing the whole tray can leave, with the most points on the way."""
     if not any(position.tray):
         return {position.bits: 0}
     ends = {}

@@ -153,3 +153,35 @@ def room(board):
                 key = f"{name} {rules.pieces[ids[0]].picture}"
                 features[key] = features.get(key, 0) + share * value
     return features
+
+
+def prospects(board):
+    size, features = board.size, {}
+    along_walls = [{(edge, at) for at in range(size)} for edge in (0, size - 1)]
+    along_walls += [{(c, r) for r, c in line} for line in along_walls]
+
+    def runs(cells, *shapes):
+        only = SlowBoard(board.rules, set(block(size, size)) - cells)
+        return sum(len(only.places(block(*shape))) for shape in shapes)
+
+    for most in range(1, 5):
+        near = [line for line in board.lines() if 1 <= len(line & board.empty) <= most]
+        rows, cols = (set().union(*(x for x in near if x in board.regions(k))) for k in ("rows", "columns"))
+        row_gaps, col_gaps, freed = rows & board.empty, cols & board.empty, board.empty | rows | cols
+        own = {
+            "in_pairs": (runs(rows, (2, 1)) + runs(cols, (1, 2))) / 16,
+            "in_threes": (runs(rows, (3, 1)) + runs(cols, (1, 3))) / 16,
+            "on_walls": sum(len(rows & x) for x in along_walls[:2]) / 16
+            + sum(len(cols & x) for x in along_walls[2:]) / 16,
+            "joined_gaps": (runs(row_gaps, (1, 2)) + runs(col_gaps, (2, 1))) / 4,
+            "aligned_gaps": (runs(row_gaps, (2, 1)) + runs(col_gaps, (1, 2))) / 4,
+            "shared_gaps": len(row_gaps & col_gaps) / 4,
+            "filled_after": len(board.filled - freed) / 16,
+            "square_scarcity_after": 1 / (1 + runs(freed, (3, 3))),
+            "squares_after": math.sqrt(runs(freed, (3, 3))) / 2,
+            "slabs_after": math.sqrt(runs(freed, (3, 6), (6, 3))) / 2,
+            "bars_after": math.sqrt(runs(freed, (1, 5), (5, 1))) / 2,
+        }
+        features |= {f"{name}_{most}": value for name, value in own.items()}
+    blockers = [len(window & board.filled) for window in SlowBoard(board.rules, ()).places(block(3, 3))]
+    return features | {f"squares_blocked_by_{n}": math.sqrt(blockers.count(n)) / 2 for n in range(1, 7)}

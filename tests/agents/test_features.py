@@ -48,7 +48,7 @@ def test_a_boards_features_are_what_their_descriptions_say(game):
     rows = board_features(rules, np.array([to_words(each.bits) for each in positions], np.uint64))
     for position, row in zip(positions, rows, strict=True):
         board = slow_board(position)
-        wanted = slow_features.outline(board) | slow_features.room(board)
+        wanted = slow_features.outline(board) | slow_features.prospects(board) | slow_features.room(board)
         assert_features(feature_descriptions(rules, View.BOARD), row, wanted)
 
 

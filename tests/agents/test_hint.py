@@ -40,6 +40,7 @@ def test_advice_states_the_points_cells_and_risks_of_its_plan():
         risks = [advice.risk, *(each.risk for each in others)]
         assert risks == sorted(risks)
         assert 0 < risks[0] <= risks[-1] <= 1
+        assert (risks[-1] < 1) == advice.whole
         assert len({advice.cells, *(position.cells(each.move) for each in others)}) == 1 + len(others) <= 4
         with_alternatives += bool(others)
     assert with_alternatives > 40
@@ -59,6 +60,7 @@ def test_a_lost_tray_is_called_lost_and_scores_what_it_can():
 def test_with_no_legal_move_there_is_no_advice_and_agents_say_why():
     position = drawn("fit", CHEQUERED, ["##", None, "###"])
     assert hint(position) is None
+    assert hint(drawn("fit", [], ["#", None, None]).after(0)[0]) is None
     for name in ("hint", "ppo"):
         with pytest.raises(IllegalMoveError, match="game is over"):
             load(name, "fit").act(position)
@@ -104,6 +106,7 @@ def test_a_checkpoint_that_is_written_again_is_read_again(tmp_path):
     ("call", "cause"),
     [
         (lambda: load("best", "fit"), "random, greedy, tips, classic, ppo, hint"),
+        (lambda: load("ppo:", "fit"), "path after"),
         (lambda: load("hint"), "name the game"),
         (lambda: load("hint", ODD_RULES["five"]), "blockenv train"),
         (lambda: load("nowhere.safetensors"), "no checkpoint at"),

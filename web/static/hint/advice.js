@@ -26,6 +26,8 @@ import { Stencil } from "./stencil.js";
 
 const PLANS_COMPARED = 24;
 const MOST_ALTERNATIVES = 3;
+/** 1 is kept for a tray that is lost. */
+const HIGHEST_RISK = 0.99;
 
 /**
  * @param {Checkpoint} checkpoint
@@ -44,7 +46,7 @@ export function advise(checkpoint, budgets, position) {
   const plan = actions.map((action) => stepOf(position, action));
   // Three digits hide the last-bit differences between one `exp` and another.
   const riskOf = (/** @type {{ rating: number }} */ { rating }) =>
-    checkpoint.alarms && Number(Math.exp(Math.min(rating, 0)).toExponential(2));
+    checkpoint.alarms && Math.min(Number(Math.exp(Math.min(rating, 0)).toExponential(2)), HIGHEST_RISK);
 
   const placement = (/** @type {Step} */ step) => String(step.cells);
   const seen = new Set(plan.map(placement));

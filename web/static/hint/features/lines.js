@@ -8,8 +8,8 @@ import { features } from "./sheet.js";
 
 const MOST_LACKING = 7;
 /** For the board last described: how many cells each row lacks, and the columns that lack each number. */
-const rowLacks = newRows();
-const columnsLacking = new Int32Array(MOST_LACKING + 1);
+export const rowLacks = newRows();
+export const columnsLacking = new Int32Array(MOST_LACKING + 1);
 
 /**
  * How close the lines are to clearing.

@@ -2,6 +2,7 @@
 
 import { writeLines } from "./lines.js";
 import { writeOutline } from "./outline.js";
+import { writeProspects } from "./prospects.js";
 import { writeShapes, writeSpace } from "./room.js";
 import { writeTray } from "./tray.js";
 
@@ -24,5 +25,5 @@ export function moveView(geometry, afterstate, left) {
 /** @type {View} the board in detail, for the risk network */
 export function boardView(geometry, { empty }) {
   const index = writeLines(geometry, empty, writeOutline(geometry, empty));
-  return writeShapes(geometry, empty, writeSpace(geometry, empty, index));
+  return writeShapes(geometry, empty, writeSpace(geometry, empty, writeProspects(geometry, empty, index)));
 }
