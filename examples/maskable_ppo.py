@@ -34,7 +34,7 @@ class PlacementExtractor(BaseFeaturesExtractor):
     def forward(self, planes: Tensor) -> Tensor:
         board, pieces = planes[:, :1], planes[:, 1:4, :5, :5]
         rows, columns = board.mean(3, keepdim=True), board.mean(2, keepdim=True)  # A line is wider than 3×3.
-        inputs = torch.cat(torch.broadcast_tensors(board, rows, columns), 1)
+        inputs = torch.cat([board, rows.expand_as(board), columns.expand_as(board)], 1)
         ratings = self.cells(functional.pad(inputs, (2, 2, 2, 2), value=1))  # Walls look like filled cells.
         # Slide each game's three pieces over its own ratings, as the kernels of a grouped convolution.
         ratings = functional.pad(ratings, (0, 4, 0, 4)).transpose(0, 1)

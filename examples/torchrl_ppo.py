@@ -44,7 +44,9 @@ class Actor(nn.Module):
 
     def forward(self, planes: Tensor) -> Tensor:
         board = planes[:, :1]
-        fullness = torch.cat(torch.broadcast_tensors(board, board.mean(2, True), board.mean(3, True)), 1)
+        fullness = torch.cat(
+            [board, *(board.mean(axis, keepdim=True).expand_as(board) for axis in (2, 3))], 1
+        )
         ratings = self.rate(pad(fullness, (1, 1, 1, 1), value=1))
         return (planes[:, 1:4, :5, :5].flatten(2) @ unfold(pad(ratings, (0, 4, 0, 4)), 5)).flatten(1)
 

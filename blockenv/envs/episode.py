@@ -34,7 +34,7 @@ def _next_board_number(episode: Record) -> Any:
 
 
 @routine
-def _begin(rules: Record, episode: Record, board_number: int, board: Bitboard) -> None:
+def _begin(rules: Record, episode: Record, board_number: Any, board: Bitboard) -> None:
     start(rules, episode.game, board_number, board)
     episode.ended = False
 
