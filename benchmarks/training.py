@@ -67,6 +67,7 @@ def seeds(scratch: Path) -> bool:
     plot(curves, classic)
     print(f"Median scores on {SEED_GAMES} validation boards after {SEED_STEPS:,} steps; curves in {PLOT}")
     print("| game | `classic` |", *(f"seed {seed} |" for seed in SEEDS), "all above `classic` |")
+    print("|---" * 8 + "|")
     passed = []
     for game in GAMES:
         ends = [curve[-1][1] for curve in curves[game]]
@@ -101,6 +102,7 @@ def start(scratch: Path) -> bool:
     from blockenv.training import TrainingSettings
 
     print("| game | seconds to pass `classic` | steps | median | `classic` | MB, PPO | MB, search | |")
+    print("|---" * 8 + "|")
     passed = []
     for game in GAMES:
         run, cache = scratch / game, scratch / f"{game}-cache"
@@ -155,6 +157,7 @@ def memory(run: Path) -> bool:
     if rows and json.loads((run / "run.json").read_text())["resumed_by"]:
         sys.exit(f"{run} was resumed, which starts its memory afresh; give a run that never stopped")
     print(f"| stage | minutes | MB in its first {SHORT_MINUTES} minutes | MB in all | ratio | |")
+    print("|---" * 6 + "|")
     for stage in ("ppo", "search"):
         saves = [(float(row["minutes"]), int(row["memory_mb"])) for row in rows if row["stage"] == stage]
         if saves and (minutes := saves[-1][0] - saves[0][0]) >= 2 * SHORT_MINUTES:
