@@ -2,6 +2,7 @@
 
 import copy
 import gc
+import inspect
 import pickle
 import threading
 import warnings
@@ -243,6 +244,8 @@ def test_a_bad_setting_is_named(setting):
 
 @pytest.mark.parametrize("mode", [NEXT, SAME])
 def test_gymnasiums_episode_statistics_equal_the_scores(mode):
+    if mode is SAME and "SAME_STEP" not in inspect.getsource(RecordEpisodeStatistics):
+        pytest.skip("this Gymnasium's wrapper knows only next-step autoreset")
     env, random = RecordEpisodeStatistics(make_vec(8, autoreset_mode=mode)), np.random.default_rng(0)
     _, info = env.reset(seed=0)
     scores = []
