@@ -33,7 +33,7 @@ class Budget(NamedTuple):
 
 EFFORTS = {
     "quick": (Budget(16, 3, 16, 5, 16), Budget(16, 8, 32, 16, 32), Budget(128, 128, 96, 48, 48)),
-    "normal": (Budget(16, 8, 32, 16, 32), Budget(64, 32, 96, 48, 48), Budget(128, 128, 384, 192, 192)),
+    "normal": (Budget(16, 6, 32, 10, 16), Budget(64, 32, 96, 48, 48), Budget(128, 128, 384, 192, 192)),
     "deep": (Budget(64, 32, 96, 48, 64), Budget(128, 128, 384, 192, 192), Budget(128, 128, 2048, 1024, 1024)),
 }
 """Each effort's sweeps. The second and third run only when the best plan so far is above that alarm."""

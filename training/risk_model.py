@@ -11,7 +11,7 @@ from blockenv.agents.checkpoint import Checkpoint
 from blockenv.agents.features.views import View, feature_descriptions
 from blockenv.agents.network import Network
 from blockenv.training.risk_settings import SearchSettings
-from blockenv.training.torch_networks import as_network, load_network, new_module
+from blockenv.training.torch_networks import as_network, linear_layers, load_network, new_module
 
 _FIRST_GUESS = -8.0
 _IMITATION_STEPS, _IMITATION_BATCH = 200, 256
@@ -33,7 +33,7 @@ class Whitened(nn.Module):
         mixer = axes / np.sqrt(variances + _LEAST_VARIANCE) @ axes.T / spread
         self.register_buffer("centre", torch.tensor(sample.mean(axis=0)))
         self.register_buffer("mixer", torch.tensor(mixer, dtype=torch.float32))
-        nn.init.constant_(self.layers[-1].bias, _FIRST_GUESS)
+        nn.init.constant_(linear_layers(self.layers)[-1].bias, _FIRST_GUESS)
 
     def hidden(self, features: Tensor) -> Tensor:
         """The first hidden layer's values."""
@@ -65,7 +65,7 @@ class Whitened(nn.Module):
         load_network(self.layers, replace(network, layers=(first, *rest)))
 
     def _raw_first_layer(self) -> tuple[Tensor, Tensor]:
-        first = self.layers[0]
+        first = linear_layers(self.layers)[0]
         weight = first.weight @ self.mixer
         return weight, first.bias - weight @ self.centre
 
@@ -111,4 +111,4 @@ class RiskModel(nn.Module):
 
     def harmful_pieces(self, hidden: Tensor) -> Tensor:
         """For each piece, the logarithm of its share in the risk of a board with this first hidden layer."""
-        return (self.log_chances + self.dealer(hidden.detach())).log_softmax(-1)
+        return torch.log_softmax(self.log_chances + self.dealer(hidden.detach()), -1)

@@ -96,6 +96,5 @@ def leaning_trays(
 def _spread_sample(priorities: NDArray[np.float64], count: int, rng: np.random.Generator) -> NDArray[np.intp]:
     """Indices in proportion to their priorities. Evenly spaced tickets repeat as few of them as can be."""
     running = np.cumsum(priorities)
-    return np.searchsorted(running, (np.arange(count) + rng.random()) / count * running[-1]).clip(
-        max=len(running) - 1
-    )
+    tickets: NDArray[np.float64] = (np.arange(count) + rng.random()) / count * running[-1]
+    return np.searchsorted(running, tickets).clip(max=len(running) - 1)

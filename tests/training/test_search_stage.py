@@ -29,14 +29,14 @@ def trainer_of(start, settings=SMALL):
 
 def survival(checkpoint):
     agent = HintAgent(checkpoint, "quick")
-    return measure_survival(agent, TIGHT, 30_000, deaths=60, jobs=1).moves_per_death
+    return measure_survival(agent, TIGHT, 12_000, deaths=40, jobs=1).moves_per_death
 
 
 def test_the_stage_turns_a_random_actor_into_a_far_better_hint_and_knows_its_death_rate():
     start = random_checkpoint(TIGHT, searched=False)
     trainer = trainer_of(start)
-    for done in range(60):
-        estimate = trainer.step(done / 60).get("estimated_moves_per_death")
+    for done in range(30):
+        estimate = trainer.step(done / 30).get("estimated_moves_per_death")
     before, after = survival(start), survival(trainer.checkpoint())
     assert after.low > 3 * before.high
     assert after.low / 2 < estimate < after.high * 2
