@@ -49,9 +49,10 @@ def _print(found: "Review") -> None:
         say("No move is rated: that takes a checkpoint for these rules that has had its search stage.", "")
     elif not found.mistakes:
         say("No move raised the risk above that of the hint's own.", "")
-    for number, position, played, risk, better, lost_tray in found.mistakes:
+    for mistake in found.mistakes:
+        number, position, played, risk, better = mistake
         tray = " ".join(str(piece or "-") for piece in position.tray)
-        harm = "lost the tray" if lost_tray else f"raised the risk to {describe_risk(risk)}"
+        harm = "lost the tray" if mistake.lost_tray else f"raised the risk to {describe_risk(risk)}"
         say(
             f"Move {number:,} {harm}; the hint's move had a risk of {describe_risk(better.risk or 0)}.",
             f"tray: {tray}",

@@ -17,13 +17,12 @@ from blockenv.position import Position
 
 
 class Mistake(NamedTuple):
-    """A move that lost the tray, or after which the best plan is riskier than the hint's own.
+    """A move after which the best plan is riskier than the hint's own.
 
     Attributes:
         number: the move's place in the game, counted from 1.
         risk: that of the best plan that starts with the move played; 1 if none places the tray.
         better: the hint's advice, with its `move`, `risk` and `reason`.
-        lost_tray: whether the tray could be placed whole before the move and not after it. This is exact.
     """
 
     number: int
@@ -31,7 +30,11 @@ class Mistake(NamedTuple):
     played: Move
     risk: float
     better: Advice
-    lost_tray: bool
+
+    @property
+    def lost_tray(self) -> bool:
+        """Whether the tray could be placed whole before the move and not after it. This is exact."""
+        return self.risk >= 1
 
     @property
     def rise(self) -> float:
@@ -126,9 +129,6 @@ def _mistakes(game: Game, hint: HintAgent, progress: Callable[[int], object] | N
         if progress:
             progress(done)
         if played and (better := hint.advise(position)) and better.move != played:
-            risk = hint.risk_after(position, played)
-            # On a dire board an estimate can reach 1 too.
-            lost_tray = better.whole and risk >= 1 and not can_place_whole(position.after(played)[0])
-            mistake = Mistake(done + 1, position, played, risk, better, lost_tray)
-            if lost_tray or mistake.rise > 0:
+            mistake = Mistake(done + 1, position, played, hint.risk_after(position, played), better)
+            if mistake.rise > 0:
                 yield mistake

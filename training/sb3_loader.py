@@ -21,7 +21,7 @@ from blockenv.evaluation.errors import describe_exception
 from blockenv.rules import PRESETS, Rules
 from blockenv.rules_file import load_rules
 
-_MASK = "action_mask"
+_MASK_KEYS = ("action_mask", "mask")
 _WAYS = ("get_distribution", "quantile_net", "q_net")
 
 
@@ -38,8 +38,8 @@ class SB3Agent(BatchPolicy):
 
     def _choose(self, observations: Any, masks: NDArray[np.bool_]) -> NDArray[np.intp]:
         space = self.network.observation_space
-        if (key := _key_beside_mask(space)) is not None:
-            observations = {key: observations, _MASK: masks.astype(space[_MASK].dtype)}
+        if keys := _keys_with_mask(space):
+            observations = {keys[0]: observations, keys[1]: masks.astype(space[keys[1]].dtype)}
         threads = torch.get_num_threads()
         torch.set_num_threads(1)  # How a sum is split among threads changes its last bits.
         try:
@@ -110,15 +110,14 @@ def _read_network(path: Path) -> tuple[Any, Any]:
 
 def _space_seen(network: Any) -> Any:
     """The space of the network's observations, without any mask that they hold."""
-    key = _key_beside_mask(network.observation_space)
-    return network.observation_space if key is None else network.observation_space[key]
+    keys = _keys_with_mask(network.observation_space)
+    return network.observation_space[keys[0]] if keys else network.observation_space
 
 
-def _key_beside_mask(space: spaces.Space[Any]) -> str | None:
-    """Where the observation is, in a space that also holds the mask."""
-    if isinstance(space, spaces.Dict) and len(space) == 2 and _MASK in space.spaces:
-        return next(key for key in space.spaces if key != _MASK)
-    return None
+def _keys_with_mask(space: spaces.Space[Any]) -> list[str]:
+    """The keys of the observation and of the mask, in a space that holds both; else none."""
+    keys = sorted(space.spaces, key=_MASK_KEYS.__contains__) if isinstance(space, spaces.Dict) else []
+    return keys if len(keys) == 2 and keys[1] in _MASK_KEYS else []
 
 
 def _itself(space: spaces.Space[Any]) -> object:

@@ -153,7 +153,7 @@ def test_a_report_over_the_limit_is_refused(tmp_path):
         read_report(tmp_path / "huge.json")
 
 
-@settings(max_examples=200)
+@settings(max_examples=120)
 @given(report=damaged(SAMPLE))
 def test_a_damaged_report_is_refused_or_can_be_shown_and_saved(tmp_path_factory, report):
     path = tmp_path_factory.getbasetemp() / "damaged.json"

@@ -48,11 +48,11 @@ def test_an_avoidable_death_has_the_move_that_lost_the_tray_first_and_a_plan_tha
     assert all(found.last_tray.tray) and not any(position.tray)
 
 
-def test_losing_the_tray_is_told_from_an_estimated_risk_of_1(tmp_path):
+def test_the_move_that_lost_the_tray_leads_even_on_a_board_that_already_looked_hopeless(tmp_path):
     counting_checkpoint(log_risk_when_empty=-3).save(tmp_path / "gloomy.safetensors")
     worst, *others = review(read_record(SAMPLES / "record-1.json"), tmp_path / "gloomy.safetensors").mistakes
-    assert (worst.number, worst.lost_tray, worst.better.risk) == (22, True, 1)
-    assert any(each.risk == 1 for each in others) and not any(each.lost_tray for each in others)
+    assert (worst.number, worst.lost_tray) == (22, True) and worst.better.risk > 0.9
+    assert others[0].rise > worst.rise and not any(each.lost_tray for each in others)
 
 
 def test_a_tray_that_no_order_places_is_not_held_against_the_player(judge):

@@ -5,11 +5,10 @@ import zipfile
 import gymnasium
 import numpy as np
 import pytest
-from gymnasium import spaces
-from gymnasium.wrappers import TransformObservation
 from sb3_contrib import QRDQN, MaskablePPO, RecurrentPPO
 from stable_baselines3 import DQN, PPO
 
+from blockenv.envs.wrappers import MaskInObservation
 from blockenv.evaluation import evaluate
 from blockenv.training import AfterstatePolicy
 from tests.command_line import output, refusal
@@ -52,12 +51,9 @@ def test_a_model_plays_its_own_game_in_the_layout_that_it_was_trained_on(layout,
     assert_plays_as_predict_does(model, env, game)
 
 
-def test_a_model_may_hold_the_mask_in_its_observation():
-    plain = make("flat")
-    space = spaces.Dict(observation=plain.observation_space, action_mask=spaces.MultiBinary(192))
-    env = TransformObservation(
-        plain, lambda seen: {"observation": seen, "action_mask": plain.unwrapped.action_masks()}, space
-    )
+@pytest.mark.parametrize("style", ["rllib", "tianshou"])
+def test_a_model_may_hold_the_mask_in_its_observation(style):
+    env = MaskInObservation(make("flat"), style)
     assert_plays_as_predict_does(MaskablePPO("MultiInputPolicy", env, **SMALL), env, "fit")
 
 
