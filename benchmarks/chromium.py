@@ -11,8 +11,8 @@ from typing import TypeVar
 from playwright.sync_api import Browser, sync_playwright
 
 # The headless shell is the same engine with no window, and opens a page in less than half the time.
-NAMES = ("chromium-headless-shell", "chromium", "chromium-browser")
-NAMES += ("google-chrome", "google-chrome-stable", "chrome")
+NAMES = ["chromium-headless-shell", "chromium", "chromium-browser"]
+NAMES += ["google-chrome", "google-chrome-stable", "chrome"]
 MISSING = (
     "The browser's tests and benchmark need Chromium, and none is on the PATH. Install it with "
     "`sudo apt-get install chromium` (Debian), `sudo snap install chromium` (Ubuntu) or "

@@ -26,7 +26,7 @@ def list_games(games: Sequence[RulesSource], agents: Sequence[str | os.PathLike[
 
     wanted = list(dict.fromkeys(load_rules(game) for game in games))
     own: dict[Rules, Checkpoint] = {}
-    for agent in map(os.fspath, agents):
+    for agent in [os.fspath(each) for each in agents]:
         if agent == "hint":
             continue
         checkpoint = _read_agent(agent)
