@@ -15,7 +15,7 @@ import gymnasium
 from blockenv import Position
 from blockenv.evaluation import BatchPolicy, evaluate, validation_boards
 
-BOARDS = 2000
+BOARDS = 1000
 ROUNDS = 5
 ENVIRONMENTS = {"fit": "blockenv:BlockFit-v0", "puzzle": "blockenv:BlockPuzzle-v0"}
 

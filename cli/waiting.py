@@ -41,7 +41,7 @@ def progress_bar(title: str, total: int) -> Iterator[Callable[[int, str], None]]
         yield update
 
 
-class _CompileNotice(event.Listener):
+class _CompileNotice(event.Listener):  # type: ignore[misc]
     """Numba announces a compilation only when its cache has missed."""
 
     said = False

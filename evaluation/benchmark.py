@@ -1,8 +1,8 @@
 """`evaluate`: one game on each of a set of boards, judged against par."""
 
+import bisect
 import contextlib
 import functools
-import heapq
 from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import Executor
 from dataclasses import dataclass, field
@@ -93,13 +93,14 @@ class _Tally:
         if result.end == "dead" and result.moves % 3:
             self.avoidable_deaths += agents.can_place_whole(run.dealt)
         if result.end != "cap":
-            self.lost.append((result.score, result.board_number, game))
+            bisect.insort(self.lost, (result.score, result.board_number, game))
+            del self.lost[WORST_KEPT:]
         self.games.append(result)
 
     def merge(self, other: "_Tally") -> None:
         self.games += other.games
         self.avoidable_deaths += other.avoidable_deaths
-        self.lost = heapq.nsmallest(WORST_KEPT, self.lost + other.lost)
+        self.lost = sorted(self.lost + other.lost)[:WORST_KEPT]
 
     def result(self, player: Player, rules: Rules, max_moves: int, complete: bool) -> Result:
         return Result(
@@ -136,7 +137,6 @@ def _play_boards(
         tally.stopped_by = error
     order = {number: index for index, number in enumerate(numbers)}
     tally.games.sort(key=lambda game: order[game.board_number])
-    tally.lost = heapq.nsmallest(WORST_KEPT, tally.lost)
     return tally
 
 
