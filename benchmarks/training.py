@@ -97,7 +97,7 @@ def plot(curves: dict[str, list[Curve]], classic: dict[str, float]) -> None:
 def start(scratch: Path) -> bool:
     """Time the default command, with nothing compiled yet, until a check passes `classic`.
 
-    A few rounds of the search stage follow, which claims its memory at once, so that the peak covers both.
+    Two rounds of the search stage follow, which claims its memory at once, so that the peak covers both.
     """
     from blockenv.training import TrainingSettings
 
@@ -114,7 +114,7 @@ def start(scratch: Path) -> bool:
             seconds, (steps, median) = time.monotonic() - began, learning_curve(run)[-1]
             process.terminate()
             ppo = peak_mb(process)
-        budgets = "--steps", "0", "--search-rounds", "4"
+        budgets = "--steps", "0", "--search-rounds", "2"
         with launch(
             cache, "--from", run / "agent.safetensors", "--out", f"{run}-search", *budgets
         ) as process:
