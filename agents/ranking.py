@@ -44,7 +44,7 @@ def ranked(ranking: Record, rank: int) -> Record:
 
 
 @routine
-def admit(ranking: Record, rating: float, board: Bitboard, points: int) -> int:
+def admit(ranking: Record, rating: np.float32, board: Bitboard, points: np.int64) -> int:
     """Make room for a board, and give the index of the plan whose moves and streak the caller must fill in.
 
     Gives -1 if it is not wanted. Among equal ratings the first comer leads, and of two ways to one board

@@ -17,7 +17,7 @@ _IMPORT = re.compile(rb"^from (blockenv[\w.]*) import", re.MULTILINE)
 
 
 def cache_on_disk(compiled: Any, function: Callable[..., Any]) -> None:
-    """Give numba's wrapper of `function` a cache. With no writable folder, each process compiles for itself."""
+    """Give numba's wrapper of `function` a cache. With no writable folder, each process compiles anew."""
     with contextlib.suppress(RuntimeError, OSError):
         cache = caching.FunctionCache(function)
         stem = Path(cache.cache_path, cache._impl.filename_base)

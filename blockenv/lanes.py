@@ -96,7 +96,7 @@ def load_floats(context: Any, builder: Any, kinds: Any, array: Any, start: Any) 
 
 @primitive(FLOATS)
 def broadcast(context: Any, builder: Any, kinds: Any, array: Any, index: Any) -> Any:
-    """`broadcast(array, index)`: one item of a float32 array in every lane, with no test for a negative index."""
+    """`broadcast(array, index)`: a float32 array's item in every lane. The index is never negative."""
     data = context.make_array(kinds[0])(context, builder, array).data
     return splat(builder, builder.load(builder.gep(data, [index])))
 

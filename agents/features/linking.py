@@ -24,6 +24,7 @@ def compiled_address(function: Callable[..., None], records: Sequence[np.dtype[n
     cache_on_disk(compiled, function)
     compiled.compile()
     _compiled.append(compiled)
+    assert compiled.address is not None
     return int(compiled.address)
 
 

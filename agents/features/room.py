@@ -59,7 +59,7 @@ def write_space(rules: Record, geometry: Record, block: Record, index: int) -> i
 def write_shapes(rules: Record, geometry: Record, block: Record, index: int) -> int:
     """Write `EACH_SHAPE` for every shape, then `EACH_LARGE_SHAPE` for those with the most cells."""
     large_index = index + geometry.shape_count * _PER_SHAPE
-    end = large_index + min(geometry.shape_count, LARGE_SHAPES) * _PER_LARGE_SHAPE
+    end: int = large_index + min(geometry.shape_count, LARGE_SHAPES) * _PER_LARGE_SHAPE
     for each in range(index, end):
         put(block, each, (floats(0),))
 
