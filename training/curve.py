@@ -15,7 +15,8 @@ def draw_curve(title: str, history: list[Row]) -> bytes:
     from matplotlib.ticker import EngFormatter, MaxNLocator
 
     searched = {name: None for row in history if row["stage"] == "search" for name in row}
-    panels = [("ppo", name) for name in ("moves_per_death", "median_score") if name in history[0]]
+    panels: list[tuple[str, str]] = []
+    panels += [("ppo", name) for name in ("moves_per_death", "median_score") if name in history[0]]
     results_first = sorted(searched, key=lambda name: name.endswith("loss"))
     panels += [("search", name) for name in results_first if name not in _BOOKKEEPING]
     rows = math.ceil(len(panels) / _COLUMNS)
