@@ -1,13 +1,15 @@
 """The `hint` agent: the trained agent, searching the orders and places of the whole tray."""
 
 import math
+from collections.abc import Iterator
+from itertools import islice
 
 from blockenv.agents.advice import Advice, Alternative, covered_cells
 from blockenv.agents.checkpoint import Checkpoint
 from blockenv.agents.exhaustive import richest_partial_plan
 from blockenv.agents.reasons import LOST, explain
 from blockenv.agents.search import EFFORTS, Search
-from blockenv.move import IllegalMoveError, Move, MoveLike
+from blockenv.move import IllegalMoveError, Move, MoveLike, all_moves
 from blockenv.position import Position
 from blockenv.tables import Record, Records
 
@@ -23,6 +25,7 @@ class HintAgent:
         check_effort(effort)
         self.name, self.effort, self.checkpoint, self.rules = name, effort, checkpoint, checkpoint.rules
         self._search = Search.from_checkpoint(checkpoint, EFFORTS[effort])
+        self._move_of: list[Move] = all_moves(self.rules.size).tolist()
 
     def __reduce__(self) -> tuple[object, ...]:
         return HintAgent, (self.checkpoint, self.effort, self.name)
@@ -43,7 +46,7 @@ class HintAgent:
         if not len(plans):
             return _lost_tray_advice(position)
         best, plan = plans[0], self._moves(plans[0])
-        alternatives = self._alternatives(position, plans)
+        alternatives = tuple(islice(self._alternatives(position, plans), _MOST_ALTERNATIVES))
         return Advice(
             position, plan, int(best["points"]), True, self._risk(best), alternatives, explain(position, plan)
         )
@@ -63,26 +66,20 @@ class HintAgent:
         return self._search.plans(position, most)
 
     def _moves(self, plan: Record) -> tuple[Move, ...]:
-        return tuple(
-            Move.from_action(action, self.rules.size) for action in plan["actions"][: plan["length"]].tolist()
-        )
+        return tuple(self._move_of[action] for action in plan["actions"].tolist()[: plan["length"]])
 
     def _risk(self, plan: Record) -> float | None:
         return _as_risk(plan["rating"]) if self.checkpoint.search else None
 
-    def _alternatives(self, position: Position, plans: Records) -> tuple[Alternative, ...]:
+    def _alternatives(self, position: Position, plans: Records) -> Iterator[Alternative]:
         """For each lesser plan, its first move, unless the best plan has it or it is already listed."""
-        seen = {(position.tray[move.slot], move.row, move.col) for move in self._moves(plans[0])}
-        alternatives: list[Alternative] = []
+        pictures = [piece and piece.picture for piece in position.tray]
+        seen = {(pictures[slot], row, col) for slot, row, col in self._moves(plans[0])}
         for rank, action in enumerate(plans["actions"][:, 0].tolist()):
-            move = Move.from_action(action, self.rules.size)
-            placement = position.tray[move.slot], move.row, move.col
-            if placement not in seen and len(alternatives) < _MOST_ALTERNATIVES:
-                seen.add(placement)
-                alternatives.append(
-                    Alternative(move, action, covered_cells(position, move), self._risk(plans[rank]))
-                )
-        return tuple(alternatives)
+            slot, row, col = move = self._move_of[action]
+            if (pictures[slot], row, col) not in seen:
+                seen.add((pictures[slot], row, col))
+                yield Alternative(move, action, covered_cells(position, move), self._risk(plans[rank]))
 
 
 def check_effort(effort: str) -> None:

@@ -77,7 +77,7 @@ class Search:
         """Up to `most` `PLAN` records for a position, best first. An empty tray has one, with no moves."""
         board, tray = kernel_arguments(position)
         plans: Records = self.batch_plans(board[None], tray[None], np.array([position.streak]), most)[0]
-        return plans[plans["rating"] < math.inf]
+        return plans[: plans["rating"].searchsorted(np.float32(math.inf))]
 
     def batch_plans(
         self, boards: NDArray[np.uint64], trays: Records, streaks: NDArray[Any], most: int

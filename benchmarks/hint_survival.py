@@ -5,6 +5,7 @@ Run it from the project's folder: python -m benchmarks.hint_survival fit
 
 import argparse
 import itertools
+import math
 import sys
 from pathlib import Path
 
@@ -13,6 +14,7 @@ import numpy as np
 from blockenv import Game
 from blockenv.agents import HintAgent
 from blockenv.agents.checkpoint import shipped_checkpoint
+from blockenv.agents.search import EFFORTS, Search
 from blockenv.evaluation.statistics import Estimate, moves_per_death
 
 FIRST_BOARD = 2_000_000_000
@@ -28,15 +30,14 @@ def shown(estimate: Estimate) -> str:
 
 def play(agent: HintAgent, game: Game, most_moves: int) -> list[float]:
     """Follow the hint to the game's end or the limit. Gives its risk for the board after each whole tray."""
-    risks = []
+    search, risks = Search.from_checkpoint(agent.checkpoint, EFFORTS[agent.effort]), []
     while not game.over and game.moves < most_moves:
         if game.moves % 3 < 2:
             game.play(agent.act(game.position))
-        else:
-            advice = agent.advise(game.position)
-            assert advice is not None and advice.risk is not None
-            risks.append(advice.risk)
-            game.play(advice.move)
+        else:  # The same move as `act` gives, with its rating, and without the cost of a whole advice.
+            best = search.plans(game.position)[0]
+            risks.append(math.exp(min(best["rating"], 0)))
+            game.play(int(best["actions"][0]))
     return risks
 
 
