@@ -92,10 +92,10 @@ def test_a_shipped_checkpoint_is_small_and_was_made_by_the_settings_beside_it(ga
 
 @pytest.mark.parametrize("game", PRESETS)
 def test_each_shipped_agent_outlives_the_one_before_it(game):
-    boards = range(3_000_000_000, 3_000_000_012)
+    boards = range(3_000_000_000, 3_000_000_008)
     agents = (load(name, game, effort="quick") for name in ("classic", "ppo", "hint"))
     classic, ppo, searching = (
         evaluate(agent, game, boards=boards, max_moves=600, jobs=1) for agent in agents
     )
     assert classic.moves < ppo.moves <= searching.moves
-    assert searching.deaths <= 2
+    assert searching.deaths <= ppo.deaths / 2

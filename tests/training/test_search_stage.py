@@ -20,7 +20,7 @@ TIGHT = Rules.from_dict(
         "pieces": [{"pictures": ["##", "###", "##/#.", "##/##", "###/.#."], "ways": "all"}],
     }
 )
-SMALL = SearchSettings(boards=512, trays=2, memory=20_000, batch_size=256, reuse=8, learning_rate=0.01)
+SMALL = SearchSettings(boards=384, trays=2, memory=20_000, batch_size=256, reuse=8, learning_rate=0.01)
 
 
 def trainer_of(start, settings=SMALL):
@@ -35,8 +35,8 @@ def survival(checkpoint):
 def test_the_stage_turns_a_random_actor_into_a_far_better_hint_and_knows_its_death_rate():
     start = random_checkpoint(TIGHT, searched=False)
     trainer = trainer_of(start)
-    for done in range(30):
-        estimate = trainer.step(done / 30).get("estimated_moves_per_death")
+    for done in range(60):
+        estimate = trainer.step(done / 60).get("estimated_moves_per_death")
     before, after = survival(start), survival(trainer.checkpoint())
     assert after.low > 3 * before.high
     assert after.low / 2 < estimate < after.high * 2

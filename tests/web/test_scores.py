@@ -52,11 +52,13 @@ def test_the_line_under_the_title_says_what_the_next_clear_is_worth(visit):
 
 
 def test_an_all_clear_is_cheered(visit):
-    player = visit("?game=fit&cells=01111111" + "-00000000" * 7 + "&tray=1_0_0", script=COUNT_NOTES)
-    player.press("Hint")
-    player.press("Play it")
+    games = (Game("fit", number) for number in range(1001, 9000))
+    game = next(game for game in games if game.tray[0].picture == game.tray[1].picture == "####")
+    game.play(Move(0, 0, 0))
+    player = visit(game=game, script=COUNT_NOTES)
+    notes = notes_of(player, game, Move(1, 0, 4))
     expect(player[".cheer"]).to_have_text("All clear!")
-    assert player.page.evaluate("notes") > 7
+    assert notes > 7
 
 
 def test_a_clear_sounds_richer_than_a_plain_move_and_mute_outlasts_a_reload(visit):

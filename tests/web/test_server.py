@@ -74,11 +74,7 @@ def test_play_prints_its_address_opens_the_browser_and_stops_on_ctrl_c():
     # `webbrowser` runs the command in BROWSER, with the address in place of %s.
     environment = os.environ | {"BROWSER": "echo opened %s"}
     command = [sys.executable, "-m", "blockenv.cli", "play", "--port", "0", "--game", "puzzle"]
-    # A test run in the background of a shell inherits an ignored Ctrl-C.
-    hear_ctrl_c = lambda: signal.signal(signal.SIGINT, signal.SIG_DFL)  # noqa: E731
-    with subprocess.Popen(
-        command, env=environment, stdout=subprocess.PIPE, text=True, preexec_fn=hear_ctrl_c
-    ) as play:
+    with subprocess.Popen(command, env=environment, stdout=subprocess.PIPE, text=True) as play:
         try:
             url = play.stdout.readline().strip()
             assert play.stdout.readline().strip() == f"opened {url}"
