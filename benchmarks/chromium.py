@@ -26,7 +26,7 @@ Server = TypeVar("Server", bound=BaseServer)
 
 
 @contextmanager
-def chromium() -> Iterator[Browser]:
+def chromium(**environment: str) -> Iterator[Browser]:
     """A headless browser. Without one this raises, so that no test can be skipped unnoticed."""
     names = [os.environ["CHROMIUM"]] if os.environ.get("CHROMIUM") else NAMES
     program = next(filter(None, map(shutil.which, names)), None)
@@ -34,7 +34,9 @@ def chromium() -> Iterator[Browser]:
         raise FileNotFoundError(MISSING)
     with (
         sync_playwright() as playwright,
-        playwright.chromium.launch(executable_path=program, args=QUIET) as browser,
+        playwright.chromium.launch(
+            executable_path=program, args=QUIET, env={**os.environ, **environment}
+        ) as browser,
     ):
         yield browser
 

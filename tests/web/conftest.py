@@ -1,5 +1,6 @@
 """One browser and one server for all the tests; each visit has a profile of its own."""
 
+import matplotlib
 import pytest
 from playwright.sync_api import expect
 
@@ -10,11 +11,19 @@ from tests.web.player import Player
 
 PATIENCE_MS = 30_000
 expect.set_options(timeout=PATIENCE_MS)
+FONTS = """<fontconfig>
+  <dir>{fonts}/fonts/ttf</dir>
+  <cachedir>{cache}</cachedir>
+  <match><edit name="family" mode="assign" binding="strong"><string>DejaVu Sans</string></edit></match>
+</fontconfig>"""
 
 
 @pytest.fixture(scope="session")
-def browser():
-    with chromium() as browser:
+def browser(tmp_path_factory):
+    """The same on every machine: in English, on UTC, and with matplotlib's copy of DejaVu, a wide font."""
+    fonts = tmp_path_factory.mktemp("fonts") / "fonts.conf"
+    fonts.write_text(FONTS.format(fonts=matplotlib.get_data_path(), cache=fonts.parent), encoding="utf-8")
+    with chromium(FONTCONFIG_FILE=str(fonts), TZ="UTC", LANGUAGE="en_US", LC_ALL="C.UTF-8") as browser:
         yield browser
 
 

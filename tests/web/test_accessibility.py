@@ -12,6 +12,12 @@ AXE = Path(__file__).parents[2] / "node_modules" / "axe-core" / "axe.min.js"
 LONGEST_REASON = "?game=fit&cells=" + "-".join(["01010101", "10101010"] * 4) + "&tray=10-01_111-111-111_0"
 FINDINGS = """async () => (await axe.run({ resultTypes: ["violations"], preload: false })).violations
   .map((finding) => `${finding.impact} ${finding.id}: ${finding.nodes.map((node) => node.target)}`)"""
+REWORD_REASONS = """
+  const listen = Worker.prototype.addEventListener;
+  Worker.prototype.addEventListener = function (type, listener) {
+    listen.call(this, type, ({ data }) =>
+      listener({ data: { ...data, advice: { ...data.advice, reason: reworded } } }));
+  };"""
 MISFITS = """() => {
   const parts = [...document.querySelectorAll("main > *, main button, #heading h1, #worth, #reason")]
     .filter((part) => part.checkVisibility() && !part.matches("#spoken, #notices"));
@@ -86,3 +92,19 @@ def test_everything_fits_without_scrolling_from_a_small_phone_to_a_desktop(visit
         board = player.box("#board")
         assert board["width"] == pytest.approx(board["height"], abs=1)
         assert board["width"] >= 200
+
+
+def test_a_long_reason_is_read_whole_and_a_longer_one_scrolls_with_the_board_still(visit):
+    player = visit("?game=fit&board=1", size=(320, 568), script=REWORD_REASONS)
+    board, words = (
+        player.box("#board"),
+        "sets up the bar of 5 to clear two lines and keeps the streak going, ",
+    )
+    for letters, scrolls in ((110, False), (600, True)):
+        player.page.evaluate("(text) => (window.reworded = text)", (words * 9)[:letters])
+        player.press("Hint")
+        expect(player["#reason"]).to_contain_text(words[1:])
+        assert player["#reason"].evaluate("(text) => text.scrollHeight > text.clientHeight + 1") == scrolls
+        assert player.page.evaluate(MISFITS) == findings(player) == []
+        assert player.box("#board") == board
+        player.press("Play it")

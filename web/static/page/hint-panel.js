@@ -19,8 +19,6 @@ import { causeOf, placeName } from "./words.js";
 
 /** How long self-play shows a move before playing it. */
 const PAUSE_MS = 450;
-/** The letters of a reason that fit on the smallest phone without smaller type. */
-const TWO_LINES = 56;
 
 /** The Hint, Plan and Auto buttons, and the line that gives the reason. */
 export class HintPanel {
@@ -123,14 +121,13 @@ export class HintPanel {
   #show() {
     const { advice } = this;
     showSteps(this.#asker.position, this.#steps);
-    if (advice) byId("reason").textContent = reasonFor(advice);
-    else if (!this.#auto) byId("reason").textContent = this.#asked ? "Thinking…" : this.#asker.prompt();
-    byId("reason").classList.toggle("long", advice !== null && reasonFor(advice).length > TWO_LINES);
     byId("advice").classList.toggle("given", advice !== null || this.#auto);
     byId("follow").hidden = advice === null || this.#auto;
     byId("show-plan").ariaPressed = String(this.#wholePlan && (advice !== null || this.#auto));
     byId("auto").classList.toggle("running", this.#auto);
     byId("auto-text").textContent = this.#auto ? "Stop" : "Auto";
+    if (advice) showReason(reasonFor(advice));
+    else if (!this.#auto) showReason(this.#asked ? "Thinking…" : this.#asker.prompt());
   }
 
   /** @param {Advice} advice */
@@ -141,6 +138,19 @@ export class HintPanel {
     });
     return `Hint: ${steps.join(", then ")}. ${reasonFor(advice)}`;
   }
+}
+
+/**
+ * Text too long for its box gets smaller type. If it is still too long it scrolls, by key too.
+ * @param {string} text
+ */
+function showReason(text) {
+  const reason = byId("reason");
+  const overflows = () => reason.scrollHeight > reason.clientHeight + 1;
+  reason.textContent = text;
+  reason.classList.remove("long");
+  reason.classList.toggle("long", overflows());
+  reason.tabIndex = overflows() ? 0 : -1;
 }
 
 /** @param {Advice} advice */
