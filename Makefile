@@ -4,6 +4,9 @@
 # make test-oldest   the tests on the lowest version of each library that pyproject.toml allows
 # make format        rewrite the code in the project's style
 
+# Without cached bytecode, each process that the tests start would spend seconds on parsing torch.
+unexport PYTHONDONTWRITEBYTECODE
+
 PYTHON ?= python3
 VENV ?= .venv
 BIN := $(abspath $(VENV))/bin

@@ -7,17 +7,16 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from blockenv.agents.features.block import BLOCK, fill_block, set_lane, set_tray, thread_record
-from blockenv.agents.features.views import View, describe, feature_descriptions, feature_tables
-from blockenv.bitboard import count, first_cell, load, without_first
-from blockenv.jit import inline, kernel
-from blockenv.lanes import LANES
+from blockenv.agents.search.features.block import BLOCK, fill_block, set_lane, set_tray, thread_record
+from blockenv.agents.search.features.views import View, describe, feature_descriptions, feature_tables
+from blockenv.compiler.bitboard import count, first_cell, load, without_first
+from blockenv.compiler.decorators import inline, kernel
+from blockenv.compiler.floats import LANES
+from blockenv.engine.placing import places
+from blockenv.engine.records import NO_PIECE, Record, Records
 from blockenv.piece import LARGEST
-from blockenv.placing import places
 from blockenv.position import Position, kernel_arguments
-from blockenv.rules import Rules
-from blockenv.rules_file import RulesSource, load_rules
-from blockenv.tables import NO_PIECE, Record, Records
+from blockenv.rules import Rules, RulesSource, load_rules
 
 Observations = Mapping[str, NDArray[Any]]
 """A batch of the default observation: `board`, `tray` and `streak`, each with a leading axis."""

@@ -7,14 +7,14 @@ from typing import ClassVar
 import numpy as np
 from numpy.typing import NDArray
 
-from blockenv.bitboard import Bitboard, count, first_cell, load, without_first
-from blockenv.checking import whole_number
-from blockenv.jit import inline, kernel, routine
+from blockenv.compiler.bitboard import Bitboard, count, first_cell, load, without_first
+from blockenv.compiler.decorators import inline, kernel, routine
+from blockenv.engine.placing import clear, footprint, places, settle
+from blockenv.engine.records import Record, Records, rectangle
+from blockenv.formats.checking import whole_number
 from blockenv.move import Move
-from blockenv.placing import clear, footprint, places, settle
 from blockenv.position import Position, kernel_arguments
-from blockenv.rules_file import RulesSource, load_rules
-from blockenv.tables import Record, Records, rectangle
+from blockenv.rules import RulesSource, load_rules
 
 _NO_MOVE = -1
 _WORST = -(2**62)

@@ -13,12 +13,11 @@ import numpy as np
 import safetensors.numpy
 from numpy.typing import NDArray
 
-from blockenv.agents.features.views import View, feature_descriptions
-from blockenv.agents.network import Network
-from blockenv.files import write_atomically
+from blockenv.agents.search.features.views import View, feature_descriptions
+from blockenv.agents.search.network import Network
+from blockenv.formats.files import write_atomically
 from blockenv.position import Position
-from blockenv.rules import Rules
-from blockenv.rules_file import RulesSource, load_rules
+from blockenv.rules import Rules, RulesSource, load_rules
 
 FORMAT = 1
 LARGEST_FILE = 4_000_000

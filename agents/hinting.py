@@ -6,12 +6,12 @@ from itertools import islice
 
 from blockenv.agents.advice import Advice, Alternative, covered_cells
 from blockenv.agents.checkpoint import Checkpoint
-from blockenv.agents.exhaustive import richest_partial_plan
 from blockenv.agents.reasons import LOST, explain
-from blockenv.agents.search import EFFORTS, Search
+from blockenv.agents.search.exhaustive import richest_partial_plan
+from blockenv.agents.search.planner import EFFORTS, Planner
+from blockenv.engine.records import Record, Records
 from blockenv.move import IllegalMoveError, Move, MoveLike, all_moves
 from blockenv.position import Position
-from blockenv.tables import Record, Records
 
 _PLANS_COMPARED = 24
 _MOST_ALTERNATIVES = 3
@@ -24,7 +24,7 @@ class HintAgent:
     def __init__(self, checkpoint: Checkpoint, effort: str = "normal", name: str = "hint") -> None:
         check_effort(effort)
         self.name, self.effort, self.checkpoint, self.rules = name, effort, checkpoint, checkpoint.rules
-        self._search = Search.from_checkpoint(checkpoint, EFFORTS[effort])
+        self._planner = Planner.from_checkpoint(checkpoint, EFFORTS[effort])
         self._move_of: list[Move] = all_moves(self.rules.size).tolist()
 
     def __reduce__(self) -> tuple[object, ...]:
@@ -58,12 +58,12 @@ class HintAgent:
                 "this checkpoint has had no search stage of training, so it cannot estimate risks"
             )
         self.checkpoint.require_position(position)
-        plans = self._search.plans(position.after(move)[0])
+        plans = self._planner.plans(position.after(move)[0])
         return _as_risk(plans[0]["rating"]) if len(plans) else 1.0
 
     def _plans(self, position: Position, most: int) -> Records:
         self.checkpoint.require_position(position)
-        return self._search.plans(position, most)
+        return self._planner.plans(position, most)
 
     def _moves(self, plan: Record) -> tuple[Move, ...]:
         return tuple(self._move_of[action] for action in plan["actions"].tolist()[: plan["length"]])

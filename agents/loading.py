@@ -13,8 +13,7 @@ from blockenv.agents.policy import PolicyAgent
 from blockenv.game import Game
 from blockenv.move import Move
 from blockenv.position import Position
-from blockenv.rules import Rules
-from blockenv.rules_file import RulesSource
+from blockenv.rules import Rules, RulesSource
 
 NAMES = (*BASELINES, "ppo", "hint")
 AgentName = str | os.PathLike[str]

@@ -4,15 +4,15 @@ import numpy as np
 from numpy.typing import NDArray
 
 from blockenv.agents.checkpoint import Checkpoint
-from blockenv.agents.features.block import BLOCK, fill_block, set_tray, thread_record
-from blockenv.agents.features.views import feature_tables
-from blockenv.agents.network import network_table, rate
-from blockenv.bitboard import count, first_cell, load, without_first
-from blockenv.jit import kernel
-from blockenv.lanes import LANES
-from blockenv.placing import places
+from blockenv.agents.search.features.block import BLOCK, fill_block, set_tray, thread_record
+from blockenv.agents.search.features.views import feature_tables
+from blockenv.agents.search.network import network_table, rate
+from blockenv.compiler.bitboard import count, first_cell, load, without_first
+from blockenv.compiler.decorators import kernel
+from blockenv.compiler.floats import LANES
+from blockenv.engine.placing import places
+from blockenv.engine.records import Records
 from blockenv.position import IllegalMoveError, Move, Position, kernel_arguments
-from blockenv.tables import Records
 
 
 class PolicyAgent:

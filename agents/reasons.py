@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 
 from blockenv.agents.advice import covered_cells
+from blockenv.engine.records import cell_bits
 from blockenv.move import Move, Outcome
 from blockenv.piece import Piece
 from blockenv.position import Position
-from blockenv.tables import cell_bits
 
 LOST = "the tray cannot be placed whole, and this scores the most"
 _NUMBERS = ("no", "a", "two", "three", "four", "five", "six")

@@ -12,8 +12,8 @@ from benchmarks.hint_survival import shown
 from blockenv.agents import Agent, HintAgent, load
 from blockenv.agents.afterstates import feature_names
 from blockenv.agents.checkpoint import shipped_checkpoint
-from blockenv.agents.features.views import View
-from blockenv.agents.network import Network
+from blockenv.agents.search.features.views import View
+from blockenv.agents.search.network import Network
 from blockenv.evaluation import measure_survival
 
 FIRST_BOARD = 2_100_000_000

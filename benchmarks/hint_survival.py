@@ -14,7 +14,7 @@ import numpy as np
 from blockenv import Game
 from blockenv.agents import HintAgent
 from blockenv.agents.checkpoint import shipped_checkpoint
-from blockenv.agents.search import EFFORTS, Search
+from blockenv.agents.search.planner import EFFORTS, Planner
 from blockenv.evaluation.statistics import Estimate, moves_per_death
 
 FIRST_BOARD = 2_000_000_000
@@ -30,7 +30,7 @@ def shown(estimate: Estimate) -> str:
 
 def play(agent: HintAgent, game: Game, most_moves: int) -> list[float]:
     """Follow the hint to the game's end or the limit. Gives its risk for the board after each whole tray."""
-    search, risks = Search.from_checkpoint(agent.checkpoint, EFFORTS[agent.effort]), []
+    search, risks = Planner.from_checkpoint(agent.checkpoint, EFFORTS[agent.effort]), []
     while not game.over and game.moves < most_moves:
         if game.moves % 3 < 2:
             game.play(agent.act(game.position))

@@ -11,8 +11,8 @@ from pathlib import Path
 
 from blockenv.evaluation import Result, evaluate
 from blockenv.evaluation.lineup import MAIN_GAMES
-from blockenv.evaluation.tables import Cell, Table, benchmark_section
-from blockenv.files import write_atomically
+from blockenv.evaluation.reports.tables import Cell, Table, benchmark_section
+from blockenv.formats.files import write_atomically
 
 AGENTS = ("hint", "ppo", "tips", "classic", "greedy", "random")
 PAGE = Path(__file__).parents[1] / "docs" / "results.md"

@@ -15,8 +15,8 @@ import time
 from pathlib import Path
 
 from blockenv.evaluation import evaluate
-from blockenv.rules_file import load_rules
-from blockenv.training.validation import FIRST_CHECK_BOARD
+from blockenv.rules import load_rules
+from blockenv.training.runs.validation import FIRST_CHECK_BOARD
 
 GAMES = ("fit", "puzzle")
 SEEDS = range(5)

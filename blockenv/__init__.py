@@ -9,8 +9,7 @@ from blockenv import envs as envs  # Registers the Gymnasium ids.
 from blockenv.game import Game, Outcome
 from blockenv.piece import Piece
 from blockenv.position import IllegalMoveError, Move, Position
-from blockenv.rules import Rules
-from blockenv.rules_file import load_rules
+from blockenv.rules import Rules, load_rules
 
 __version__ = "0.1.0"
 __all__ = ["Game", "IllegalMoveError", "Move", "Outcome", "Piece", "Position", "Rules", "load_rules"]

@@ -8,22 +8,22 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from blockenv.bitboard import to_words
-from blockenv.checking import shown, whole_number
-from blockenv.dealing import FIRST_VALIDATION_BOARD, HIGHEST_BOARD_NUMBER
+from blockenv.compiler.bitboard import to_words
+from blockenv.engine.dealing import FIRST_VALIDATION_BOARD, HIGHEST_BOARD_NUMBER
+from blockenv.engine.game_kernels import begin, play
+from blockenv.engine.records import GAME, NO_PIECE, Records
+from blockenv.formats.checking import shown, whole_number
+from blockenv.formats.tray import Tray
 from blockenv.move import Move, MoveLike, Outcome, action_number, outcome
+from blockenv.pictures import draw_text
 from blockenv.position import Position, why_illegal
-from blockenv.rules import Rules
-from blockenv.rules_file import RulesSource, load_rules
-from blockenv.stepping import begin, play
-from blockenv.tables import GAME, NO_PIECE, Records
-from blockenv.tray import Tray
+from blockenv.rules import Rules, RulesSource, load_rules
 
 __all__ = ["RECORD_FORMAT", "Game", "Outcome", "check_board_number"]
 
 RECORD_FORMAT = 1
 
-# These read a `tables.GAME` record several times faster than numpy's fields do.
+# These read a `records.GAME` record several times faster than numpy's fields do.
 _read_seen = struct.Struct("=2Q32x4B").unpack_from  # board, tray, streak
 _read_score = struct.Struct("=24xq").unpack_from
 _OVER = 52
@@ -94,8 +94,6 @@ class Game:
         return f"<Game {self._rules.name!r}, board number {self.board_number}: {progress}>"
 
     def __str__(self) -> str:
-        from blockenv.pictures import draw_text
-
         return draw_text(self.position, score=self.score)
 
     @property

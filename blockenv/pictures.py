@@ -6,8 +6,8 @@ from itertools import zip_longest
 import numpy as np
 from numpy.typing import NDArray
 
-from blockenv.board import board_rows
-from blockenv.checking import whole_number
+from blockenv.formats.board import board_rows
+from blockenv.formats.checking import whole_number
 from blockenv.position import Position
 
 Cell = tuple[int, int]
@@ -58,7 +58,7 @@ def draw_rgb(
     The shape depends only on the board's size and on `cell`, a cell's side in pixels, so pictures can be a
     video's frames. `caption` is one line under the tray. A piece that fits nowhere is faded.
     """
-    from blockenv.painting import paint
+    from blockenv.formats.rgb import paint
 
     cell = whole_number("cell", cell, 8, 256)
     return np.array(paint(position, score, caption, _steps(position, highlight), cell))

@@ -7,16 +7,18 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from blockenv.bitboard import from_words
-from blockenv.board import board_array, board_bits, board_rows
-from blockenv.checking import whole_number
+from blockenv.compiler.bitboard import from_words
+from blockenv.engine.game_kernels import SIGNED_BITS, mark_legal, place
+from blockenv.engine.records import NO_PIECE, Records
+from blockenv.formats.board import board_array
+from blockenv.formats.observation import read_observation
+from blockenv.formats.position_json import read_dict, write_dict
+from blockenv.formats.position_parts import Parts, checked_parts
+from blockenv.formats.position_text import parse, read, write
+from blockenv.formats.tray import Tray, tray_pictures, tray_records
 from blockenv.move import IllegalMoveError, Move, MoveLike, Outcome, action_number, all_moves, outcome
 from blockenv.piece import Piece
-from blockenv.rules import Rules
-from blockenv.rules_file import RulesSource, load_rules
-from blockenv.stepping import SIGNED_BITS, mark_legal, place
-from blockenv.tables import NO_PIECE, Records
-from blockenv.tray import Tray, read_tray, tray_pictures, tray_records
+from blockenv.rules import Rules, RulesSource, load_rules
 
 __all__ = ["IllegalMoveError", "Move", "Position", "Tray", "kernel_arguments", "why_illegal"]
 
@@ -39,10 +41,9 @@ class Position:
     def __init__(
         self, game: RulesSource, board: Any, tray: Sequence[Piece | int | str | None], streak: int = 0
     ) -> None:
-        self._rules = rules = load_rules(game)
-        self._bits = board_bits(rules, board)
-        self._tray = read_tray(rules, tray)
-        self._streak = whole_number("streak", streak, 0, rules.highest_streak)
+        self._rules, self._bits, self._tray, self._streak = checked_parts(
+            load_rules(game), board, tray, streak
+        )
 
     @staticmethod
     def _trusted(rules: Rules, bits: int, tray: Tray, streak: int) -> "Position":
@@ -54,44 +55,29 @@ class Position:
     @staticmethod
     def from_observation(game: RulesSource, observation: Any) -> "Position":
         """The position in one environment's observation."""
-        from blockenv.observation import read_observation
-
-        return read_observation(load_rules(game), observation)
+        return Position._trusted(*read_observation(load_rules(game), observation))
 
     @staticmethod
     def from_dict(data: Mapping[str, Any], game: RulesSource | None = None) -> "Position":
         """The reverse of `to_dict`. `game` is for data that names none."""
-        from blockenv.position_json import read_dict
-
-        return read_dict(data, game)
+        return Position._trusted(*read_dict(data, game))
 
     @staticmethod
     def parse(text: str | bytes, game: RulesSource | None = None) -> "Position":
         """Read what `str` writes, as people type it, or JSON. `game` is for text that names none."""
-        from blockenv.position_text import parse
-
-        return parse(text, game)
+        return Position._trusted(*parse(text, game))
 
     @staticmethod
     def read(path: str | os.PathLike[str], game: RulesSource | None = None) -> "Position":
         """`parse` a file, or standard input for `-`."""
-        from blockenv.position_text import read
-
-        return read(path, game)
+        return Position._trusted(*read(path, game))
 
     def to_dict(self) -> dict[str, Any]:
         """The JSON form. `game` is a preset's name, or else the rules in full."""
-        return {
-            "game": self._rules.preset or self._rules.to_dict(),
-            "board": board_rows(self._bits, self._rules.size),
-            "tray": [piece and piece.picture for piece in self._tray],
-            "streak": self._streak,
-        }
+        return write_dict(self._parts)
 
     def __str__(self) -> str:
-        from blockenv.position_text import write
-
-        return write(self)
+        return write(self._parts)
 
     def __repr__(self) -> str:
         form = self.to_dict()
@@ -106,6 +92,10 @@ class Position:
 
     def __hash__(self) -> int:
         return hash((self._bits, self._tray, self._streak))
+
+    @property
+    def _parts(self) -> Parts:
+        return Parts(self._rules, self._bits, self._tray, self._streak)
 
     @property
     def rules(self) -> Rules:
@@ -192,7 +182,7 @@ class Position:
 
 
 def kernel_arguments(position: Position) -> tuple[NDArray[np.uint64], Records]:
-    """A position as kernels take it: the board's two words, and a `tables.PIECE` record for each slot."""
+    """A position as kernels take it: the board's two words, and a `records.PIECE` record for each slot."""
     words = np.frombuffer(bytearray(position.bits.to_bytes(16, "little")), np.uint64)
     return words, tray_records(position.rules, position.tray)
 

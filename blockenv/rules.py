@@ -1,32 +1,24 @@
-"""`Rules`: everything that sets one block puzzle apart from another."""
+"""`Rules`: everything that sets one block puzzle apart from another, and `load_rules`, which finds them."""
 
 import hashlib
 import json
+import os
 from collections.abc import Mapping
 from dataclasses import dataclass, fields
-from functools import cached_property
+from functools import cache, cached_property
 from itertools import product
+from pathlib import Path
 from typing import Any, NamedTuple
 
-from blockenv.checking import known_keys, shown, whole_number
+from blockenv.engine.records import Records, cell_bits, rules_table
+from blockenv.formats.bag import read_bag
+from blockenv.formats.checking import known_keys, shown
+from blockenv.formats.rule_keys import KEYS, LIMITS, checked_keys
+from blockenv.formats.rules_file import preset_file, read_rules_file
 from blockenv.piece import Piece
-from blockenv.tables import MOST_PIECES, Records, cell_bits, rules_table
 
 FORMAT = 1
 PRESETS = ("fit", "puzzle", "blast", "boxes", "tenten")
-LONGEST_NAME = 80
-HIGHEST_TOTAL_WEIGHT = 2**31
-"""A 32-bit draw times this still fits a signed 64-bit integer."""
-
-_REGION_KINDS = ("rows", "columns", "boxes")
-_LIMITS = {
-    "size": (5, 11),
-    "highest_streak": (1, 100),
-    "line_bonus": (0, 1000),
-    "all_clear_bonus": (0, 1_000_000),
-    "redeals": (0, 25),
-}
-KEYS = ("format", "name", "title", "clears", "box", *_LIMITS, "par", "pieces")
 
 
 class Region(NamedTuple):
@@ -65,15 +57,7 @@ class Rules:
     par: int | None = None
 
     def __post_init__(self) -> None:
-        checked: dict[str, Any] = {
-            key: whole_number(key, getattr(self, key), *limits) for key, limits in _LIMITS.items()
-        }
-        checked |= {key: _checked_name(key, getattr(self, key)) for key in ("name", "title")}
-        checked["par"] = None if self.par is None else whole_number("par", self.par, 1, 10**15)
-        checked["clears"] = _checked_clears(self.clears)
-        checked["box"] = _checked_box(self.box, checked["clears"], checked["size"])
-        checked["pieces"], checked["weights"] = _checked_bag(self.pieces, self.weights)
-        for key, value in checked.items():
+        for key, value in checked_keys(vars(self)).items():
             object.__setattr__(self, key, value)
 
     def __repr__(self) -> str:
@@ -114,18 +98,18 @@ class Rules:
 
     @cached_property
     def table(self) -> Records:
-        """These rules as compiled code reads them: an array of one `tables.RULES` record."""
-        return rules_table(self)
+        """These rules as compiled code reads them: an array of one `records.RULES` record."""
+        return rules_table({key: getattr(self, key) for key in LIMITS}, self.tiles, self.pieces, self.weights)
 
     @cached_property
     def bag(self) -> Records:
-        """The table's `tables.PIECE` records, by id."""
+        """The table's `records.PIECE` records, by id."""
         records: Records = self.table["bag"][0]
         return records
 
     @cached_property
     def by_id(self) -> tuple[Piece | None, ...]:
-        """What a slot with each id holds: a piece, or None for `tables.NO_PIECE`."""
+        """What a slot with each id holds: a piece, or None for `records.NO_PIECE`."""
         return self.pieces + (None,) * (len(self.bag) - len(self.pieces))
 
     @cached_property
@@ -137,8 +121,6 @@ class Rules:
     @cached_property
     def preset(self) -> str | None:
         """The name of the shipped game that plays like this one, if there is one."""
-        from blockenv.rules_file import load_rules
-
         return next((name for name in PRESETS if load_rules(name) == self), None)
 
     def piece(self, picture: str) -> Piece:
@@ -160,7 +142,7 @@ class Rules:
             "title": self.title,
             "clears": list(self.clears),
             **({"box": list(self.box)} if self.box else {}),
-            **{key: getattr(self, key) for key in _LIMITS},
+            **{key: getattr(self, key) for key in LIMITS},
             "par": self.par,
             "pieces": [
                 {"picture": piece.picture, "weight": weight}
@@ -171,8 +153,6 @@ class Rules:
     @classmethod
     def from_dict(cls, data: Mapping[str, Any]) -> "Rules":
         """The reverse of `to_dict`. It also takes all that a rules file may say, such as `ways`."""
-        from blockenv.bag import read_bag
-
         if not isinstance(data, Mapping):
             raise ValueError(f"rules are a table with keys such as size and pieces, not {shown(data)}")
         if type(version := data.get("format", FORMAT)) is not int or version != FORMAT:
@@ -187,49 +167,26 @@ class Rules:
         return cls(**settings)
 
 
-def _checked_name(key: str, name: object) -> str:
-    if isinstance(name, str) and name.strip() and len(name) <= LONGEST_NAME:
-        name = " ".join(name.split())
-        if name.replace("\u200d", "").isprintable():  # Emoji are joined by U+200D.
-            return name
-    raise ValueError(f"{key} must be text of 1 to {LONGEST_NAME} printable characters, not {shown(name)}")
+RulesSource = str | os.PathLike[str] | Mapping[str, Any] | Rules
+"""A preset's name, the path of a rules file, the result of `Rules.to_dict`, or the rules themselves."""
 
 
-def _checked_clears(clears: object) -> tuple[str, ...]:
-    if isinstance(clears, list | tuple) and clears:
-        kinds = tuple(kind for kind in _REGION_KINDS if kind in clears)
-        if len(kinds) == len(clears):
-            return kinds
-    raise ValueError(
-        f'clears must list one or more of "rows", "columns" and "boxes", each once, not {shown(clears)}'
-    )
+def load_rules(game: RulesSource) -> Rules:
+    """The rules that `game` stands for."""
+    if isinstance(game, Rules):
+        return game
+    if isinstance(game, str) and game in PRESETS:
+        return _preset(game)
+    if isinstance(game, Mapping):
+        return Rules.from_dict(game)
+    if isinstance(game, str | os.PathLike):
+        game = os.fspath(game)
+        if os.path.isfile(path := os.path.expanduser(game)):  # noqa: PTH111, PTH113 (these never raise)
+            return read_rules_file(Path(path), Rules.from_dict)
+    problem = "there is no rules file" if str(game).lower().endswith(".toml") else "unknown game"
+    raise ValueError(f"{problem} {shown(game)}; choose from {', '.join(PRESETS)}, or give a rules file")
 
 
-def _checked_box(box: object, clears: tuple[str, ...], size: int) -> tuple[int, ...] | None:
-    if "boxes" not in clears:
-        if box is not None:
-            raise ValueError('box is set, but boxes do not clear; add "boxes" to clears, or remove box')
-        return None
-    sides = [side for side in range(2, size) if size % side == 0]
-    if not sides:
-        raise ValueError(f"clears has boxes, but none tile a board of size {size}; use size 6, 8, 9 or 10")
-    if isinstance(box, list | tuple) and len(box) == 2 and all(type(n) is int and n in sides for n in box):
-        return tuple(box)
-    found = "it is missing" if box is None else f"not {shown(box)}"
-    raise ValueError(
-        f"box must be [height, width], each {' or '.join(map(str, sides))} to tile the board; {found}"
-    )
-
-
-def _checked_bag(pieces: tuple[Piece, ...], weights: tuple[int, ...]) -> tuple[tuple[Any, ...], ...]:
-    if not 1 <= len(pieces) <= MOST_PIECES:
-        raise ValueError(f"pieces: a bag holds 1 to {MOST_PIECES} pieces, not {len(pieces)}")
-    if len(weights) != len(pieces):
-        raise ValueError(f"weights: {len(pieces)} pieces need as many weights, not {len(weights)}")
-    weights = tuple(whole_number("weight", weight, 1, HIGHEST_TOTAL_WEIGHT) for weight in weights)
-    if sum(weights) > HIGHEST_TOTAL_WEIGHT:
-        raise ValueError(f"pieces: the weights sum to over {HIGHEST_TOTAL_WEIGHT:,}; scale them down")
-    pieces = tuple(Piece(str(piece), number) for number, piece in enumerate(pieces))
-    if len(set(pieces)) < len(pieces):
-        raise ValueError(f"pieces: {max(pieces, key=pieces.count).picture!r} is given twice")
-    return pieces, weights
+@cache
+def _preset(name: str) -> Rules:
+    return read_rules_file(preset_file(name), Rules.from_dict)

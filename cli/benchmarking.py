@@ -7,16 +7,17 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from blockenv.cli.tables import print_sections
+from blockenv.cli.printing import print_sections
 from blockenv.cli.waiting import compile_notice, progress_bar, sigterm_as_ctrl_c
-from blockenv.evaluation import AgentError, Result, Survival, evaluate, measure_survival, report, tables
+from blockenv.evaluation import AgentError, Result, Survival, evaluate, measure_survival
 from blockenv.evaluation.boards import PAR_BOARDS, choose_boards
 from blockenv.evaluation.cluster import connect
 from blockenv.evaluation.lineup import check_gate, line_up, measure_each, short_of_par
 from blockenv.evaluation.player import Player
 from blockenv.evaluation.playing import MAX_MOVES
+from blockenv.evaluation.reports import tables, writing
 from blockenv.evaluation.result import printable
-from blockenv.files import write_atomically
+from blockenv.formats.files import write_atomically
 
 _SECONDS_BETWEEN_SAVES = 30
 
@@ -32,7 +33,7 @@ class ParBenchmark:
         min_par: int | None = None,
     ) -> None:
         for path in files:
-            report.check_destination(path, report.SUFFIXES)
+            writing.check_destination(path, writing.SUFFIXES)
         self.files, self.boards = files, choose_boards(boards)
         self.max_moves, self.min_par = max_moves, min_par
 
@@ -52,12 +53,12 @@ class ParBenchmark:
         results = [result for result in results if result.games]
         try:
             if as_json:
-                print(report.report_json(results), end="")
+                print(writing.report_json(results), end="")
             else:
                 print_sections(map(tables.benchmark_section, tables.by_game(results)))
         finally:
             for path in self.files if results else ():
-                report.write_report(results, path)
+                writing.write_report(results, path)
 
 
 class SurvivalBenchmark:
@@ -67,7 +68,7 @@ class SurvivalBenchmark:
 
     def __init__(self, files: Sequence[Path], moves: int, **limits: Any) -> None:
         for path in files:
-            report.check_destination(path, [".json"])
+            writing.check_destination(path, [".json"])
         self.files, self.moves, self.limits = files, moves, limits
         self._finished: list[Survival] = []
         self._next_save = time.monotonic() + _SECONDS_BETWEEN_SAVES
@@ -91,7 +92,7 @@ class SurvivalBenchmark:
         """Print the counts and save them. If one fails, the other is still done."""
         try:
             if as_json:
-                print(report.survival_json(counts), end="")
+                print(writing.survival_json(counts), end="")
             else:
                 print_sections(map(tables.survival_section, tables.by_game(counts)))
         finally:
@@ -99,7 +100,7 @@ class SurvivalBenchmark:
 
     def _save(self, counts: Sequence[Survival]) -> None:
         for path in self.files if tables.by_game(counts) else ():
-            write_atomically(path, report.survival_json(counts))
+            write_atomically(path, writing.survival_json(counts))
 
 
 def run(

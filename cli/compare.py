@@ -22,6 +22,6 @@ def command(
     Example: blockenv compare new.json old.json --out both.html
     """
     from blockenv.cli.benchmarking import ParBenchmark
-    from blockenv.evaluation.report_reading import read_comparable
+    from blockenv.evaluation.reports.reading import read_comparable
 
     ParBenchmark(out or []).show(read_comparable(reports), as_json)

@@ -4,8 +4,8 @@ from typing import Annotated
 
 import typer
 
-from blockenv.rules_file import load_rules
-from blockenv.rules_text import describe, list_games, preset_toml
+from blockenv.formats.rules_text import describe, list_games, preset_toml
+from blockenv.rules import load_rules
 
 
 def command(

@@ -46,7 +46,7 @@ def command(
     """
     from blockenv import training
     from blockenv.cli.waiting import compile_notice
-    from blockenv.training.settings_file import gather_settings
+    from blockenv.training.runs.settings_file import gather_settings
 
     flags = {"steps": steps, "search_rounds": search_rounds, "minutes": minutes, "seed": seed}
     if resume is not None:

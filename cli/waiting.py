@@ -8,9 +8,10 @@ import time
 from collections.abc import Callable, Iterator
 from typing import Any
 
-from numba.core import event
 from rich.console import Console
 from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, TimeRemainingColumn
+
+from blockenv.compiler.watching import on_first_compile
 
 _SECONDS_BETWEEN_LOG_LINES = 30
 
@@ -41,23 +42,10 @@ def progress_bar(title: str, total: int) -> Iterator[Callable[[int, str], None]]
         yield update
 
 
-class _CompileNotice(event.Listener):  # type: ignore[misc]
-    """Numba announces a compilation only when its cache has missed."""
-
-    said = False
-
-    def on_start(self, _: event.Event) -> None:
-        if not self.said:
-            self.said = True
-            print("Compiling, which takes a while; later runs reuse the result.", file=sys.stderr, flush=True)
-
-    def on_end(self, _: event.Event) -> None:
-        pass
-
-
 def compile_notice() -> Any:
     """A context in which the first compilation is announced."""
-    return event.install_listener("numba:compile", _CompileNotice())
+    notice = "Compiling, which takes a while; later runs reuse the result."
+    return on_first_compile(lambda: print(notice, file=sys.stderr, flush=True))
 
 
 @contextlib.contextmanager

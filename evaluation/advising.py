@@ -10,11 +10,10 @@ from typing import Any, TextIO
 from blockenv.agents import Advice, HintAgent, load
 from blockenv.agents.loading import NAMES
 from blockenv.evaluation.user_agents import is_users
-from blockenv.files import decode_text, parse_json
+from blockenv.formats.files import decode_text, parse_json
+from blockenv.formats.position_text import LARGEST_POSITION
 from blockenv.position import Position
-from blockenv.position_text import LARGEST_POSITION
-from blockenv.rules import Rules
-from blockenv.rules_file import RulesSource, load_rules
+from blockenv.rules import Rules, RulesSource, load_rules
 
 
 class Adviser:

@@ -6,10 +6,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from blockenv.checking import shown, whole_number
 from blockenv.envs.layouts import LAYOUTS, Observation, to_layout
+from blockenv.formats.checking import shown, whole_number
+from blockenv.formats.tray import tray_pictures
 from blockenv.position import Position
-from blockenv.tray import tray_pictures
 
 
 class BatchPolicy:

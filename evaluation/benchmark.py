@@ -17,8 +17,7 @@ from blockenv.evaluation.playing import MAX_MOVES, Run, check_max_moves, play_ga
 from blockenv.evaluation.result import WORST_KEPT, GameResult, LastPosition, Result
 from blockenv.evaluation.workers import check_jobs, run_tasks
 from blockenv.game import Game
-from blockenv.rules import Rules
-from blockenv.rules_file import RulesSource
+from blockenv.rules import Rules, RulesSource
 
 
 def evaluate(

@@ -4,8 +4,8 @@ import operator
 import re
 from collections.abc import Iterable, Sequence
 
-from blockenv.checking import whole_number
-from blockenv.dealing import FIRST_TRAINING_BOARD, FIRST_VALIDATION_BOARD
+from blockenv.engine.dealing import FIRST_TRAINING_BOARD, FIRST_VALIDATION_BOARD
+from blockenv.formats.checking import whole_number
 from blockenv.game import check_board_number
 
 PAR_BOARDS = range(1, 201)

@@ -7,8 +7,7 @@ from blockenv.agents.loading import NAMES
 from blockenv.evaluation.errors import AgentError, Interrupted
 from blockenv.evaluation.player import Player
 from blockenv.evaluation.result import Result
-from blockenv.rules import Rules
-from blockenv.rules_file import load_rules
+from blockenv.rules import Rules, load_rules
 
 T = TypeVar("T")
 

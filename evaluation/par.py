@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from blockenv.evaluation.benchmark import evaluate
-from blockenv.rules_file import RulesSource
+from blockenv.rules import RulesSource
 
 
 class Par(NamedTuple):

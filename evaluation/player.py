@@ -9,12 +9,11 @@ from pathlib import Path
 from typing import Any
 
 from blockenv import agents
-from blockenv.checking import whole_number
 from blockenv.evaluation.seeding import seed_generators
 from blockenv.evaluation.user_agents import is_users, load_users
+from blockenv.formats.checking import whole_number
 from blockenv.game import Game
-from blockenv.rules import Rules
-from blockenv.rules_file import RulesSource, load_rules
+from blockenv.rules import Rules, RulesSource, load_rules
 
 _latest_arrival = threading.local()
 

@@ -3,11 +3,11 @@
 from collections.abc import Iterable, Iterator
 from typing import Any
 
-from blockenv.checking import whole_number
 from blockenv.evaluation.batch_policy import BatchPolicy
 from blockenv.evaluation.errors import AgentError
 from blockenv.evaluation.player import Player
 from blockenv.evaluation.seeding import generators_restored
+from blockenv.formats.checking import whole_number
 from blockenv.game import Game
 from blockenv.move import IllegalMoveError
 from blockenv.position import Position

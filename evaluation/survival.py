@@ -19,7 +19,6 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from blockenv import __version__
-from blockenv.checking import whole_number
 from blockenv.evaluation import statistics
 from blockenv.evaluation.boards import VALIDATION_BOARDS
 from blockenv.evaluation.errors import AgentError, Interrupted
@@ -27,8 +26,9 @@ from blockenv.evaluation.player import Player, seat
 from blockenv.evaluation.playing import play_on
 from blockenv.evaluation.statistics import Estimate
 from blockenv.evaluation.workers import check_jobs, run_tasks
+from blockenv.formats.checking import whole_number
 from blockenv.game import Game
-from blockenv.rules_file import RulesSource
+from blockenv.rules import RulesSource
 
 TABLES = 64
 SLICE = 1000

@@ -11,8 +11,6 @@ from blockenv.evaluation.errors import describe_exception
 from blockenv.rules import Rules
 
 _REFERENCE = re.compile(r"(?P<source>.+\.py|[^\W\d][\w.]*):(?P<attribute>[^\W\d][\w.]*)")
-# Named and not imported: it lies in a later layer than this one, and brings in torch.
-_SB3_LOADER = "blockenv.training.sb3_loader"
 
 
 def is_users(name: str) -> bool:
@@ -64,9 +62,9 @@ def _run_file(path: Path) -> ModuleType:
 
 def _load_sb3(path: Path, rules: Rules | None) -> Any:
     try:
-        loader = importlib.import_module(_SB3_LOADER)
+        from blockenv.evaluation.sb3_agent import load_model  # It brings in torch.
     except ImportError as error:
         raise ValueError(
             f"an SB3 model needs {error.name}; install it with: pip install '.[train]'"
         ) from error
-    return loader.load_model(path, rules)
+    return load_model(path, rules)

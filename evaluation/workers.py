@@ -12,10 +12,10 @@ from collections.abc import Callable, Collection, Generator, Iterator
 from concurrent.futures import BrokenExecutor, CancelledError, Executor, Future, ThreadPoolExecutor
 from typing import TypeVar
 
-from blockenv.checking import whole_number
 from blockenv.evaluation.errors import AgentError, describe_exception
 from blockenv.evaluation.player import Player
 from blockenv.evaluation.seeding import generators_restored
+from blockenv.formats.checking import whole_number
 
 T = TypeVar("T")
 

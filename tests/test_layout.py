@@ -1,6 +1,7 @@
 """The shape of the source: what may import what, and what an install gets."""
 
 import ast
+import graphlib
 import subprocess
 import sys
 import tomllib
@@ -42,14 +43,48 @@ def test_each_folder_imports_only_those_before_it():
     assert upward == {("blockenv/__init__.py", "blockenv.envs")}  # It registers the Gymnasium ids.
 
 
-def test_only_training_and_the_sb3_adapter_import_torch():
+def module_of(path):
+    return dotted(path.with_suffix("")).removesuffix(".__init__")
+
+
+def test_no_module_imports_itself_through_others():
+    modules = {module_of(path): path for path in SOURCES}
+    graph = {
+        module: {name if name in modules else name.rpartition(".")[0] for name in imports(path)} & {*modules}
+        for module, path in modules.items()
+    }
+    assert "blockenv.rules" in graph["blockenv.position"]
+    graphlib.TopologicalSorter(graph).prepare()  # Raises a CycleError that lists the cycle.
+
+
+def test_no_module_names_a_later_folder_in_a_string():
+    for path in SOURCES:
+        for node in ast.walk(ast.parse((ROOT / path).read_text())):
+            if isinstance(node, ast.Constant) and str(node.value).startswith("blockenv."):
+                assert rank(node.value) <= rank(dotted(path)), f"{path} names {node.value}"
+
+
+def test_only_the_compiler_folder_imports_numba_or_llvm():
+    libraries = ("numba", "llvmlite")
+    importers = {path for path in SOURCES for name in imports(path) if name.split(".")[0] in libraries}
+    assert {path.parent.as_posix() for path in importers} == {"blockenv/compiler"}
+
+
+def test_only_training_and_the_sb3_adapters_import_torch():
     libraries = ("torch", "stable_baselines3", "sb3_contrib")
     importers = {path for path in SOURCES for name in imports(path) if name.split(".")[0] in libraries}
-    assert {path.as_posix() for path in importers if path.parts[0] != "training"} == {"blockenv/envs/sb3.py"}
+    assert {path.as_posix() for path in importers if path.parts[0] != "training"} == {
+        "blockenv/envs/sb3.py",
+        "evaluation/sb3_agent.py",
+    }
 
 
 def test_compiled_modules_import_in_the_form_that_their_caches_follow():
-    compiled = [path for path in SOURCES if any(name.startswith("blockenv.jit.") for name in imports(path))]
+    compiled = [
+        path
+        for path in SOURCES
+        if any(name.startswith("blockenv.compiler.decorators.") for name in imports(path))
+    ]
     assert len(compiled) > 5
     for path in compiled:
         for line in (ROOT / path).read_text().splitlines():

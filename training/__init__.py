@@ -7,13 +7,13 @@ import importlib
 from typing import TYPE_CHECKING, Any
 
 from blockenv.training.requirements import check_installed
-from blockenv.training.stopping import TrainingStopped
+from blockenv.training.runs.stopping import TrainingStopped
 
 if TYPE_CHECKING:
     from blockenv.training.policy import AfterstatePolicy, load_model
-    from blockenv.training.risk_settings import SearchSettings
     from blockenv.training.run import resume, train
-    from blockenv.training.settings import TrainingSettings
+    from blockenv.training.runs.search_settings import SearchSettings
+    from blockenv.training.runs.settings import TrainingSettings
 
 __all__ = [
     "AfterstatePolicy",
@@ -27,8 +27,8 @@ __all__ = [
 
 _HOMES = {
     "AfterstatePolicy": "policy",
-    "SearchSettings": "risk_settings",
-    "TrainingSettings": "settings",
+    "SearchSettings": "runs.search_settings",
+    "TrainingSettings": "runs.settings",
     "load_model": "policy",
     "resume": "run",
     "train": "run",

@@ -17,11 +17,10 @@ from torch import Tensor
 
 from blockenv.agents.afterstates import batch_afterstates, feature_names
 from blockenv.agents.checkpoint import Checkpoint
-from blockenv.agents.features.views import View
+from blockenv.agents.search.features.views import View
 from blockenv.envs.layouts import observation_space as observation_space_of
 from blockenv.envs.sb3 import BlockVecEnv
-from blockenv.rules import Rules
-from blockenv.rules_file import RulesSource, load_rules
+from blockenv.rules import Rules, RulesSource, load_rules
 from blockenv.training.starting_point import find_checkpoint
 from blockenv.training.torch_networks import as_network, linear_layers, load_network, new_module
 

@@ -7,16 +7,16 @@ import signal
 from concurrent.futures import Executor
 from pathlib import Path
 
-from blockenv.rules_file import RulesSource, load_rules
-from blockenv.training import provenance
-from blockenv.training.executors import open_executor
+from blockenv.rules import RulesSource, load_rules
 from blockenv.training.requirements import check_device
-from blockenv.training.run_folder import AGENT, RunFolder
-from blockenv.training.run_loop import RunLoop, Trainer
-from blockenv.training.run_state import RunState
-from blockenv.training.settings import TrainingSettings
+from blockenv.training.runs import provenance
+from blockenv.training.runs.executors import open_executor
+from blockenv.training.runs.folder import AGENT, RunFolder
+from blockenv.training.runs.loop import RunLoop, Trainer
+from blockenv.training.runs.settings import TrainingSettings
+from blockenv.training.runs.state import RunState
+from blockenv.training.runs.stopping import TrainingStopped
 from blockenv.training.starting_point import carried_over, find_checkpoint
-from blockenv.training.stopping import TrainingStopped
 
 
 def train(
@@ -83,7 +83,7 @@ def _run(state: RunState, folder: RunFolder, device: str, executor: Executor) ->
     def make_trainer(stage: str) -> Trainer:
         import torch
 
-        from blockenv.training.ppo import PPOTrainer
+        from blockenv.training.ppo.trainer import PPOTrainer
 
         # The networks are too small to gain from more threads, whose number would also change the weights.
         cleanup.callback(torch.set_num_threads, torch.get_num_threads())
@@ -91,7 +91,7 @@ def _run(state: RunState, folder: RunFolder, device: str, executor: Executor) ->
         settings = state.settings
         if stage == "ppo":
             return PPOTrainer(state.origin or state.rules, settings, device)
-        from blockenv.training.risk import SearchTrainer
+        from blockenv.training.search.trainer import SearchTrainer
 
         assert state.origin is not None
         return SearchTrainer(state.origin, settings.search, settings.seed, device, executor)

@@ -8,8 +8,8 @@ import torch
 from numpy.typing import NDArray
 from torch import nn
 
-from blockenv.agents.features.views import View
-from blockenv.agents.network import Network
+from blockenv.agents.search.features.views import View
+from blockenv.agents.search.network import Network
 
 
 def new_module(widths: Sequence[int]) -> nn.Sequential:

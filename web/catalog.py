@@ -4,8 +4,7 @@ import os
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
-from blockenv.rules import Rules
-from blockenv.rules_file import RulesSource, load_rules
+from blockenv.rules import Rules, RulesSource, load_rules
 
 if TYPE_CHECKING:
     from blockenv.agents.checkpoint import Checkpoint

@@ -5,7 +5,7 @@ import os
 from collections.abc import Mapping
 from pathlib import Path
 
-from blockenv.files import write_atomically
+from blockenv.formats.files import write_atomically
 from blockenv.web.site import CATALOG, SERVICE_WORKER
 
 

@@ -9,7 +9,7 @@ from importlib import resources
 from importlib.resources.abc import Traversable
 from typing import Any
 
-from blockenv.rules_file import RulesSource
+from blockenv.rules import RulesSource
 from blockenv.web.catalog import Listing, list_games
 
 CATALOG = "site.json"
@@ -51,7 +51,7 @@ def games_without_hint(files: Mapping[str, bytes]) -> list[str]:
 
 def _efforts() -> dict[str, Any]:
     """Python's search budgets, as `efforts.js` holds them."""
-    from blockenv.agents.search import EFFORTS
+    from blockenv.agents.search.planner import EFFORTS
 
     return {
         effort: [

@@ -8,7 +8,7 @@ from typing import Any
 
 import gymnasium
 
-from benchmarks.speed import stepping
+from benchmarks.speed import timing
 from benchmarks.speed.table import GAMES, Round, Row, best_rates, for_each_game
 
 CARTPOLE = "CartPole-v1"
@@ -17,10 +17,10 @@ _STEPS_A_ROUND = 2**18
 
 def single_rows(repeats: int, peers: dict[str, gymnasium.Env[Any, Any]]) -> Iterator[Row]:
     """One environment, beside CartPole and any peers."""
-    rounds = {name: stepping.peer(env, 500) for name, env in peers.items()}
+    rounds = {name: timing.peer(env, 500) for name, env in peers.items()}
     for prefix, name in {"cartpole": CARTPOLE, **GAMES}.items():
-        rounds[f"{prefix} bare"] = stepping.single(gymnasium.make(name).unwrapped, 5000)
-        rounds[f"{prefix} made"] = stepping.single(gymnasium.make(name), 5000)
+        rounds[f"{prefix} bare"] = timing.single(gymnasium.make(name).unwrapped, 5000)
+        rounds[f"{prefix} made"] = timing.single(gymnasium.make(name), 5000)
     rate = functools.partial(for_each_game, best_rates(rounds, repeats))
     what = "one environment, unwrapped"
     yield Row(what, rate("bare"), "CartPole, unwrapped", rate("cartpole bare"), least=2.5)
@@ -54,16 +54,14 @@ def sb3_rows(repeats: int) -> Iterator[Row]:
 
     rounds = {}
     for game, name in GAMES.items():
-        rounds[f"{game} ours"] = stepping.sb3(BlockVecEnv(game, 256), 64)
-        rounds[f"{game} dummy"] = stepping.sb3(
-            DummyVecEnv([functools.partial(gymnasium.make, name)] * 256), 8
-        )
+        rounds[f"{game} ours"] = timing.sb3(BlockVecEnv(game, 256), 64)
+        rounds[f"{game} dummy"] = timing.sb3(DummyVecEnv([functools.partial(gymnasium.make, name)] * 256), 8)
     rate = functools.partial(for_each_game, best_rates(rounds, repeats))
     yield Row("`BlockVecEnv`, 256 games", rate("ours"), "`DummyVecEnv`", rate("dummy"), least=5)
 
 
 def _batch(name: str, count: int, **settings: Any) -> Round:
-    return stepping.vector(gymnasium.make_vec(name, count, **settings), max(_STEPS_A_ROUND // count, 8))
+    return timing.vector(gymnasium.make_vec(name, count, **settings), max(_STEPS_A_ROUND // count, 8))
 
 
 def bytes_held(name: str, count: int) -> int:

@@ -1,31 +1,11 @@
-"""Checks on what callers hand to an environment."""
+"""Checking the actions that a caller hands to a batch."""
 
-import operator
-from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from blockenv.checking import shown
-
-
-def whole_number(name: str, value: Any, lowest: int, highest: int | None = None) -> int:
-    """`value` as an int, if it is a Python or numpy integer or a 0-d array of one, and in range."""
-    try:
-        number = None if isinstance(value, bool) else operator.index(value)
-    except TypeError:
-        number = None
-    if number is None or number < lowest or (highest is not None and number > highest):
-        span = f"of at least {lowest}" if highest is None else f"from {lowest} to {highest}"
-        raise ValueError(f"{name} must be a whole number {span}, not {shown(value)}")
-    return number
-
-
-def check_choice(name: str, value: Any, choices: Sequence[str | None]) -> None:
-    """Refuse a value that is none of the choices."""
-    if value not in choices:
-        raise ValueError(f"unknown {name} {shown(value)}; choose from {', '.join(map(repr, choices))}")
+from blockenv.formats.checking import whole_number
 
 
 def batch_actions(actions: Any, ignored: NDArray[np.bool_], action_count: int) -> NDArray[np.int64]:

@@ -5,14 +5,15 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from blockenv.envs.arguments import batch_actions, whole_number
+from blockenv.engine.records import Records
+from blockenv.envs.arguments import batch_actions
 from blockenv.envs.crew import Crew
-from blockenv.envs.episode import EPISODE
+from blockenv.envs.episode_kernels import EPISODE
 from blockenv.envs.episodes import Episodes
 from blockenv.envs.layouts import Observation
-from blockenv.envs.stepping import step_many
-from blockenv.rules_file import RulesSource
-from blockenv.tables import Records
+from blockenv.envs.step_kernels import step_many
+from blockenv.formats.checking import whole_number
+from blockenv.rules import RulesSource
 
 MOST_GAMES = 2**24
 MOST_THREADS = 256

@@ -7,18 +7,18 @@ import numpy as np
 from gymnasium.error import ResetNeeded
 from numpy.typing import NDArray
 
-from blockenv.bitboard import from_words, to_words
-from blockenv.dealing import HIGHEST_BOARD_NUMBER
-from blockenv.envs.arguments import check_choice, whole_number
-from blockenv.envs.episode import EPISODE, FROM_STREAM, first_illegal, start_episodes
+from blockenv.compiler.bitboard import from_words, to_words
+from blockenv.engine.dealing import HIGHEST_BOARD_NUMBER
+from blockenv.engine.records import NO_PIECE, Records
+from blockenv.envs.episode_kernels import EPISODE, FROM_STREAM, first_illegal, start_episodes
 from blockenv.envs.illegal_ends import IllegalEnds
 from blockenv.envs.layouts import LAYOUTS, TRAY_SHAPE, Observation, observation_space
 from blockenv.envs.observing import DICT, write_masks, write_observations
 from blockenv.envs.seeding import streams
+from blockenv.formats.checking import check_choice, whole_number
 from blockenv.pictures import draw_rgb, draw_text
 from blockenv.position import IllegalMoveError, Position, why_illegal
-from blockenv.rules_file import RulesSource, load_rules
-from blockenv.tables import NO_PIECE, Records
+from blockenv.rules import RulesSource, load_rules
 
 RENDER_MODES = ("ansi", "rgb_array")
 MOST_CROWDING = 1000

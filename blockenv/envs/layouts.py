@@ -12,10 +12,10 @@ from typing import Any
 import numpy as np
 from gymnasium import spaces
 
-from blockenv.envs.arguments import check_choice
 from blockenv.envs.observing import PLANE_COUNT, TRAY_CELLS
+from blockenv.formats.checking import check_choice
 from blockenv.piece import LARGEST
-from blockenv.rules_file import RulesSource, load_rules
+from blockenv.rules import RulesSource, load_rules
 
 LAYOUTS = ("dict", "flat", "planes")
 TRAY_SHAPE = (3, LARGEST, LARGEST)

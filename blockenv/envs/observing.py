@@ -2,12 +2,12 @@
 
 from typing import Any
 
-from blockenv.bitboard import Bitboard, join_words, load
-from blockenv.envs.cell_bytes import copy_bytes, write_byte, write_cells
-from blockenv.jit import inline, kernel
+from blockenv.compiler.bitboard import Bitboard, join_words, load
+from blockenv.compiler.cell_bytes import copy_bytes, write_byte, write_cells
+from blockenv.compiler.decorators import inline, kernel
+from blockenv.engine.placing import places
+from blockenv.engine.records import Record, Records
 from blockenv.piece import LARGEST
-from blockenv.placing import places
-from blockenv.tables import Record, Records
 
 DICT, FLAT, PLANES = range(3)
 PLANE_COUNT = 5

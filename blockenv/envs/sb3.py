@@ -11,7 +11,7 @@ from blockenv.envs.batch import Batch
 from blockenv.envs.layouts import Observation
 from blockenv.envs.seeding import Seeds, spread
 from blockenv.position import Position
-from blockenv.rules_file import RulesSource
+from blockenv.rules import RulesSource
 
 try:
     from stable_baselines3.common.vec_env.base_vec_env import VecEnv, VecEnvIndices, VecEnvStepReturn

@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from blockenv.dealing import GOLDEN, mix
-from blockenv.envs.arguments import whole_number
+from blockenv.engine.dealing import GOLDEN, mix
+from blockenv.formats.checking import whole_number
 
 Seeds = int | Sequence[int | None] | None
 

@@ -4,20 +4,14 @@ Each member claims chunks from its own stretch of the games, which keeps them in
 from the others' stretches. So a member that is late, or never comes, holds nobody up.
 """
 
-import platform
-from typing import Any
-
 import numpy as np
-from llvmlite import ir
-from numba import types
-from numba.core import cgutils
 from numpy.typing import NDArray
 
-from blockenv.jit import inline, primitive
+from blockenv.compiler.atomics import fetch_add, poll
+from blockenv.compiler.decorators import inline
 
 CHUNK = 64
 _PATIENCE = 3000  # Turns of a waiting loop: 0.2 ms at most, a few times what waking a thread takes.
-_ON_X86 = platform.machine().lower() in ("x86_64", "amd64")
 
 Tally = NDArray[np.int64]
 
@@ -27,29 +21,10 @@ def new_tally(members: int) -> Tally:
     return np.zeros((members + 1, 16), np.int64)
 
 
-def _counter(context: Any, builder: Any, kind: Any, counters: Any) -> Any:
-    return context.make_array(kind)(context, builder, counters).data
-
-
-@primitive(types.int64)
-def _add(context: Any, builder: Any, kinds: Any, counters: Any, amount: Any) -> Any:
-    """`_add(counters, amount)`: add to the first counter atomically, and give its old value."""
-    return builder.atomic_rmw("add", _counter(context, builder, kinds[0], counters), amount, "acq_rel")
-
-
-@primitive(types.int64)
-def _poll(context: Any, builder: Any, kinds: Any, counters: Any) -> Any:
-    """`_poll(counters)`: the first counter, after a pause that leaves the core to its other thread."""
-    if _ON_X86:
-        nothing = ir.FunctionType(ir.VoidType(), [])
-        builder.call(cgutils.get_or_insert_function(builder.module, nothing, "llvm.x86.sse2.pause"), [])
-    return builder.load_atomic(_counter(context, builder, kinds[0], counters), "acquire", 8)
-
-
 @inline
 def clock_in(bell: Tally, member: int) -> int:
     """Member 0 rings for the others, now that it has let go of the GIL. Gives the number of rings so far."""
-    return int(_add(bell, int(member == 0)))
+    return int(fetch_add(bell, int(member == 0)))
 
 
 @inline
@@ -59,7 +34,7 @@ def claim(tally: Tally, member: int, games: int) -> tuple[int, int]:
     length = (games + members - 1) // members
     for turn in range(member, member + members):
         stretch = turn - members if turn >= members else turn
-        start = stretch * length + _add(tally[stretch], CHUNK)
+        start = stretch * length + fetch_add(tally[stretch], CHUNK)
         stop = min((stretch + 1) * length, games)
         if start < stop:
             return start, min(start + CHUNK, stop)
@@ -69,7 +44,7 @@ def claim(tally: Tally, member: int, games: int) -> tuple[int, int]:
 @inline
 def hand_in(tally: Tally, games: int) -> None:
     """Count a chunk as done."""
-    _add(tally[-1], games)
+    fetch_add(tally[-1], games)
 
 
 @inline
@@ -79,6 +54,6 @@ def clock_out(tally: Tally, bell: Tally, member: int, rings: int, games: int) ->
     Waiting here, without the GIL, spares both sides a sleep and a wake-up that cost as much as 500 games.
     """
     for _ in range(_PATIENCE):  # noqa: SIM110 (compiled code has no generators)
-        if (_poll(tally[-1]) == games) if member == 0 else (_poll(bell) != rings):
+        if (poll(tally[-1]) == games) if member == 0 else (poll(bell) != rings):
             return True
     return False

@@ -7,13 +7,13 @@ from gymnasium import Env, spaces
 from gymnasium.error import ResetNeeded
 from numpy.typing import NDArray
 
-from blockenv.envs.arguments import whole_number
 from blockenv.envs.episodes import RENDER_MODES, Episodes
 from blockenv.envs.layouts import TRAY_SHAPE, Observation
 from blockenv.envs.observing import DICT
-from blockenv.envs.stepping import reset_one, step_one
+from blockenv.envs.step_kernels import reset_one, step_one
+from blockenv.formats.checking import whole_number
 from blockenv.position import Position
-from blockenv.rules_file import RulesSource
+from blockenv.rules import RulesSource
 
 _BYTE = np.dtype(np.int8)
 

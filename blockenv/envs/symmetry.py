@@ -8,8 +8,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from blockenv.envs.layouts import Observation, layout_of, to_layout
 from blockenv.piece import LARGEST
-from blockenv.rules import Rules
-from blockenv.rules_file import RulesSource, load_rules
+from blockenv.rules import Rules, RulesSource, load_rules
 
 
 class Symmetry(NamedTuple):

@@ -11,13 +11,13 @@ from gymnasium.vector import AutoresetMode, VectorEnv
 from gymnasium.vector.utils import batch_space
 from numpy.typing import NDArray
 
-from blockenv.envs.arguments import check_choice
 from blockenv.envs.batch import Batch, Step
 from blockenv.envs.layouts import Observation
 from blockenv.envs.seeding import Seeds, spread
 from blockenv.envs.single import BlockEnv
+from blockenv.formats.checking import check_choice
 from blockenv.position import Position
-from blockenv.rules_file import RulesSource
+from blockenv.rules import RulesSource
 
 
 class BlockVectorEnv(VectorEnv[Observation, Any, Any]):

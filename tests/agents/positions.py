@@ -7,9 +7,9 @@ import numpy as np
 
 from blockenv import Game, Position
 from blockenv.agents.checkpoint import Checkpoint, SearchNetworks
-from blockenv.agents.features.views import View, feature_descriptions
-from blockenv.agents.network import Network
-from blockenv.rules_file import load_rules
+from blockenv.agents.search.features.views import View, feature_descriptions
+from blockenv.agents.search.network import Network
+from blockenv.rules import load_rules
 
 
 def random_positions(game, count, seed=0, least_filled=0.0):

@@ -3,7 +3,7 @@
 import math
 from itertools import combinations, product
 
-from blockenv.agents.features.geometry import LARGE_SHAPES, shapes
+from blockenv.agents.search.features.geometry import LARGE_SHAPES, shapes
 
 STEPS = (0, -1), (0, 1), (-1, 0), (1, 0)
 

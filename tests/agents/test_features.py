@@ -2,9 +2,9 @@ import numpy as np
 import pytest
 
 from blockenv.agents.afterstates import afterstates, batch_afterstates, feature_names, observation_features
-from blockenv.agents.features.views import View, feature_descriptions
-from blockenv.bitboard import to_words
-from blockenv.training.risk_boards import board_features
+from blockenv.agents.search.features.views import View, feature_descriptions
+from blockenv.compiler.bitboard import to_words
+from blockenv.training.search.boards import board_features
 from tests.agents import slow_features
 from tests.agents.positions import drawn, random_positions
 from tests.odd_rules import ODD_RULES

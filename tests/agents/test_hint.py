@@ -6,7 +6,7 @@ import pytest
 
 from blockenv import Game, IllegalMoveError, Position
 from blockenv.agents import HintAgent, can_place_whole, hint, load
-from blockenv.agents.search import EFFORTS
+from blockenv.agents.search.planner import EFFORTS
 from tests.agents.positions import drawn, random_checkpoint, random_positions
 from tests.odd_rules import ODD_RULES
 

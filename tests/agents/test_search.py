@@ -3,12 +3,12 @@ import pytest
 
 from blockenv.agents import can_place_whole
 from blockenv.agents.afterstates import afterstates
-from blockenv.agents.exhaustive import richest_partial_plan
 from blockenv.agents.policy import PolicyAgent
-from blockenv.agents.ranking import WIDEST
-from blockenv.agents.search import EFFORTS, EVERY_PLACE, Budget, Search, search_networks
-from blockenv.bitboard import from_words, to_words
-from blockenv.training.risk_boards import board_features
+from blockenv.agents.search.exhaustive import richest_partial_plan
+from blockenv.agents.search.planner import EFFORTS, EVERY_PLACE, Budget, Planner, planner_networks
+from blockenv.agents.search.ranking import WIDEST
+from blockenv.compiler.bitboard import from_words, to_words
+from blockenv.training.search.boards import board_features
 from tests.agents.positions import drawn, random_checkpoint, random_positions, run_network, whole_plans
 from tests.odd_rules import ODD_RULES
 
@@ -27,7 +27,7 @@ def crowded(game, count):
 
 
 def search_of(checkpoint, *budgets, alarms=()):
-    return Search(checkpoint.rules, search_networks(checkpoint), budgets, alarms)
+    return Planner(checkpoint.rules, planner_networks(checkpoint), budgets, alarms)
 
 
 def follow(position, plan):

@@ -4,7 +4,7 @@ import gymnasium
 import numpy as np
 import pytest
 
-from benchmarks.speed import environments, stepping
+from benchmarks.speed import environments, timing
 from benchmarks.speed.__main__ import main
 from benchmarks.speed.table import GAMES, Row, markdown
 from blockenv.envs.sb3 import BlockVecEnv
@@ -12,7 +12,7 @@ from blockenv.envs.sb3 import BlockVecEnv
 
 def test_the_random_player_chooses_evenly_among_legal_actions():
     masks = np.tile(np.array([[0, 1, 0, 1, 1], [0, 0, 0, 0, 0], [1, 0, 0, 0, 0]], np.int8), (3000, 1))
-    actions = stepping.random_legal(masks, np.random.default_rng(0))
+    actions = timing.random_legal(masks, np.random.default_rng(0))
     assert np.bincount(actions[::3]) == pytest.approx([0, 1000, 0, 1000, 1000], rel=0.1)
     assert not actions[2::3].any()
 
@@ -20,10 +20,10 @@ def test_the_random_player_chooses_evenly_among_legal_actions():
 def test_the_timed_play_is_legal():
     name, strict = GAMES["fit"], {"illegal_action": "raise"}
     rounds = [
-        stepping.single(gymnasium.make(name, **strict), 200),
-        stepping.peer(gymnasium.make(name, **strict), 200),
-        stepping.vector(gymnasium.make_vec(name, 16, **strict), 20),
-        stepping.sb3(BlockVecEnv("fit", 16, **strict), 20),
+        timing.single(gymnasium.make(name, **strict), 200),
+        timing.peer(gymnasium.make(name, **strict), 200),
+        timing.vector(gymnasium.make_vec(name, 16, **strict), 20),
+        timing.sb3(BlockVecEnv("fit", 16, **strict), 20),
     ]
     assert all(play() > 0 for play in rounds * 2)
 

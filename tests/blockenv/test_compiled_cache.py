@@ -12,10 +12,10 @@ import blockenv
 
 PLAY = """
 import os, blockenv
-from blockenv import stepping
+from blockenv.engine import game_kernels
 assert blockenv.__file__.startswith(os.getcwd())
 position = blockenv.Position("fit", [".#######"] + ["........"] * 7, ["#", None, None])
-print(position.after(0)[1].points, "cached" if stepping.place.stats.cache_hits else "compiled")
+print(position.after(0)[1].points, "cached" if game_kernels.place.stats.cache_hits else "compiled")
 """
 
 
@@ -46,7 +46,7 @@ def run(code, package, **variables):
 
 
 def double_the_all_clear_bonus(package):
-    placing = package / "placing.py"
+    placing = package / "engine" / "placing.py"
     before = placing.stat()
     placing.write_text(placing.read_text().replace("all_clear = 1 -", "all_clear = 2 -"))
     os.utime(placing, ns=(before.st_atime_ns, before.st_mtime_ns))  # An upgrade may keep size and date.
@@ -77,7 +77,10 @@ def test_a_cache_file_that_a_crash_left_empty_is_made_again(package):
 def test_it_plays_where_neither_the_install_nor_the_home_can_hold_a_cache(tmp_path):
     package = fresh_copy(tmp_path)
     # Permissions do not stop root, but a file in the way stops anybody from making a folder.
-    for blocker in package / "__pycache__", package / "envs" / "__pycache__", tmp_path / "home":
+    for blocker in (
+        *(init.with_name("__pycache__") for init in package.rglob("__init__.py")),
+        tmp_path / "home",
+    ):
         blocker.touch()
     files = set(tmp_path.rglob("*"))
     step = "import gymnasium\nenv = gymnasium.make('BlockFit-v0')\nenv.reset(options={'board_number': 1})\n"

@@ -8,7 +8,7 @@ import pytest
 
 from blockenv import Game, IllegalMoveError, Position, load_rules
 from blockenv.agents.baselines import Classic
-from blockenv.board import board_bits
+from blockenv.formats.board import board_bits
 from blockenv.rules import PRESETS
 from tests.odd_rules import ODD_RULES
 from tests.reference_engine import ReferenceGame

@@ -9,8 +9,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from blockenv import Game, Position, Rules, load_rules
+from blockenv.formats.rules_file import preset_file
 from blockenv.rules import KEYS
-from blockenv.rules_file import preset_file
 
 SAMPLE = Path(__file__).parents[1] / "samples" / "rules-1.toml"
 SIZE, PIECES = "size = 7\n", 'pieces = ["#"]\n'

@@ -7,8 +7,8 @@ import numpy as np
 import pytest
 
 from blockenv import Game, Position, load_rules
-from blockenv.board import board_bits
-from blockenv.dealing import draw, pick
+from blockenv.engine.dealing import draw, pick
+from blockenv.formats.board import board_bits
 from tests import reference_engine
 
 VECTORS = json.loads((Path(__file__).parents[1] / "vectors.json").read_text())

@@ -14,7 +14,7 @@ from gymnasium.utils.env_checker import check_env
 
 from blockenv import Game, IllegalMoveError, Position
 from blockenv.agents.baselines import Classic
-from blockenv.dealing import FIRST_TRAINING_BOARD, HIGHEST_BOARD_NUMBER
+from blockenv.engine.dealing import FIRST_TRAINING_BOARD, HIGHEST_BOARD_NUMBER
 from blockenv.envs import BlockEnv, to_layout
 from blockenv.pictures import draw_rgb
 from blockenv.rules import PRESETS

@@ -15,7 +15,7 @@ from gymnasium.vector import AsyncVectorEnv, AutoresetMode, SyncVectorEnv
 from gymnasium.wrappers.vector import RecordEpisodeStatistics
 
 from blockenv import IllegalMoveError
-from blockenv.dealing import FIRST_TRAINING_BOARD
+from blockenv.engine.dealing import FIRST_TRAINING_BOARD
 from blockenv.envs import BlockVectorEnv
 from tests.envs.playing import IDS, LAYOUTS, assert_same, legal, make, mostly_legal
 from tests.odd_rules import ODD_RULES

@@ -10,8 +10,8 @@ import numpy as np
 
 from blockenv import Game
 from blockenv.agents.checkpoint import SearchNetworks, shipped_checkpoint
-from blockenv.agents.features.views import View, feature_descriptions
-from blockenv.agents.network import Network
+from blockenv.agents.search.features.views import View, feature_descriptions
+from blockenv.agents.search.network import Network
 
 _LOG_RISK_WHEN_EMPTY, _PER_CELL = -12.0, 0.125
 

@@ -75,7 +75,7 @@ def test_an_agent_that_cannot_be_loaded_says_why(name, cause):
 
 
 def test_without_the_train_extra_an_sb3_model_says_how_to_install_it(monkeypatch):
-    monkeypatch.delitem(sys.modules, "blockenv.training.sb3_loader", raising=False)
+    monkeypatch.delitem(sys.modules, "blockenv.evaluation.sb3_agent", raising=False)
     monkeypatch.setitem(sys.modules, "torch", None)
     with pytest.raises(ValueError, match=r"pip install '\.\[train\]'"):
         evaluate("sb3:model.zip", "fit")

@@ -22,7 +22,7 @@ def test_a_cluster_gives_the_threads_weights_and_losing_it_loses_no_save(tmp_pat
         assert weights(tmp_path / "cluster") == weights(tmp_path / "threads")
         with distributed.Client(cluster.address, set_as_default=False) as client:
             (imported,) = client.run(lambda: list(sys.modules)).values()
-        assert "blockenv.agents.search" in imported, "the worker did the planning"
+        assert "blockenv.agents.search.planner" in imported, "the worker did the planning"
         assert "torch" not in imported
 
         with Command(search("lost", "--cluster", cluster.address, search_rounds=10**6)) as command:

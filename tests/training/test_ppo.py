@@ -4,10 +4,10 @@ import numpy as np
 
 from blockenv.agents.afterstates import afterstates
 from blockenv.envs.sb3 import BlockVecEnv
-from blockenv.rules_file import load_rules
+from blockenv.rules import load_rules
 from blockenv.training import TrainingSettings
-from blockenv.training.ppo import PPOTrainer
-from blockenv.training.shortlist import ShortlistEnv
+from blockenv.training.ppo.shortlist import ShortlistEnv
+from blockenv.training.ppo.trainer import PPOTrainer
 
 
 def test_a_shortlist_holds_the_best_rated_moves_and_a_place_in_it_plays_that_move():

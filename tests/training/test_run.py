@@ -15,11 +15,12 @@ from blockenv.agents import hint, load
 from blockenv.agents.checkpoint import load_checkpoint
 from blockenv.cli.app import main
 from blockenv.evaluation import evaluate
-from blockenv.rules_file import load_rules
-from blockenv.training import TrainingSettings, TrainingStopped, run_loop, train
-from blockenv.training.settings_file import gather_settings
-from blockenv.training.shortlist import ShortlistEnv
-from blockenv.training.validation import FIRST_CHECK_BOARD, check_on_validation_boards
+from blockenv.rules import load_rules
+from blockenv.training import TrainingSettings, TrainingStopped, train
+from blockenv.training.ppo.shortlist import ShortlistEnv
+from blockenv.training.runs import loop
+from blockenv.training.runs.settings_file import gather_settings
+from blockenv.training.runs.validation import FIRST_CHECK_BOARD, check_on_validation_boards
 from tests.odd_rules import ODD_RULES
 from tests.training.runs import ROUND, TINY, contents, record, resuming, table, tiny, weights
 
@@ -107,7 +108,7 @@ def test_the_agent_is_the_best_checked_weights_and_not_the_latest(tmp_path, monk
         checked.append(checkpoint.digest)
         return {"moves_per_death": next(results), "median_score": 1}
 
-    monkeypatch.setattr(run_loop, "check_on_validation_boards", check)
+    monkeypatch.setattr(loop, "check_on_validation_boards", check)
     assert main(tiny(tmp_path)) == 0
     assert weights(tmp_path) == checked[1:]
     assert record(tmp_path)["best_check"] == {"steps": 3 * ROUND, "moves_per_death": 50, "median_score": 1}
@@ -142,7 +143,7 @@ class Clock:
     """Moves on a second when a row is saved, and by `check_seconds` in a check."""
 
     def __init__(self, monkeypatch, check_seconds):
-        self.now, save = 0.0, run_loop.RunFolder.save
+        self.now, save = 0.0, loop.RunFolder.save
 
         def slow_save(*arguments):
             self.now += 1
@@ -152,9 +153,9 @@ class Clock:
             self.now += check_seconds
             return {"moves_per_death": 1, "median_score": 1}
 
-        monkeypatch.setattr(run_loop, "time", self)
-        monkeypatch.setattr(run_loop.RunFolder, "save", slow_save)
-        monkeypatch.setattr(run_loop, "check_on_validation_boards", slow_check)
+        monkeypatch.setattr(loop, "time", self)
+        monkeypatch.setattr(loop.RunFolder, "save", slow_save)
+        monkeypatch.setattr(loop, "check_on_validation_boards", slow_check)
 
     def monotonic(self):
         return self.now

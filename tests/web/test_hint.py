@@ -12,9 +12,9 @@ from playwright.sync_api import expect
 from blockenv import Game, Position, load_rules
 from blockenv.agents import hint
 from blockenv.agents.checkpoint import Checkpoint, SearchNetworks, shipped_checkpoint
-from blockenv.agents.features.views import View, feature_descriptions
 from blockenv.agents.hinting import HintAgent
-from blockenv.agents.network import Network
+from blockenv.agents.search.features.views import View, feature_descriptions
+from blockenv.agents.search.network import Network
 from blockenv.cli.app import main
 from tests.web.games import ODD_RULES, random_game
 from tests.web.hosting import static_host

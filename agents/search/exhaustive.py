@@ -1,0 +1,70 @@
+"""Trying every order and place of a tray's pieces, with no network."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from blockenv.compiler.bitboard import Bitboard, first_cell, load, without_first
+from blockenv.compiler.decorators import inline, kernel
+from blockenv.engine.placing import footprint, places, settle
+from blockenv.engine.records import Record, Records
+from blockenv.position import Move, Position, kernel_arguments
+
+
+def can_place_whole(position: Position) -> bool:
+    """Whether some order and places of the pieces left in the tray place them all."""
+    return richest_partial_plan(position) is None
+
+
+def richest_partial_plan(position: Position) -> tuple[Move, ...] | None:
+    """For a tray that cannot be placed whole, the moves that score most before the game ends; else None."""
+    actions = np.full(2, -1)
+    if _explore(position.rules.table, *kernel_arguments(position), position.streak, actions):
+        return None
+    return tuple(Move.from_action(action, position.rules.size) for action in actions.tolist() if action >= 0)
+
+
+@kernel
+def _explore(
+    table: Records, words: NDArray[np.uint64], tray: Records, streak: int, actions: NDArray[np.int64]
+) -> bool:
+    """Whether the tray can be placed whole. If not, `actions` gets the best one or two moves."""
+    rules, held, most = table[0], 0, 0
+    for slot in range(3):
+        held |= int(tray[slot].cells > 0) << slot
+    for slot in range(3):
+        left, spots = held ^ 1 << slot, places(tray[slot], load(words))
+        while spots:
+            if not left:
+                return True
+            cell, spots = first_cell(spots), without_first(spots)
+            board, next_streak, points = _play(rules, load(words), streak, tray[slot], cell)
+            whole, second, more = _best_second(rules, board, next_streak, tray, left)
+            if whole:
+                return True
+            if points + more > most:
+                most, actions[0], actions[1] = points + more, slot * rules.size**2 + cell, second
+    return not held
+
+
+@inline
+def _best_second(
+    rules: Record, board: Bitboard, streak: int, tray: Records, held: int
+) -> tuple[bool, int, int]:
+    """Whether the one or two pieces left can be placed; if not, the best action (or -1) and its points."""
+    best, most = -1, 0
+    for slot in range(3):
+        left, spots = held ^ 1 << slot, places(tray[slot], board)
+        while held >> slot & 1 and spots:
+            cell, spots = first_cell(spots), without_first(spots)
+            after, _, points = _play(rules, board, streak, tray[slot], cell)
+            if not left or places(tray[left >> 1], after):
+                return True, best, most
+            if points > most:
+                best, most = slot * rules.size**2 + cell, points
+    return False, best, most
+
+
+@inline
+def _play(rules: Record, board: Bitboard, streak: int, piece: Record, cell: int) -> tuple[Bitboard, int, int]:
+    board, streak, _, bonus = settle(rules, board | footprint(piece, cell), streak)
+    return board, streak, piece.cells + bonus

@@ -1,0 +1,125 @@
+"""A block: sixteen positions that are described and rated together, and the room that this takes."""
+
+import threading
+from typing import Any
+
+import numpy as np
+
+from blockenv.compiler.bitboard import (
+    Bitboard,
+    count,
+    first_cell,
+    high_word,
+    join_words,
+    load_boards,
+    low_word,
+    store_boards,
+    without_first,
+)
+from blockenv.compiler.decorators import inline
+from blockenv.compiler.floats import LANES, Floats, load_floats, store_floats
+from blockenv.engine.placing import footprint, settle
+from blockenv.engine.records import PIECE, Record, Records
+from blockenv.piece import LARGEST
+
+MOST_INPUTS = 384
+"""No layer of a network is wider, the features included."""
+
+BLOCK = np.dtype(
+    [
+        ("low", np.uint64, LANES),  # the boards' words
+        ("high", np.uint64, LANES),
+        ("streak", np.float32, LANES),
+        ("points", np.float32, LANES),
+        ("rating", np.float32, LANES),
+        ("short_low", np.uint64, 2 * LARGEST * LANES),  # the rows, then the columns, that lack 1 to 5 cells
+        ("short_high", np.uint64, 2 * LARGEST * LANES),
+        ("features", np.float32, MOST_INPUTS * LANES),  # feature by feature, each for every lane
+        ("hidden", np.float32, MOST_INPUTS * LANES),
+        ("tray", PIECE, 3),  # the same in every lane
+        ("left", np.int64),  # a bit for each slot that still holds its piece
+        ("wanted", np.int64, 7),  # item 0 is the `View` to write; the rest fill up the cache line
+    ]
+)
+
+
+_local = threading.local()
+
+
+def thread_record(dtype: np.dtype[np.void]) -> Records:
+    """This thread's array of one such record, aligned so that no 16 floats straddle two cache lines."""
+    records: dict[int, Records] = vars(_local).setdefault("records", {})
+    if id(dtype) not in records:
+        memory = np.zeros(dtype.itemsize + 64, np.uint8)
+        records[id(dtype)] = memory[-memory.ctypes.data % 64 :][: dtype.itemsize].view(dtype)
+    return records[id(dtype)]
+
+
+@inline
+def set_lane(block: Record, lane: int, board: Bitboard, streak: int, points: int) -> None:
+    """Put one position in the block."""
+    block.low[lane], block.high[lane] = low_word(board), high_word(board)
+    block.streak[lane], block.points[lane] = streak, points
+
+
+@inline
+def set_tray(block: Record, tray: Records) -> int:
+    """Give the block its tray of `PIECE` records, none of them placed yet. Gives `block.left`."""
+    block.left = 0
+    for slot in range(3):
+        block.tray[slot] = tray[slot]
+        block.left |= int(tray[slot].cells > 0) << slot
+    return int(block.left)
+
+
+@inline
+def lane_board(block: Record, lane: int) -> Bitboard:
+    """One of the block's boards."""
+    return join_words(block.low[lane], block.high[lane])
+
+
+@inline
+def boards_of(block: Record) -> Bitboard:
+    """The block's sixteen boards."""
+    return load_boards(block.low, block.high, 0)
+
+
+@inline
+def settle_block(rules: Record, block: Record) -> None:
+    """Finish sixteen moves whose cells are filled: clear, and update the streaks and points."""
+    boards, streak, _, bonus = settle(rules, boards_of(block), load_floats(block.streak, 0))
+    store_boards(block.low, block.high, 0, boards)
+    store_floats(block.streak, 0, streak)
+    store_floats(block.points, 0, load_floats(block.points, 0) + bonus)
+
+
+@inline
+def fill_block(
+    rules: Record, block: Record, board: Bitboard, streak: int, piece: Record, spots: Bitboard
+) -> None:
+    """Put in the block the afterstates of a piece at the first sixteen of these places."""
+    for lane in range(min(count(spots), LANES)):
+        set_lane(block, lane, board | footprint(piece, first_cell(spots)), streak, piece.cells)
+        spots = without_first(spots)
+    settle_block(rules, block)
+
+
+@inline
+def put(block: Record, index: int, values: Any) -> int:
+    """Write a tuple of features from `index` on. Gives the index after them."""
+    for value in values:
+        store_floats(block.features, index * LANES, value)
+        index += 1
+    return index
+
+
+@inline
+def add(block: Record, index: int, value: Floats) -> None:
+    """Add to a feature that is already written."""
+    store_floats(block.features, index * LANES, load_floats(block.features, index * LANES) + value)
+
+
+@inline
+def scarcity(amount: Floats) -> Floats:
+    """1 for none, 1/2 for one, 1/3 for two: the last few places of a piece matter most."""
+    return 1 / (amount + 1)

@@ -1,0 +1,119 @@
+"""Small networks that rate positions, with no torch and the same bits on every machine."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from blockenv.agents.search.features.block import MOST_INPUTS
+from blockenv.agents.search.features.views import View, describe
+from blockenv.compiler.decorators import inline, routine
+from blockenv.compiler.floats import LANES, broadcast, load_floats, store_floats
+from blockenv.engine.records import Record, Records
+
+MOST_LAYERS = 4
+MOST_PARAMETERS = 65_536
+_GROUP = 8  # Units summed side by side, which hides the latency of each addition.
+
+NETWORK = np.dtype(
+    [
+        ("sees", np.int64),  # a `View`
+        ("depth", np.int64),
+        ("widths", np.int64, MOST_LAYERS + 1),
+        ("parameters", np.float32, MOST_PARAMETERS),  # for each layer, its biases and then weights by input
+    ]
+)
+
+Layer = tuple[NDArray[np.float32], NDArray[np.float32]]
+"""A weight of shape `(outputs, inputs)` and a bias of shape `(outputs,)`, as `torch.nn.Linear` holds them."""
+
+
+@dataclass(frozen=True, eq=False)
+class Network:
+    """Linear layers with ReLU between them, from a view's features to one number."""
+
+    view: View
+    layers: tuple[Layer, ...]
+
+    def __post_init__(self) -> None:
+        if not 1 <= len(self.layers) <= MOST_LAYERS:
+            raise ValueError(f"a network has 1 to {MOST_LAYERS} layers, not {len(self.layers)}")
+        if any(weight.ndim != 2 or bias.shape != weight.shape[:1] for weight, bias in self.layers):
+            raise ValueError("a network's weights and biases do not match in shape")
+        widths = self.widths
+        if [weight.shape[1] for weight, _ in self.layers] != widths[:-1] or widths[-1] != 1:
+            raise ValueError("a network's layers must feed one another and end in one output")
+        if max(widths) > MOST_INPUTS or any(width % _GROUP or not width for width in widths[1:-1]):
+            raise ValueError(
+                f"hidden layers must be multiples of {_GROUP} up to {MOST_INPUTS}, not {widths[1:-1]}"
+            )
+        if sum(weight.size + bias.size for weight, bias in self.layers) > MOST_PARAMETERS:
+            raise ValueError(f"a network has at most {MOST_PARAMETERS:,} parameters")
+        if not all(np.isfinite(array).all() for layer in self.layers for array in layer):
+            raise ValueError("a network's weights must be finite")
+
+    @property
+    def widths(self) -> list[int]:
+        """The number of inputs, then of each layer's outputs."""
+        return [self.layers[0][0].shape[1], *(len(bias) for _, bias in self.layers)]
+
+    def negated(self) -> "Network":
+        """The network whose output is the negative of this one's."""
+        weight, bias = self.layers[-1]
+        return Network(self.view, (*self.layers[:-1], (-weight, -bias)))
+
+
+def network_table(networks: Sequence[Network]) -> Records:
+    """An array with a `NETWORK` record for each."""
+    table = np.zeros(len(networks), NETWORK)
+    for record, network in zip(table, networks, strict=True):
+        parameters = np.concatenate(
+            [part for weight, bias in network.layers for part in (bias, weight.T.ravel())]
+        )
+        record["sees"], record["depth"] = network.view, len(network.layers)
+        record["widths"][: len(network.widths)] = network.widths
+        record["parameters"][: len(parameters)] = parameters
+    return table
+
+
+@routine
+def rate(rules: Record, geometry: Record, block: Record, network: Record) -> None:
+    """Set `block.rating` to the network's output. A unit adds its inputs to its bias in order."""
+    describe(rules, geometry, block, network.sees)
+    parameters, start = network.parameters, 0
+    values, spare = block.features, block.hidden
+    for layer in range(network.depth - 1):
+        inputs, outputs = network.widths[layer], network.widths[layer + 1]
+        for unit in range(0, outputs, _GROUP):
+            _hidden_group(parameters, start + unit, outputs, values, inputs, spare, unit)
+        start += (inputs + 1) * outputs
+        values, spare = spare, values
+    total = broadcast(parameters, start)
+    for index in range(network.widths[network.depth - 1]):
+        total += load_floats(values, index * LANES) * broadcast(parameters, start + 1 + index)
+    store_floats(block.rating, 0, total)
+
+
+@inline
+def _hidden_group(
+    parameters: Any, at: int, stride: int, values: Any, inputs: int, out: Any, unit: int
+) -> None:
+    a, b, c, d = _four(parameters, at)
+    e, f, g, h = _four(parameters, at + 4)
+    for index in range(inputs):
+        at += stride
+        x = load_floats(values, index * LANES)
+        p, q, r, s = _four(parameters, at)
+        a, b, c, d = a + x * p, b + x * q, c + x * r, d + x * s
+        p, q, r, s = _four(parameters, at + 4)
+        e, f, g, h = e + x * p, f + x * q, g + x * r, h + x * s
+    for total in (a, b, c, d, e, f, g, h):
+        store_floats(out, unit * LANES, max(total, 0))
+        unit += 1
+
+
+@inline
+def _four(array: Any, at: int) -> tuple[Any, Any, Any, Any]:
+    return broadcast(array, at), broadcast(array, at + 1), broadcast(array, at + 2), broadcast(array, at + 3)

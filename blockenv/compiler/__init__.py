@@ -1,0 +1,1 @@
+"""All that knows numba's or LLVM's insides. The rest of the package compiles through these names alone."""

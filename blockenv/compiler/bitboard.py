@@ -1,0 +1,210 @@
+"""`Bitboard`: a set of cells as 128 bits, for compiled code. Cell `row * size + col` is that bit.
+
+It has `&`, `|`, `^`, `~`, and shifts by less than 64. Sixteen boards side by side (`load_boards`) have the
+same operators, and a single board mixes with them, so that a rule written once serves both. Only a single
+board has `==` and a truth value. In arrays and records a board is two uint64 words, the low one first.
+"""
+
+import operator
+from collections.abc import Callable
+from typing import Any
+
+from llvmlite import ir
+from numba import types
+from numba.core import cgutils
+from numba.extending import models, register_model
+
+from blockenv.compiler.decorators import inline, overload_operator, primitive
+from blockenv.compiler.floats import FLOAT_LANES, FLOATS, LANES, call_llvm, lanes_pointer, splat
+
+Bitboard = Any
+"""Exists only in compiled code, where numba checks its use."""
+
+_WORD = ir.IntType(64)
+
+
+class _BitboardType(types.Type):
+    pass
+
+
+_ONE, _MANY = _BitboardType("Bitboard"), _BitboardType("Bitboards")
+
+
+@register_model(_BitboardType)
+def _model(manager: Any, kind: Any) -> Any:
+    word = _WORD if kind == _ONE else ir.VectorType(_WORD, LANES)
+    return models.PrimitiveModel(manager, kind, ir.LiteralStructType([word, word]))
+
+
+def to_words(bits: int) -> tuple[int, int]:
+    """Split a board held in a Python integer into its low and high words."""
+    return bits & (2**64 - 1), bits >> 64
+
+
+def from_words(words: Any) -> int:
+    """The reverse of `to_words`."""
+    return int(words[0]) | int(words[1]) << 64
+
+
+def _split(builder: Any, board: Any) -> list[Any]:
+    return [builder.extract_value(board, half) for half in range(2)]
+
+
+def _join(builder: Any, words: Any) -> Any:
+    return cgutils.make_anonymous_struct(builder, list(words))
+
+
+def _bitwise(functions: list[Any], instruction: str) -> None:
+    def lower(context: Any, builder: Any, signature: Any, boards: Any) -> Any:
+        a, b = (
+            [
+                word if kind == signature.return_type else splat(builder, word)
+                for word in _split(builder, board)
+            ]
+            for kind, board in zip(signature.args, boards, strict=True)
+        )
+        return _join(builder, map(getattr(builder, instruction), a, b))
+
+    overload_operator(functions, [(_BitboardType, _BitboardType)], lambda a, b: a if a == b else _MANY, lower)
+
+
+def _shift(functions: list[Any], emit: Callable[..., Any]) -> None:
+    def lower(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        distance = context.cast(builder, values[1], signature.args[1], types.uint64)
+        if signature.return_type == _MANY:
+            distance = splat(builder, distance)
+        return _join(builder, emit(builder, *_split(builder, values[0]), distance))
+
+    overload_operator(functions, [(_BitboardType, types.Integer)], lambda board, _: board, lower)
+
+
+def _invert(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+    return _join(builder, map(builder.not_, _split(builder, values[0])))
+
+
+def _any_cell(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+    return builder.icmp_unsigned("!=", builder.or_(*_split(builder, values[0])), _WORD(0))
+
+
+def _equal(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+    differences = map(builder.xor, _split(builder, values[0]), _split(builder, values[1]))
+    return builder.icmp_unsigned("==", builder.or_(*differences), _WORD(0))
+
+
+_bitwise([operator.and_, operator.iand], "and_")
+_bitwise([operator.or_, operator.ior], "or_")
+_bitwise([operator.xor, operator.ixor], "xor")
+# A funnel shift carries the bits that cross from one word into the other.
+_shift([operator.rshift], lambda b, low, high, by: [call_llvm(b, "fshr", high, low, by), b.lshr(high, by)])
+_shift([operator.lshift], lambda b, low, high, by: [b.shl(low, by), call_llvm(b, "fshl", high, low, by)])
+overload_operator([operator.invert], [(_BitboardType,)], lambda board: board, _invert)
+overload_operator([bool], [(_BitboardType,)], lambda _: types.boolean, _any_cell)
+overload_operator([operator.eq], [(_BitboardType, _BitboardType)], lambda *_: types.boolean, _equal)
+
+
+@primitive(_ONE)
+def join_words(context: Any, builder: Any, kinds: Any, low: Any, high: Any) -> Any:
+    """`join_words(low, high)`: the board made of two 64-bit integers."""
+    return _join(builder, [low, high])
+
+
+@primitive(types.uint64)
+def low_word(context: Any, builder: Any, kinds: Any, board: Any) -> Any:
+    """`low_word(board)`: cells 0 to 63."""
+    return builder.extract_value(board, 0)
+
+
+@primitive(types.uint64)
+def high_word(context: Any, builder: Any, kinds: Any, board: Any) -> Any:
+    """`high_word(board)`: cells 64 to 127."""
+    return builder.extract_value(board, 1)
+
+
+@primitive(lambda board: types.int64 if board == _ONE else FLOATS)
+def count(context: Any, builder: Any, kinds: Any, board: Any) -> Any:
+    """`count(board)`: how many cells it holds; an integer, or `Floats` for sixteen boards."""
+    total = builder.add(*(call_llvm(builder, "ctpop", word) for word in _split(builder, board)))
+    if kinds[0] == _ONE:
+        return total
+    return builder.sitofp(builder.trunc(total, ir.VectorType(ir.IntType(32), LANES)), FLOAT_LANES)
+
+
+def _as_integer(builder: Any, board: Any) -> Any:
+    low, high = (builder.zext(word, ir.IntType(128)) for word in _split(builder, board))
+    return builder.or_(low, builder.shl(high, high.type(64)))
+
+
+@primitive(types.int64)
+def first_cell(context: Any, builder: Any, kinds: Any, board: Any) -> Any:
+    """`first_cell(board)`: its lowest cell, which is the number of zeros below the lowest set bit."""
+    return builder.trunc(call_llvm(builder, "cttz", _as_integer(builder, board), cgutils.false_bit), _WORD)
+
+
+@primitive(_ONE)
+def without_first(context: Any, builder: Any, kinds: Any, board: Any) -> Any:
+    """`without_first(board)`: subtracting one flips the lowest set bit and only zeros besides."""
+    bits = _as_integer(builder, board)
+    rest = builder.and_(bits, builder.sub(bits, bits.type(1)))
+    return _join(builder, [builder.trunc(word, _WORD) for word in (rest, builder.lshr(rest, bits.type(64)))])
+
+
+@primitive(lambda board: board)
+def only_first(context: Any, builder: Any, kinds: Any, board: Any) -> Any:
+    """`only_first(board)`: its lowest cell alone. A word and its negative share only the lowest set bit."""
+    low, high = (builder.and_(word, builder.neg(word)) for word in _split(builder, board))
+    zero = low.type(None)
+    return _join(builder, [low, builder.select(builder.icmp_unsigned("==", low, zero), high, zero)])
+
+
+@primitive(lambda board: board)
+def reversed_cells(context: Any, builder: Any, kinds: Any, board: Any) -> Any:
+    """`reversed_cells(board)`: all 128 bits in the opposite order."""
+    return _join(builder, [call_llvm(builder, "bitreverse", word) for word in _split(builder, board)[::-1]])
+
+
+@primitive(_MANY)
+def load_boards(context: Any, builder: Any, kinds: Any, lows: Any, highs: Any, start: Any) -> Any:
+    """`load_boards(lows, highs, start)`: sixteen boards, from an array of low words and one of high words."""
+    pointers = [lanes_pointer(context, builder, kinds[0], words, start) for words in (lows, highs)]
+    return _join(builder, [builder.load(pointer, align=8) for pointer in pointers])
+
+
+@primitive(types.none)
+def store_boards(
+    context: Any, builder: Any, kinds: Any, lows: Any, highs: Any, start: Any, boards: Any
+) -> None:
+    """`store_boards(lows, highs, start, boards)`: the reverse of `load_boards`."""
+    for words, value in zip((lows, highs), _split(builder, boards), strict=True):
+        builder.store(value, lanes_pointer(context, builder, kinds[0], words, start), align=8)
+
+
+@inline
+def load(words: Any) -> Bitboard:
+    """The board in an array of two words."""
+    return join_words(words[0], words[1])
+
+
+@inline
+def store(words: Any, board: Bitboard) -> None:
+    """Write a board into an array of two words."""
+    words[0] = low_word(board)
+    words[1] = high_word(board)
+
+
+@inline
+def only_last(board: Bitboard) -> Bitboard:
+    """Its highest cell alone."""
+    return reversed_cells(only_first(reversed_cells(board)))
+
+
+@inline
+def moved_to(cells: Bitboard, cell: int) -> Bitboard:
+    """Shift cell 0 to `cell`, in two halves because one shift must be by less than 64."""
+    half = cell >> 1
+    return cells << half << (cell - half)
+
+
+@inline
+def holds(board: Bitboard, cell: int) -> bool:
+    """Whether `cell` is in the set."""
+    return bool(board & moved_to(join_words(1, 0), cell))

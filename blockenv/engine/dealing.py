@@ -1,0 +1,78 @@
+"""How a board number decides every tray. People share board numbers, so this never changes."""
+
+from typing import Any
+
+import numpy as np
+
+from blockenv.compiler.bitboard import Bitboard, load
+from blockenv.compiler.decorators import inline, routine
+from blockenv.engine.placing import places
+from blockenv.engine.records import Record
+
+HIGHEST_BOARD_NUMBER = 2**53 - 1
+FIRST_VALIDATION_BOARD = 1_000_000_000
+FIRST_TRAINING_BOARD = 2**32
+
+GOLDEN = np.uint64(0x9E3779B97F4A7C15)
+
+
+@inline
+def mix(z: Any) -> Any:
+    """SplitMix64's output function, from a uint64 to a uint64."""
+    z = (z ^ (z >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
+    z = (z ^ (z >> np.uint64(27))) * np.uint64(0x94D049BB133111EB)
+    return z ^ (z >> np.uint64(31))
+
+
+@inline
+def draw(board_number: Any, tray: int, attempt: int, slot: int) -> Any:
+    """The 32 random bits behind one slot of one attempt at a tray."""
+    counter = np.uint64(128 * tray + 4 * attempt + slot + 1)
+    return np.int64(mix(mix(np.uint64(board_number) + GOLDEN) + counter * GOLDEN) >> np.uint64(32))
+
+
+@inline
+def pick(rules: Record, drawn: int) -> int:
+    """The id of the bag's piece that a draw selects."""
+    ticket = drawn * rules.total_weight >> 32
+    piece = int(rules.first_pick[drawn >> 24])
+    while rules.running_weights[piece] <= ticket:
+        piece += 1
+    return piece
+
+
+@inline
+def can_move(rules: Record, tray: Any, board: Bitboard) -> bool:
+    """Whether any piece of a tray of ids has a legal move."""
+    bag = rules.bag
+    return bool(places(bag[tray[0]], board) or places(bag[tray[1]], board) or places(bag[tray[2]], board))
+
+
+@routine
+def deal(rules: Record, game: Record) -> None:
+    """Give the game its next tray."""
+    board, tray = load(game.board), game.trays
+    game.trays += 1
+    for attempt in range(rules.redeals + 1):
+        for slot in range(3):
+            game.tray[slot] = pick(rules, draw(game.board_number, tray, attempt, slot))
+        if rules.redeals == 0 or can_move(rules, game.tray, board):
+            return
+    _swap_in_fitting_piece(rules, game, tray)
+
+
+@routine
+def _swap_in_fitting_piece(rules: Record, game: Record, tray: int) -> None:
+    """Put a piece that has a legal move in one slot. If the bag has none, the tray stays dead."""
+    board, attempt = load(game.board), rules.redeals + 1
+    fitting_weight = 0
+    for piece in range(rules.piece_count):
+        if places(rules.bag[piece], board):
+            fitting_weight += rules.bag[piece].weight
+    ticket = draw(game.board_number, tray, attempt, 1) * fitting_weight >> 32
+    for piece in range(rules.piece_count):
+        if places(rules.bag[piece], board):
+            ticket -= rules.bag[piece].weight
+            if ticket < 0:
+                game.tray[draw(game.board_number, tray, attempt, 0) * 3 >> 32] = piece
+                return

@@ -1,0 +1,94 @@
+"""A position's JSON form, and what that shares with the text form: its keys and its game."""
+
+import difflib
+import re
+from collections.abc import Mapping
+from typing import Any
+
+from blockenv.formats.board import board_rows
+from blockenv.formats.checking import shown
+from blockenv.formats.marks import tidy
+from blockenv.formats.position_parts import Parts, checked_parts
+from blockenv.rules import PRESETS, Rules, RulesSource, load_rules
+
+KEYS = ("game", "board", "tray", "streak")
+_OTHER_WORDS = {"combo": "streak", "pieces": "tray", "hand": "tray", "grid": "board", "rules": "game"}
+_GAME_BY_SIZE = {8: "fit", 10: "puzzle"}
+
+
+def write_dict(parts: Parts) -> dict[str, Any]:
+    """`game` is a preset's name, or else the rules in full."""
+    rules = parts.rules
+    return {
+        "game": rules.preset or rules.to_dict(),
+        "board": board_rows(parts.bits, rules.size),
+        "tray": [piece and piece.picture for piece in parts.tray],
+        "streak": parts.streak,
+    }
+
+
+def read_dict(data: object, game: RulesSource | None) -> Parts:
+    """The position in parsed JSON. Keys that are not ours, such as a request's `id`, are passed over."""
+    if not isinstance(data, Mapping):
+        raise ValueError(f"a position is an object with the keys {', '.join(KEYS)}, not {shown(data)}")
+    values: dict[str, Any] = {}
+    for written, value in data.items():
+        if key := known_key(str(written)):
+            if key in values:
+                raise ValueError(f"the key {key!r} is given twice")
+            values[key] = value
+    for key in "board", "tray":
+        if key not in values:
+            raise ValueError(f"the position has no {key!r}; its keys are {', '.join(KEYS)}")
+    board, streak = values["board"], values.get("streak")
+    if isinstance(board, str):
+        board = board.strip().splitlines()
+    if not hasattr(board, "__len__"):
+        raise ValueError(f"the board must be a list of rows of text, not {shown(board)}")
+    # Some languages have only floats, and a form's field is text.
+    if isinstance(streak, float | str) and re.fullmatch(r"[0-9]{1,9}(\.0)?", str(streak).strip()):
+        streak = int(float(streak))
+    rules = choose_rules(values.get("game"), game, len(board))
+    return checked_parts(rules, board, values["tray"], 0 if streak is None else streak)
+
+
+def known_key(written: str) -> str | None:
+    """One of `KEYS`, or None for a stranger. A near miss raises, or its value would be lost in silence."""
+    word = written.strip().lower()
+    if word in KEYS:
+        return word
+    nearest = difflib.get_close_matches(word[:20], KEYS, n=1, cutoff=0.72)
+    meant = _OTHER_WORDS.get(word) or (nearest[0] if nearest and word not in ("name", "try") else None)
+    if meant and abs(len(word) - len(meant)) <= 2:
+        raise ValueError(f"unknown key {shown(written)}; did you mean {meant!r}?")
+    return None
+
+
+def choose_rules(named: Any, default: RulesSource | None, rows: int) -> Rules:
+    """The rules that a position names, else the caller's, else those that its size implies."""
+    fallback = None if default is None else load_rules(default)
+    if isinstance(named, str):
+        if preset := preset_named(named):
+            return load_rules(preset)
+        if fallback and named.strip().lower() in (fallback.name.lower(), fallback.title.lower()):
+            return fallback
+        if not named.lower().endswith(".toml"):  # A position may be a stranger's, and errors quote the file.
+            raise ValueError(
+                f"unknown game {shown(named)}; choose from {', '.join(PRESETS)}, or give a .toml rules file"
+            )
+    if named is not None:
+        return load_rules(named)
+    if fallback is None and rows not in _GAME_BY_SIZE:
+        raise ValueError(
+            f"the board has {rows} rows and no game is named; 8×8 means fit and 10×10 puzzle, "
+            "and any other size needs its game"
+        )
+    return fallback or load_rules(_GAME_BY_SIZE[rows])
+
+
+def preset_named(text: str) -> str | None:
+    """The preset with this name or title, in any letter case."""
+    name = " ".join(tidy(text).lower().split())
+    if name in PRESETS:
+        return name
+    return next((preset for preset in PRESETS if load_rules(preset).title.lower() == name), None)

@@ -1,0 +1,72 @@
+"""A tray of three slots, from users' values and to arrays."""
+
+import functools
+import numbers
+
+import numpy as np
+from numpy.typing import NDArray
+
+from blockenv.engine.records import PIECE, Records, piece_record
+from blockenv.formats.checking import shown, whole_number
+from blockenv.formats.marks import read_picture
+from blockenv.piece import LARGEST, Piece
+from blockenv.rules import Rules
+
+Tray = tuple[Piece | None, ...]
+
+_USED_RECORD = bytes(PIECE.itemsize)
+_USED_PICTURE = bytes(LARGEST * LARGEST)
+
+
+def read_tray(rules: Rules, slots: object) -> Tray:
+    """Check a user's tray of pieces, ids, pictures and None."""
+    if isinstance(slots, np.ndarray):
+        slots = slots.tolist()
+    if not isinstance(slots, list | tuple):
+        raise ValueError(
+            f"the tray must be a list of three slots, such as ['##', None, '#'], not {shown(slots)}"
+        )
+    if not slots or all(slot is None for slot in slots):
+        raise ValueError("the tray is empty; at least one of its three slots must hold a piece")
+    if len(slots) != 3:
+        raise ValueError(f"a tray has 3 slots, not {len(slots)}; a used slot is None, or null in JSON")
+    return tuple(_read_slot(rules, number, slot) for number, slot in enumerate(slots))
+
+
+def _read_slot(rules: Rules, number: int, slot: object) -> Piece | None:
+    if slot is None:
+        return None
+    try:
+        if isinstance(slot, numbers.Number):
+            return rules.pieces[whole_number("a piece's id", slot, 0, len(rules.pieces) - 1)]
+        return rules.piece(slot.picture if isinstance(slot, Piece) else read_picture(slot))
+    except ValueError as error:
+        raise ValueError(f"slot {number} of the tray: {error}") from None
+
+
+def tray_records(rules: Rules, tray: Tray) -> Records:
+    """A new array with a `records.PIECE` record for each slot. A used slot has no cells and no places."""
+    size, weights = rules.size, rules.weights
+    records = [
+        _record(piece.picture, size, 0 if piece.id is None else weights[piece.id]) if piece else _USED_RECORD
+        for piece in tray
+    ]
+    return np.frombuffer(bytearray().join(records), PIECE)  # Far quicker than indexing an array of records.
+
+
+def tray_pictures(tray: Tray) -> NDArray[np.int8]:
+    """A new array of shape `(3, 5, 5)`, with each piece at the top left."""
+    pictures = [_picture(piece.picture) if piece else _USED_PICTURE for piece in tray]
+    return np.ndarray((3, LARGEST, LARGEST), np.int8, bytearray().join(pictures))
+
+
+@functools.lru_cache(maxsize=1024)
+def _record(picture: str, size: int, weight: int) -> bytes:
+    record = piece_record(Piece(picture), size).copy()
+    record["weight"] = weight
+    return bytes(record.tobytes())
+
+
+@functools.lru_cache(maxsize=1024)
+def _picture(picture: str) -> bytes:
+    return bytes(piece_record(Piece(picture), LARGEST)["picture"][: LARGEST * LARGEST])

@@ -1,0 +1,1 @@
+"""The first stage of a run: the policy, trained by PPO."""
