@@ -13,7 +13,7 @@ _NUMBERS = ("no", "a", "two", "three", "four", "five", "six")
 _SLOTS = ("left", "middle", "right")
 
 
-def explain(position: Position, plan: Sequence[Move]) -> str:
+def explain(position: Position, plan: Sequence[Move], goal: str = "safe") -> str:
     """The most telling fact about a plan that places the whole tray."""
     steps = [position.after(plan[0])]
     for move in plan[1:]:
