@@ -8,8 +8,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from blockenv.compiler.bitboard import Bitboard, count, first_cell, load, without_first
-from blockenv.compiler.decorators import inline, kernel, routine
-from blockenv.engine.placing import clear, footprint, places, settle
+from blockenv.compiler.decorators import inline, kernel
+from blockenv.engine.placing import clear, fit_in_turn, footprint, places, settle
 from blockenv.engine.records import Record, Records, rectangle
 from blockenv.formats.checking import whole_number
 from blockenv.move import Move
@@ -124,7 +124,8 @@ def _best_move(
         legal = places(tray[slot], board)
         while legal:
             cell, legal = first_cell(legal), without_first(legal)
-            after, _, _, bonus = settle(rules, board | footprint(tray[slot], cell), streak)
+            # What a move pays does not depend on the grace.
+            after, _, _, _, bonus = settle(rules, board | footprint(tray[slot], cell), streak, 0, 0)
             holes, runs = _holes_and_runs(rules, sides, after)
             rating = tray[slot].cells + bonus - hole_cost * holes - run_cost * runs
             if rating > best:
@@ -147,7 +148,7 @@ def _follow_tips(table: Records, sides: NDArray[np.uint64], words: NDArray[np.ui
             # A piece adds few runs where it leans on the walls or on what is already built there.
             tidiness = 4 * _has_empty_3x3(rules, sides, after) - 2 * holes - runs + rules.size * lines
             if (True, awkwardness, tidiness) > best:  # Otherwise the search for room cannot matter.
-                has_room = _fit_in_turn(rules, after, one, other) or _fit_in_turn(rules, after, other, one)
+                has_room = fit_in_turn(rules, after, one, other) or fit_in_turn(rules, after, other, one)
                 if (has_room, awkwardness, tidiness) > best:
                     best, action = (has_room, awkwardness, tidiness), slot * rules.size * rules.size + cell
     return action
@@ -158,17 +159,3 @@ def _has_empty_3x3(rules: Record, sides: NDArray[np.uint64], board: Bitboard) ->
     empty = load(rules.whole) & ~board
     middles = empty & (empty << 1 & load(sides[0])) & (empty >> 1 & load(sides[1]))
     return bool(middles & middles << rules.size & middles >> rules.size)
-
-
-@routine
-def _fit_in_turn(rules: Record, board: Bitboard, first: Record, second: Record) -> bool:
-    """Whether two slots' pieces can be placed in this order. A used slot needs no room."""
-    if first.cells == 0:
-        return second.cells == 0 or bool(places(second, board))
-    legal = places(first, board)
-    while legal:
-        after, _ = clear(rules, board | footprint(first, first_cell(legal)))
-        if second.cells == 0 or places(second, after):
-            return True
-        legal = without_first(legal)
-    return False

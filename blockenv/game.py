@@ -24,9 +24,12 @@ __all__ = ["RECORD_FORMAT", "Game", "Outcome", "check_board_number"]
 RECORD_FORMAT = 1
 
 # These read a `records.GAME` record several times faster than numpy's fields do.
-_read_seen = struct.Struct("=2Q32x4B").unpack_from  # board, tray, streak
+_read_seen = struct.Struct("=2Q32x3Bx2i").unpack_from  # board, tray, streak, grace
 _read_score = struct.Struct("=24xq").unpack_from
-_OVER = 52
+_OVER = 51
+
+_FIRST_LAYOUT = struct.Struct("=48s3BB?3x")
+"""The record in a pickle made by release 0.1.0: the streak was one byte, and a used slot's id was 64."""
 
 
 def check_board_number(board_number: object) -> int:
@@ -50,6 +53,7 @@ class Game:
         self._actions = array("H")
         self._replayable = True
         self._state["board_number"] = check_board_number(board_number)
+        self._state["board"] = to_words(self._rules.start_bits)
         begin(self._rules.table, self._state, True)
 
     def _keep(self, memory: bytearray) -> None:
@@ -76,7 +80,7 @@ class Game:
         state, has_tray = game._state[0], any(position.tray)
         state["board"] = to_words(position.bits)
         state["tray"] = [piece.id if piece else NO_PIECE for piece in position.tray]
-        state["streak"] = position.streak
+        state["streak"], state["grace"] = position.streak, position.grace
         state["trays"] = int(has_tray)
         begin(game._rules.table, game._state, not has_tray)
         return game
@@ -86,6 +90,10 @@ class Game:
 
     def __setstate__(self, state: tuple[Rules, bytes, bytes, bool]) -> None:
         self._rules, memory, actions, self._replayable = state
+        if len(memory) == _FIRST_LAYOUT.size:
+            unchanged, *tray, streak, over = _FIRST_LAYOUT.unpack(memory)
+            ids = (NO_PIECE if each == 64 else each for each in tray)
+            memory = struct.pack("=48s3B?i8x", unchanged, *ids, over, streak)
         self._keep(bytearray(memory))
         self._actions = array("H", actions)
 
@@ -109,10 +117,10 @@ class Game:
     @property
     def position(self) -> Position:
         """What the player sees now."""
-        low, high, first, second, third, streak = _read_seen(self._memory)
+        low, high, first, second, third, streak, grace = _read_seen(self._memory)
         by_id = self._rules.by_id
         tray = by_id[first], by_id[second], by_id[third]
-        return Position._trusted(self._rules, high << 64 | low, tray, streak)
+        return Position._trusted(self._rules, high << 64 | low, tray, streak, grace)
 
     @property
     def board(self) -> NDArray[np.bool_]:
@@ -128,6 +136,11 @@ class Game:
     def streak(self) -> int:
         """How many moves in a row have cleared something, up to the rules' highest streak."""
         return self.position.streak
+
+    @property
+    def grace(self) -> int:
+        """How many moves with no clear the streak can still survive."""
+        return self.position.grace
 
     @property
     def score(self) -> int:
@@ -166,7 +179,7 @@ class Game:
     def record(self) -> dict[str, Any]:
         """The game so far, as JSON from which it can be replayed."""
         if not self._replayable:
-            raise ValueError("a record starts from an empty board, but this game went on from a position")
+            raise ValueError("a record starts from the first move, but this game went on from a position")
         return {
             "format": RECORD_FORMAT,
             "game": self._rules.preset or self._rules.to_dict(),

@@ -11,7 +11,7 @@ from blockenv.compiler.bitboard import from_words
 from blockenv.engine.game_kernels import SIGNED_BITS, mark_legal, place
 from blockenv.engine.records import NO_PIECE, Records
 from blockenv.formats.board import board_array
-from blockenv.formats.observation import read_observation
+from blockenv.formats.observation import read_observation, streak_type
 from blockenv.formats.position_json import read_dict, write_dict
 from blockenv.formats.position_parts import Parts, checked_parts
 from blockenv.formats.position_text import parse, read, write
@@ -34,22 +34,28 @@ class Position:
         tray: three slots, each a `Piece`, an id, a picture, or None if it is used.
             A picture of up to 5×5 need not be in the bag.
         streak: how many moves in a row have cleared something.
+        grace: how many moves with no clear the streak can still survive; by default `streak_grace`.
     """
 
-    __slots__ = ("_bits", "_rules", "_streak", "_tray")
+    __slots__ = ("_bits", "_grace", "_rules", "_streak", "_tray")
 
     def __init__(
-        self, game: RulesSource, board: Any, tray: Sequence[Piece | int | str | None], streak: int = 0
+        self,
+        game: RulesSource,
+        board: Any,
+        tray: Sequence[Piece | int | str | None],
+        streak: int = 0,
+        grace: int | None = None,
     ) -> None:
-        self._rules, self._bits, self._tray, self._streak = checked_parts(
-            load_rules(game), board, tray, streak
+        self._rules, self._bits, self._tray, self._streak, self._grace = checked_parts(
+            load_rules(game), board, tray, streak, grace
         )
 
     @staticmethod
-    def _trusted(rules: Rules, bits: int, tray: Tray, streak: int) -> "Position":
+    def _trusted(rules: Rules, bits: int, tray: Tray, streak: int, grace: int = 0) -> "Position":
         """A position from parts that the engine made, which need no checks."""
         new = object.__new__(Position)
-        new._rules, new._bits, new._tray, new._streak = rules, bits, tray, streak
+        new._rules, new._bits, new._tray, new._streak, new._grace = rules, bits, tray, streak, grace
         return new
 
     @staticmethod
@@ -82,20 +88,21 @@ class Position:
     def __repr__(self) -> str:
         form = self.to_dict()
         game = self._rules.preset or self._rules
-        return f"Position({game!r}, board={form['board']}, tray={form['tray']}, streak={self._streak})"
+        parts = ", ".join(f"{key}={value}" for key, value in form.items() if key != "game")
+        return f"Position({game!r}, {parts})"
 
-    def __reduce__(self) -> tuple[Any, tuple[Rules, int, Tray, int]]:
-        return Position._trusted, (self._rules, self._bits, self._tray, self._streak)
+    def __reduce__(self) -> tuple[Any, tuple[Rules, int, Tray, int, int]]:
+        return Position._trusted, (self._rules, self._bits, self._tray, self._streak, self._grace)
 
     def __eq__(self, other: object) -> bool:
         return self.__reduce__() == other.__reduce__() if isinstance(other, Position) else NotImplemented
 
     def __hash__(self) -> int:
-        return hash((self._bits, self._tray, self._streak))
+        return hash((self._bits, self._tray, self._streak, self._grace))
 
     @property
     def _parts(self) -> Parts:
-        return Parts(self._rules, self._bits, self._tray, self._streak)
+        return Parts(self._rules, self._bits, self._tray, self._streak, self._grace)
 
     @property
     def rules(self) -> Rules:
@@ -123,17 +130,23 @@ class Position:
         return self._streak
 
     @property
+    def grace(self) -> int:
+        """How many moves with no clear the streak can still survive."""
+        return self._grace
+
+    @property
     def approximate(self) -> bool:
         """Whether the tray holds a piece from outside the bag."""
         return any(piece and piece.id is None for piece in self._tray)
 
     @property
-    def observation(self) -> dict[str, NDArray[np.int8]]:
+    def observation(self) -> dict[str, NDArray[Any]]:
         """The position as the environments' default observation."""
         return {
             "board": self.board.view(np.int8),
             "tray": tray_pictures(self._tray),
-            "streak": np.array([self._streak], np.int8),
+            "streak": np.array([self._streak], streak_type(self._rules)),
+            **({"grace": np.array([self._grace], np.int8)} if self._rules.highest_grace else {}),
         }
 
     @property
@@ -172,12 +185,12 @@ class Position:
         rules = self._rules
         action = action_number(move, rules.size)
         words, records = kernel_arguments(self)
-        points, cleared, streak = place(rules.table, words, records, self._streak, action)
+        points, cleared, streak, grace = place(rules.table, words, records, self._streak, self._grace, action)
         if not points:
             raise why_illegal(self, action)
         used = action // rules.size**2
         tray = (*self._tray[:used], None, *self._tray[used + 1 :])
-        position = Position._trusted(rules, from_words(words), tray, streak)
+        position = Position._trusted(rules, from_words(words), tray, streak, grace)
         return position, outcome(rules.clears, rules.size, points, cleared)
 
 

@@ -10,15 +10,17 @@ from itertools import product
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from blockenv.compiler.bitboard import to_words
 from blockenv.engine.records import Records, cell_bits, rules_table
 from blockenv.formats.bag import read_bag
 from blockenv.formats.checking import known_keys, shown
-from blockenv.formats.rule_keys import KEYS, LIMITS, checked_keys
+from blockenv.formats.rule_keys import KEYS, LIMITS, OPTIONAL_KEYS, checked_keys, tiles_of
 from blockenv.formats.rules_file import preset_file, read_rules_file
+from blockenv.formats.scoring_keys import DEFAULT_LINE_BONUS, bonus_pays, most_lines
 from blockenv.piece import Piece
 
 FORMAT = 1
-PRESETS = ("fit", "puzzle", "blast", "boxes", "tenten")
+PRESETS = ("fit", "puzzle", "blast", "boxes", "tenten", "combo")
 
 
 class Region(NamedTuple):
@@ -39,8 +41,15 @@ class Rules:
         weights: how often each piece is dealt, relative to the others.
         clears: the regions that empty when full, out of "rows", "columns" and "boxes".
         box: the height and width of a box, if boxes clear.
-        line_bonus: `k` regions cleared at once pay this times `k(k+1)/2` times the streak.
+        line_bonus: `k` regions cleared at once pay this times `k(k+1)/2`.
+        line_points: what 1, 2, 3… regions pay instead, or None if `line_bonus` can say it. See `line_pays`.
+        streak_multiplies: whether that pay is multiplied by the streak.
+        streak_bonus: what a clear pays besides, for each earlier step of its streak.
+        streak_grace: how many moves with no clear a streak survives.
+        grace_per_piece: more of them, for each piece left in the tray by the clearing move.
         redeals: how often a tray with no legal move is dealt again, before a piece is swapped.
+        redeal_until: "one-fits", or "all-fit" to look first for a tray that can be placed whole.
+        start: the rows of the first board, or None for an empty one.
     """
 
     name: str
@@ -51,10 +60,17 @@ class Rules:
     clears: tuple[str, ...] = ("rows", "columns")
     box: tuple[int, int] | None = None
     highest_streak: int = 1
-    line_bonus: int = 10
+    line_bonus: int = DEFAULT_LINE_BONUS
     all_clear_bonus: int = 0
     redeals: int = 0
     par: int | None = None
+    line_points: tuple[int, ...] | None = None
+    streak_multiplies: bool = True
+    streak_bonus: int = 0
+    streak_grace: int = 0
+    grace_per_piece: int = 0
+    redeal_until: str = "one-fits"
+    start: tuple[str, ...] | None = None
 
     def __post_init__(self) -> None:
         for key, value in checked_keys(vars(self)).items():
@@ -83,8 +99,22 @@ class Rules:
     @cached_property
     def tiles(self) -> tuple[tuple[int, int], ...]:
         """The height and width of each kind of region in `clears`. Each kind tiles the board."""
-        shapes = {"rows": (1, self.size), "columns": (self.size, 1), "boxes": self.box or (0, 0)}
-        return tuple(shapes[kind] for kind in self.clears)
+        return tuple(tiles_of(self.size, self.clears, self.box).values())
+
+    @cached_property
+    def line_pays(self) -> tuple[int, ...]:
+        """What 1, 2, 3… lines pay before the streak, up to the most that one move can clear."""
+        return self.line_points or bonus_pays(self.line_bonus, most_lines(self.size, self.tiles, self.pieces))
+
+    @cached_property
+    def highest_grace(self) -> int:
+        """The most grace that a position can have. Where it is 0, nothing shows a grace."""
+        return self.streak_grace + 2 * self.grace_per_piece
+
+    @cached_property
+    def start_bits(self) -> int:
+        """The first board, as `Position.bits` holds one."""
+        return sum(1 << cell for cell, mark in enumerate("".join(self.start or ())) if mark == "#")
 
     @cached_property
     def regions(self) -> tuple[Region, ...]:
@@ -99,7 +129,9 @@ class Rules:
     @cached_property
     def table(self) -> Records:
         """These rules as compiled code reads them: an array of one `records.RULES` record."""
-        return rules_table({key: getattr(self, key) for key in LIMITS}, self.tiles, self.pieces, self.weights)
+        plain = {key: getattr(self, key) for key in (*LIMITS, "streak_multiplies")}
+        plain |= {"all_fit": self.redeal_until == "all-fit", "start": to_words(self.start_bits)}
+        return rules_table(plain, self.line_points or (), self.tiles, self.pieces, self.weights)
 
     @cached_property
     def bag(self) -> Records:
@@ -136,13 +168,17 @@ class Rules:
 
     def to_dict(self) -> dict[str, Any]:
         """The rules in full, as game records, checkpoints and the browser hold them."""
+        optional = {
+            key: value for key in OPTIONAL_KEYS if (value := getattr(self, key)) != getattr(Rules, key)
+        }
         return {
             "format": FORMAT,
             "name": self.name,
             "title": self.title,
             "clears": list(self.clears),
             **({"box": list(self.box)} if self.box else {}),
-            **{key: getattr(self, key) for key in LIMITS},
+            **{key: getattr(self, key) for key in LIMITS if key not in OPTIONAL_KEYS},
+            **{key: list(value) if isinstance(value, tuple) else value for key, value in optional.items()},
             "par": self.par,
             "pieces": [
                 {"picture": piece.picture, "weight": weight}

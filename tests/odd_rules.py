@@ -21,5 +21,20 @@ ODD_RULES = {
         "ten-small-boxes": {"size": 10, "clears": ["columns", "boxes"], "box": [2, 2]},
         "eleven": {"size": 11, "redeals": 3},
         "eleven-heavy": {"size": 11, "pieces": [{"pictures": ["#####", "#/#/#"], "weight": 2**30}]},
+        "six-graceful": {
+            "size": 6,
+            "line_points": [18, 46, 5, 102, 130, 0, 186, 214, 242, 270],
+            "streak_multiplies": False,
+            "streak_bonus": 10,
+            "grace_per_piece": 2,
+            "line_bonus": 10,
+        },
+        "seven-long-streaks": {"size": 7, "highest_streak": 1000, "streak_bonus": 3},
+        "six-fair-level": {
+            "size": 6,
+            "redeals": 2,
+            "redeal_until": "all-fit",
+            "start": ["#.#...", "..#.#.", "......", "##...#", "......", ".#..##"],
+        },
     }.items()
 }

@@ -5,7 +5,7 @@ from numpy.typing import NDArray
 
 from blockenv.compiler.bitboard import Bitboard, first_cell, load, without_first
 from blockenv.compiler.decorators import inline, kernel
-from blockenv.engine.placing import footprint, places, settle
+from blockenv.engine.placing import footprint, pieces_in, places, settle
 from blockenv.engine.records import Record, Records
 from blockenv.position import Move, Position, kernel_arguments
 
@@ -18,14 +18,19 @@ def can_place_whole(position: Position) -> bool:
 def richest_partial_plan(position: Position) -> tuple[Move, ...] | None:
     """For a tray that cannot be placed whole, the moves that score most before the game ends; else None."""
     actions = np.full(2, -1)
-    if _explore(position.rules.table, *kernel_arguments(position), position.streak, actions):
+    if _explore(position.rules.table, *kernel_arguments(position), position.streak, position.grace, actions):
         return None
     return tuple(Move.from_action(action, position.rules.size) for action in actions.tolist() if action >= 0)
 
 
 @kernel
 def _explore(
-    table: Records, words: NDArray[np.uint64], tray: Records, streak: int, actions: NDArray[np.int64]
+    table: Records,
+    words: NDArray[np.uint64],
+    tray: Records,
+    streak: int,
+    grace: int,
+    actions: NDArray[np.int64],
 ) -> bool:
     """Whether the tray can be placed whole. If not, `actions` gets the best one or two moves."""
     rules, held, most = table[0], 0, 0
@@ -37,7 +42,9 @@ def _explore(
             if not left:
                 return True
             cell, spots = first_cell(spots), without_first(spots)
-            board, next_streak, points = _play(rules, load(words), streak, tray[slot], cell)
+            filled = load(words) | footprint(tray[slot], cell)
+            board, next_streak, _, _, bonus = settle(rules, filled, streak, grace, pieces_in(tray) - 1)
+            points = tray[slot].cells + bonus
             whole, second, more = _best_second(rules, board, next_streak, tray, left)
             if whole:
                 return True
@@ -56,15 +63,10 @@ def _best_second(
         left, spots = held ^ 1 << slot, places(tray[slot], board)
         while held >> slot & 1 and spots:
             cell, spots = first_cell(spots), without_first(spots)
-            after, _, points = _play(rules, board, streak, tray[slot], cell)
+            after, _, _, _, bonus = settle(rules, board | footprint(tray[slot], cell), streak, 0, 0)
+            points = tray[slot].cells + bonus
             if not left or places(tray[left >> 1], after):
                 return True, best, most
             if points > most:
                 best, most = slot * rules.size**2 + cell, points
     return False, best, most
-
-
-@inline
-def _play(rules: Record, board: Bitboard, streak: int, piece: Record, cell: int) -> tuple[Bitboard, int, int]:
-    board, streak, _, bonus = settle(rules, board | footprint(piece, cell), streak)
-    return board, streak, piece.cells + bonus

@@ -4,9 +4,9 @@ from typing import Any
 
 import numpy as np
 
-from blockenv.compiler.bitboard import Bitboard, load
+from blockenv.compiler.bitboard import Bitboard, first_cell, load, without_first
 from blockenv.compiler.decorators import inline, routine
-from blockenv.engine.placing import places
+from blockenv.engine.placing import clear, fit_in_turn, footprint, places
 from blockenv.engine.records import Record
 
 HIGHEST_BOARD_NUMBER = 2**53 - 1
@@ -53,12 +53,40 @@ def deal(rules: Record, game: Record) -> None:
     """Give the game its next tray."""
     board, tray = load(game.board), game.trays
     game.trays += 1
+    if rules.all_fit and _deal_whole(rules, game, tray):
+        return
     for attempt in range(rules.redeals + 1):
-        for slot in range(3):
-            game.tray[slot] = pick(rules, draw(game.board_number, tray, attempt, slot))
+        _attempt(rules, game, tray, attempt)
         if rules.redeals == 0 or can_move(rules, game.tray, board):
             return
     _swap_in_fitting_piece(rules, game, tray)
+
+
+@inline
+def _attempt(rules: Record, game: Record, tray: int, attempt: int) -> None:
+    for slot in range(3):
+        game.tray[slot] = pick(rules, draw(game.board_number, tray, attempt, slot))
+
+
+@routine
+def _deal_whole(rules: Record, game: Record, tray: int) -> bool:
+    """Deal the first attempt whose three pieces can all be placed, in some order. Gives whether one can."""
+    board, bag = load(game.board), rules.bag
+    for attempt in range(rules.redeals + 1):
+        _attempt(rules, game, tray, attempt)
+        for slot in range(3):
+            first, one, other = (
+                bag[game.tray[slot]],
+                bag[game.tray[(slot + 1) % 3]],
+                bag[game.tray[(slot + 2) % 3]],
+            )
+            legal = places(first, board)
+            while legal:
+                after, _ = clear(rules, board | footprint(first, first_cell(legal)))
+                if fit_in_turn(rules, after, one, other) or fit_in_turn(rules, after, other, one):
+                    return True
+                legal = without_first(legal)
+    return False
 
 
 @routine

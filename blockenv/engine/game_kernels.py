@@ -6,7 +6,7 @@ from numpy.typing import NDArray
 from blockenv.compiler.bitboard import Bitboard, first_cell, holds, join_words, load, store, without_first
 from blockenv.compiler.decorators import inline, kernel, routine
 from blockenv.engine.dealing import can_move, deal
-from blockenv.engine.placing import footprint, full_corners, places, settle
+from blockenv.engine.placing import footprint, full_corners, pieces_in, places, settle
 from blockenv.engine.records import Record, Records
 from blockenv.engine.stepping import advance
 
@@ -16,7 +16,7 @@ SIGNED_BITS = 63
 
 @kernel
 def begin(table: Records, state: Records, needs_tray: bool) -> None:
-    """Make a game ready whose board, board number and streak are set."""
+    """Make a game ready whose board, board number, streak and grace are set."""
     rules, game = table[0], state[0]
     if needs_tray:
         deal(rules, game)
@@ -37,17 +37,17 @@ def play(table: Records, state: Records, action: int) -> tuple[int, int]:
 
 @kernel
 def place(
-    table: Records, board: NDArray[np.uint64], tray: Records, streak: int, action: int
-) -> tuple[int, int, int]:
-    """Like `play`, on a board alone, which it changes. Also gives the new streak."""
+    table: Records, board: NDArray[np.uint64], tray: Records, streak: int, grace: int, action: int
+) -> tuple[int, int, int, int]:
+    """Like `play`, on a board alone, which it changes. Also gives the new streak and grace."""
     rules = table[0]
     slot, cell = divmod(action, rules.size * rules.size)
     if not holds(places(tray[slot], load(board)), cell):
-        return 0, 0, 0
+        return 0, 0, 0, 0
     filled = load(board) | footprint(tray[slot], cell)
-    settled, streak, _, bonus = settle(rules, filled, streak)
+    settled, streak, grace, _, bonus = settle(rules, filled, streak, grace, pieces_in(tray) - 1)
     store(board, settled)
-    return tray[slot].cells + bonus, _full_regions(rules, filled), streak
+    return tray[slot].cells + bonus, _full_regions(rules, filled), streak, grace
 
 
 @kernel

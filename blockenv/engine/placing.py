@@ -1,13 +1,13 @@
 """The rules of a move: where a piece fits, what clears and what it scores.
 
-All but `footprint` work on one board or on sixteen at once.
+`places`, `clear` and `settle` work on one board with integers, or on sixteen at once with `Floats`.
 """
 
 from typing import Any
 
-from blockenv.compiler.bitboard import Bitboard, count, load, moved_to
-from blockenv.compiler.decorators import inline
-from blockenv.engine.records import Record
+from blockenv.compiler.bitboard import Bitboard, count, first_cell, load, moved_to, without_first
+from blockenv.compiler.decorators import inline, routine
+from blockenv.engine.records import Record, Records
 
 
 @inline
@@ -54,10 +54,47 @@ def clear(rules: Record, filled: Bitboard) -> tuple[Bitboard, Any]:
 
 
 @inline
-def settle(rules: Record, filled: Bitboard, streak: Any) -> tuple[Bitboard, Any, Any, Any]:
-    """What follows once a piece's cells are filled: the board, the streak, the lines and the bonus points."""
+def line_pay(rules: Record, lines: Any) -> Any:
+    """What so many lines pay before the streak. More lines than the rules list pay as the last listed."""
+    pay = lines * (lines + 1) // 2 * rules.line_bonus
+    for fewer in range(rules.listed_lines):
+        pay += min(max(lines - fewer, 0), 1) * rules.line_steps[fewer]
+    return pay
+
+
+@inline
+def settle(
+    rules: Record, filled: Bitboard, streak: Any, grace: Any, pieces_left: int
+) -> tuple[Bitboard, Any, Any, Any, Any]:
+    """What follows once a piece's cells are filled: the board, streak, grace, lines and bonus points.
+
+    `pieces_left` counts the tray after this move, before any new deal.
+    """
     board, lines = clear(rules, filled)
-    streak = min(streak + 1, rules.highest_streak) * min(lines, 1)
-    all_clear = 1 - min(count(board), 1)
-    bonus = lines * (lines + 1) // 2 * rules.line_bonus * streak + all_clear * rules.all_clear_bonus
-    return board, streak, lines, bonus
+    cleared, all_clear = min(lines, 1), 1 - min(count(board), 1)
+    streak = min(streak + cleared, rules.highest_streak) * min(lines + grace, 1)
+    renewed = rules.streak_grace + rules.grace_per_piece * pieces_left
+    grace = cleared * renewed + (1 - cleared) * max(grace - 1, 0)
+    pay = line_pay(rules, lines)
+    for_each_step = pay * rules.streak_multiplies + cleared * rules.streak_bonus
+    return board, streak, grace, lines, pay + (streak - 1) * for_each_step + all_clear * rules.all_clear_bonus
+
+
+@routine
+def fit_in_turn(rules: Record, board: Bitboard, first: Record, second: Record) -> bool:
+    """Whether two slots' pieces can be placed in this order. A used slot needs no room."""
+    if first.cells == 0:
+        return second.cells == 0 or bool(places(second, board))
+    legal = places(first, board)
+    while legal:
+        after, _ = clear(rules, board | footprint(first, first_cell(legal)))
+        if second.cells == 0 or places(second, after):
+            return True
+        legal = without_first(legal)
+    return False
+
+
+@inline
+def pieces_in(tray: Records) -> int:
+    """How many of three `PIECE` records are pieces, and not used slots."""
+    return int(tray[0].cells > 0) + int(tray[1].cells > 0) + int(tray[2].cells > 0)

@@ -14,7 +14,9 @@ Record = Any
 """One record, whose fields compiled code reads as attributes."""
 Records = NDArray[np.void]
 
-MOST_PIECES = 64
+MOST_PIECES = 128
+MOST_LINES = 19
+"""A 5×5 piece touches five rows, five columns and at most nine boxes."""
 HIGHEST_TOTAL_WEIGHT = 2**31
 """A 32-bit draw times this still fits a signed 64-bit integer."""
 NO_PIECE = MOST_PIECES
@@ -48,15 +50,23 @@ REGIONS = np.dtype(
 RULES = np.dtype(
     [
         ("whole", *_BOARD),  # every cell of the board
+        ("start", *_BOARD),
         ("size", np.int64),
         ("highest_streak", np.int64),
-        ("line_bonus", np.int64),
+        ("line_bonus", np.int64),  # 0 where the rules list `line_points`
+        ("listed_lines", np.int64),  # how many they list
+        ("streak_multiplies", np.int64),
+        ("streak_bonus", np.int64),
+        ("streak_grace", np.int64),
+        ("grace_per_piece", np.int64),
         ("all_clear_bonus", np.int64),
         ("redeals", np.int64),
+        ("all_fit", np.int64),  # 1 if re-deals look for a tray that can be placed whole
         ("region_kinds", np.int64),
         ("regions", REGIONS, 3),
         ("piece_count", np.int64),
         ("total_weight", np.int64),
+        ("line_steps", np.int64, MOST_LINES),  # what each further line adds to `line_points`
         ("running_weights", np.int64, MOST_PIECES),
         ("first_pick", np.uint8, 256),  # by a draw's top byte, the first piece that it can pick
         ("bag", PIECE, MOST_PIECES + 1),
@@ -72,8 +82,9 @@ GAME = np.dtype(
         ("moves", np.int64),
         ("trays", np.int64),  # how many have been dealt
         ("tray", np.uint8, 3),
-        ("streak", np.uint8),
         ("over", np.bool_),
+        ("streak", np.int32),
+        ("grace", np.int32),
     ],
     align=True,
 )
@@ -105,7 +116,8 @@ def piece_record(piece: Piece, size: int) -> Record:
 
 
 def rules_table(
-    numbers: Mapping[str, int],
+    numbers: Mapping[str, Any],
+    line_points: Sequence[int],
     tiles: Sequence[tuple[int, int]],
     pieces: Sequence[Piece],
     weights: Sequence[int],
@@ -115,6 +127,9 @@ def rules_table(
     record, size, count = table[0], numbers["size"], len(pieces)
     for key, number in numbers.items():
         record[key] = number
+    if line_points:
+        record["line_bonus"], record["listed_lines"] = 0, len(line_points)
+        record["line_steps"][: len(line_points)] = np.diff(line_points, prepend=0)
     record["whole"] = rectangle(size, range(size), range(size))
     record["region_kinds"] = len(tiles)
     for regions, (height, width) in zip(record["regions"], tiles, strict=False):

@@ -14,7 +14,7 @@ def start(rules: Record, game: Record, board_number: Any, board: Bitboard) -> No
     """Begin a game on a board that has no full region."""
     store(game.board, board)
     game.board_number = board_number
-    game.score = game.moves = game.trays = game.streak = 0
+    game.score = game.moves = game.trays = game.streak = game.grace = 0
     deal(rules, game)
     game.over = not can_move(rules, game.tray, board)
 
@@ -31,13 +31,14 @@ def advance(rules: Record, game: Record, slot: int, cell: int) -> tuple[int, int
 def make_move(rules: Record, game: Record, slot: int, cell: int) -> tuple[int, int]:
     """All of `advance` but setting `game.over`, for callers who go on to find the legal moves anyway."""
     piece = rules.bag[game.tray[slot]]
-    board, streak, lines, bonus = settle(rules, load(game.board) | footprint(piece, cell), int(game.streak))
+    game.tray[slot] = NO_PIECE
+    left = int(game.tray[0] != NO_PIECE) + int(game.tray[1] != NO_PIECE) + int(game.tray[2] != NO_PIECE)
+    filled = load(game.board) | footprint(piece, cell)
+    board, game.streak, game.grace, lines, bonus = settle(rules, filled, game.streak, game.grace, left)
     points = piece.cells + bonus
     store(game.board, board)
-    game.tray[slot] = NO_PIECE
-    game.streak = streak
     game.score += points
     game.moves += 1
-    if game.tray[0] == NO_PIECE and game.tray[1] == NO_PIECE and game.tray[2] == NO_PIECE:
+    if not left:
         deal(rules, game)
     return points, lines

@@ -74,6 +74,8 @@ class Batch(Episodes):
             *outcome,
             *reported,
         )
+        if self.extended:
+            observations = self.extend(observations, records)
         self.illegal_ends.add(int(np.count_nonzero(reported[-1])))
         return Step(observations, *outcome, _infos(mask, *reported), finals)
 

@@ -42,7 +42,7 @@ def _begin(rules: Record, episode: Record, board_number: Any, board: Bitboard) -
 @inline
 def start_next(rules: Record, episode: Record, crowding: int) -> None:
     """Start the stream's next game, after up to `crowding` random moves."""
-    _begin(rules, episode, _next_board_number(episode), join_words(0, 0))
+    _begin(rules, episode, _next_board_number(episode), load(rules.start))
     if crowding:
         _crowd(rules, episode, crowding)
 
@@ -56,7 +56,7 @@ def _crowd(rules: Record, episode: Record, crowding: int) -> None:
         _play_at_random(rules, game)
         if game.over:
             moves = game.moves - 1
-            _begin(rules, episode, np.int64(game.board_number), join_words(0, 0))
+            _begin(rules, episode, np.int64(game.board_number), load(rules.start))
     game.score = game.moves = 0
 
 
@@ -111,7 +111,7 @@ def start_episodes(
     """Start every episode. Those given a board number or a board, as two words, are not crowded."""
     for index in range(len(episodes)):
         episode = episodes[index]
-        if board_number == FROM_STREAM and not (low or high):
+        if board_number == FROM_STREAM and join_words(low, high) == load(table[0].start):
             start_next(table[0], episode, crowding)
         else:
             number = _next_board_number(episode) if board_number == FROM_STREAM else board_number

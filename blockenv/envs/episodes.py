@@ -12,10 +12,11 @@ from blockenv.engine.dealing import HIGHEST_BOARD_NUMBER
 from blockenv.engine.records import NO_PIECE, Records
 from blockenv.envs.episode_kernels import EPISODE, FROM_STREAM, first_illegal, start_episodes
 from blockenv.envs.illegal_ends import IllegalEnds
-from blockenv.envs.layouts import LAYOUTS, TRAY_SHAPE, Observation, observation_space
+from blockenv.envs.layouts import LAYOUTS, TRAY_SHAPE, Observation, observation_space, to_layout
 from blockenv.envs.observing import DICT, write_masks, write_observations
 from blockenv.envs.seeding import streams
 from blockenv.formats.checking import check_choice, whole_number
+from blockenv.formats.observation import streak_type
 from blockenv.pictures import draw_rgb, draw_text
 from blockenv.position import IllegalMoveError, Position, why_illegal
 from blockenv.rules import RulesSource, load_rules
@@ -31,7 +32,8 @@ class Episodes:
 
     Attributes:
         records: `episode.EPISODE` records, which are the whole state of the games.
-        layout: the observation's layout, as kernels take it.
+        layout: the layout that kernels write.
+        extended: whether observations hold a grace or a long streak. Kernels write neither, so `extend` does.
     """
 
     def __init__(
@@ -49,7 +51,9 @@ class Episodes:
         check_choice("render_mode", render_mode, (None, *RENDER_MODES))
         self.rules = load_rules(game)
         self.observation_space = observation_space(self.rules, observation)
-        self.layout = LAYOUTS.index(observation)
+        self._layout_name, self._streak_type = observation, streak_type(self.rules)
+        self.extended = self.rules.highest_grace > 0 or self._streak_type is not np.int8
+        self.layout = DICT if self.extended else LAYOUTS.index(observation)
         self.raises = illegal_action == "raise"
         self.crowding = whole_number("crowding", crowding, 0, MOST_CROWDING)
         self.render_mode = render_mode
@@ -93,7 +97,7 @@ class Episodes:
         number, board = ((options or {}).get(key) for key in ("board_number", "board"))
         if number is not None:
             number = whole_number("board_number", number, 1, HIGHEST_BOARD_NUMBER)
-        bits = 0 if board is None else Position(self.rules, board, [0, None, None]).bits
+        bits = self.rules.start_bits if board is None else Position(self.rules, board, [0, None, None]).bits
         crowding = self.crowding if board is None else 0
         words = np.array(to_words(bits), np.uint64)
         start_episodes(self.rules.table, records, crowding, number or FROM_STREAM, *words)
@@ -114,19 +118,26 @@ class Episodes:
         streak, tray = new((count, 1), np.int8), new((count, *TRAY_SHAPE), np.int8)
         return {"board": board, "streak": streak, "tray": tray}, (board.ravel(), tray.ravel(), streak.ravel())
 
+    def extend(self, observations: dict[str, Any], records: Any) -> Observation:
+        """Finish what kernels wrote for these records, or for this one record."""
+        games = records["game"]
+        observations["streak"] = np.array(games["streak"], self._streak_type)[..., np.newaxis]
+        if self.rules.highest_grace:
+            observations["grace"] = np.array(games["grace"], np.int8)[..., np.newaxis]
+        return observations if self._layout_name == "dict" else to_layout(observations, self._layout_name)
+
     def observations(self, records: Records) -> Observation:
         """The observations of these records, as a batch."""
         observations, parts = self.blank_observations(len(records))
         write_observations(self.rules.table, records, self.layout, *parts)
-        return observations
+        return self.extend(observations, records) if self.extended else observations
 
     def each_observation(self, records: Records) -> list[Observation]:
         """The observations of these records, one by one."""
         batch = self.observations(records)
-        if self.layout != DICT:
+        if not isinstance(batch, dict):
             return list(batch)
-        parts = zip(batch["board"], batch["streak"], batch["tray"], strict=True)
-        return [{"board": board, "streak": streak, "tray": tray} for board, streak, tray in parts]
+        return [dict(zip(batch, parts, strict=True)) for parts in zip(*batch.values(), strict=True)]
 
     def masks(self, records: Records) -> NDArray[np.int8]:
         """The masks of these records."""
@@ -138,7 +149,9 @@ class Episodes:
         """What the player of one game sees."""
         game = self.running()["game"][index]
         tray = tuple(None if each == NO_PIECE else self.rules.pieces[each] for each in game["tray"].tolist())
-        return Position._trusted(self.rules, from_words(game["board"]), tray, int(game["streak"]))
+        return Position._trusted(
+            self.rules, from_words(game["board"]), tray, int(game["streak"]), int(game["grace"])
+        )
 
     def render(self, index: int) -> Any:
         """One game as text or as an RGB array, or None without a render mode."""

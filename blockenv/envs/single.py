@@ -63,7 +63,8 @@ class BlockEnv(Env[Observation, int | np.integer[Any]]):
         self.observation_space = episodes.observation_space
         self.action_space = spaces.Discrete(self.rules.action_count)
         self._action_count = self.rules.action_count
-        self._shape = self.observation_space.shape or (self.rules.size, self.rules.size)
+        board_shape = self.rules.size, self.rules.size
+        self._shape = board_shape if episodes.layout == DICT else self.observation_space.shape or ()
         self._running = False
         self._score = self._board_number = 0
 
@@ -130,6 +131,8 @@ class BlockEnv(Env[Observation, int | np.integer[Any]]):
         result = kernel(
             self.rules.table, episodes.records, argument, episodes.layout, board, tray, streak, mask
         )
+        if episodes.extended:
+            observation = episodes.extend(observation, episodes.records[0])
         return observation, mask, result
 
     def action_masks(self) -> NDArray[np.bool_]:

@@ -6,10 +6,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from blockenv.formats.checking import shown
+from blockenv.formats.dealing_keys import REGION_NAMES
 from blockenv.formats.marks import plain_marks
 from blockenv.rules import Region, Rules
-
-_SINGULAR = {"rows": "row", "columns": "column", "boxes": "box"}
 
 
 def board_bits(rules: Rules, board: Any) -> int:
@@ -28,7 +27,7 @@ def board_bits(rules: Rules, board: Any) -> int:
     marks = "".join(_row_marks(rules, number, row) for number, row in enumerate(board))
     bits = int(marks[::-1].replace("#", "1").replace(".", "0"), 2)
     if region := full_region(rules, bits):
-        name = f"{_SINGULAR[region.kind]} {region.number}"
+        name = f"{REGION_NAMES[region.kind]} {region.number}"
         raise ValueError(f"{name} of the board (counted from 0) is full; it would have cleared, so empty it")
     return bits
 

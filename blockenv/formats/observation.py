@@ -15,13 +15,22 @@ from blockenv.rules import Rules
 _TRAY_SHAPE = (3, LARGEST, LARGEST)
 
 
+def streak_type(rules: Rules) -> type[np.signedinteger[Any]]:
+    """The type of an observation's streak, and of the whole of a `flat` or `planes` one."""
+    return np.int8 if rules.highest_streak <= np.iinfo(np.int8).max else np.int32
+
+
 def read_observation(rules: Rules, observation: Any) -> Parts:
     """The position in one game's observation, in any layout."""
     shapes = {"board": (rules.size, rules.size), "tray": _TRAY_SHAPE, "streak": (1,)}
+    shapes |= {"grace": (1,)} if rules.highest_grace else {}
     if not isinstance(observation, Mapping):
         observation = _as_dict(rules, np.asarray(observation))
     if not shapes.keys() <= observation.keys():
-        raise ValueError(f"an observation has the keys board, tray and streak, not {shown([*observation])}")
+        *some, last = shapes
+        raise ValueError(
+            f"an observation has the keys {', '.join(some)} and {last}, not {shown([*observation])}"
+        )
     arrays = {key: np.atleast_1d(observation[key]) for key in shapes}
     for key, shape in shapes.items():
         if arrays[key].shape != shape:
@@ -35,21 +44,30 @@ def read_observation(rules: Rules, observation: Any) -> Parts:
         "/".join("".join(".#"[int(cell)] for cell in row) for row in slot.tolist()) if slot.any() else None
         for slot in arrays["tray"]
     ]
-    streak = arrays["streak"].item()
-    if isinstance(streak, float) and streak.is_integer():
-        streak = int(streak)
-    return checked_parts(rules, arrays["board"], tray, streak)
+    grace = _count(arrays["grace"]) if rules.highest_grace else 0
+    return checked_parts(rules, arrays["board"], tray, _count(arrays["streak"]), grace)
+
+
+def _count(array: NDArray[Any]) -> object:
+    count = array.item()
+    return int(count) if isinstance(count, float) and count.is_integer() else count
 
 
 def _as_dict(rules: Rules, array: NDArray[Any]) -> dict[str, Any]:
     """A `flat` or `planes` observation as a `dict` one."""
-    size, cells = rules.size, rules.size**2
-    flat, planes = (cells + 1 + math.prod(_TRAY_SHAPE),), (5, size, size)
+    size, cells, counts = rules.size, rules.size**2, 2 if rules.highest_grace else 1
+    flat, planes = (cells + counts + math.prod(_TRAY_SHAPE),), (4 + counts, size, size)
     if array.shape == flat:
-        board, streak, tray = np.split(array, [cells, cells + 1])
-        return {"board": board.reshape(size, size), "tray": tray.reshape(_TRAY_SHAPE), "streak": streak}
+        board, grace, streak, tray = np.split(array, [cells, cells + counts - 1, cells + counts])
+        return {
+            "board": board.reshape(size, size),
+            "tray": tray.reshape(_TRAY_SHAPE),
+            "streak": streak,
+            "grace": grace,
+        }
     if array.shape == planes:
-        return {"board": array[0], "tray": array[1:4, :LARGEST, :LARGEST], "streak": array[4, 0, 0]}
+        tray = array[1:4, :LARGEST, :LARGEST]
+        return {"board": array[0], "tray": tray, "streak": array[4, 0, 0], "grace": array[5:, 0, 0]}
     raise ValueError(
         f"one observation of {rules.name} is a dictionary, or an array of shape {flat} or {planes}, "
         f"not {array.shape}"

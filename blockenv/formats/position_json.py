@@ -11,7 +11,7 @@ from blockenv.formats.marks import tidy
 from blockenv.formats.position_parts import Parts, checked_parts
 from blockenv.rules import PRESETS, Rules, RulesSource, load_rules
 
-KEYS = ("game", "board", "tray", "streak")
+KEYS = ("game", "board", "tray", "streak", "grace")
 _OTHER_WORDS = {"combo": "streak", "pieces": "tray", "hand": "tray", "grid": "board", "rules": "game"}
 _GAME_BY_SIZE = {8: "fit", 10: "puzzle"}
 
@@ -24,6 +24,7 @@ def write_dict(parts: Parts) -> dict[str, Any]:
         "board": board_rows(parts.bits, rules.size),
         "tray": [piece and piece.picture for piece in parts.tray],
         "streak": parts.streak,
+        **({"grace": parts.grace} if rules.highest_grace else {}),
     }
 
 
@@ -40,16 +41,20 @@ def read_dict(data: object, game: RulesSource | None) -> Parts:
     for key in "board", "tray":
         if key not in values:
             raise ValueError(f"the position has no {key!r}; its keys are {', '.join(KEYS)}")
-    board, streak = values["board"], values.get("streak")
+    board, streak, grace = values["board"], _count(values.get("streak")), _count(values.get("grace"))
     if isinstance(board, str):
         board = board.strip().splitlines()
     if not hasattr(board, "__len__"):
         raise ValueError(f"the board must be a list of rows of text, not {shown(board)}")
-    # Some languages have only floats, and a form's field is text.
-    if isinstance(streak, float | str) and re.fullmatch(r"[0-9]{1,9}(\.0)?", str(streak).strip()):
-        streak = int(float(streak))
     rules = choose_rules(values.get("game"), game, len(board))
-    return checked_parts(rules, board, values["tray"], 0 if streak is None else streak)
+    return checked_parts(rules, board, values["tray"], 0 if streak is None else streak, grace)
+
+
+def _count(value: object) -> object:
+    """Some languages have only floats, and a form's field is text."""
+    if isinstance(value, float | str) and re.fullmatch(r"[0-9]{1,9}(\.0)?", str(value).strip()):
+        return int(float(value))
+    return value
 
 
 def known_key(written: str) -> str | None:

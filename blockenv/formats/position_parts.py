@@ -15,9 +15,23 @@ class Parts(NamedTuple):
     bits: int
     tray: Tray
     streak: int
+    grace: int
 
 
-def checked_parts(rules: Rules, board: Any, tray: object, streak: object) -> Parts:
+def checked_parts(rules: Rules, board: Any, tray: object, streak: object, grace: object) -> Parts:
     """The parts, from a user's values."""
     bits, slots = board_bits(rules, board), read_tray(rules, tray)
-    return Parts(rules, bits, slots, whole_number("streak", streak, 0, rules.highest_streak))
+    streak = whole_number("streak", streak, 0, rules.highest_streak)
+    return Parts(rules, bits, slots, streak, checked_grace(rules, streak, grace))
+
+
+def checked_grace(rules: Rules, streak: int, grace: object) -> int:
+    """A user's grace. Left out, it is the rules' `streak_grace`, or 0 with no streak."""
+    if grace is None:
+        return rules.streak_grace if streak else 0
+    if grace != 0 and not rules.highest_grace:
+        raise ValueError(f"a streak has no grace in {rules.name}; leave the grace out")
+    grace = whole_number("grace", grace, 0, rules.highest_grace)
+    if grace and not streak:
+        raise ValueError(f"grace is {grace}, but with no streak it is 0; give the streak too")
+    return grace

@@ -13,7 +13,7 @@ from blockenv.formats.checking import shown, whole_number
 from blockenv.formats.files import decode_text, parse_json, read_text
 from blockenv.formats.marks import plain_marks, tidy
 from blockenv.formats.position_json import choose_rules, known_key, preset_named, read_dict, write_dict
-from blockenv.formats.position_parts import Parts
+from blockenv.formats.position_parts import Parts, checked_grace
 from blockenv.formats.tray import read_tray
 from blockenv.rules import Rules, RulesSource
 
@@ -39,7 +39,8 @@ def write(parts: Parts) -> str:
     form = write_dict(parts)
     game = parts.rules.preset or json.dumps(form["game"])
     tray = " ".join(picture or "-" for picture in form["tray"])
-    return "\n".join([f"game: {game}", f"streak: {parts.streak}", f"tray: {tray}", *form["board"]])
+    counts = [f"{key}: {form[key]}" for key in ("streak", "grace") if key in form]
+    return "\n".join([f"game: {game}", *counts, f"tray: {tray}", *form["board"]])
 
 
 def read(path: str | os.PathLike[str], game: RulesSource | None) -> Parts:
@@ -66,11 +67,19 @@ def parse(content: str | bytes, game: RulesSource | None) -> Parts:
         raise ValueError("the position has no tray; add a line such as 'tray: ##/#. - #####'")
     with _blaming(settings["tray"]):
         tray = read_tray(rules, _slots(settings["tray"].text, board_in_digits=_in_digits(lines, rows)))
-    streak = settings.get("streak", _Line(0, "0"))
-    with _blaming(streak):
-        digits = re.fullmatch(r"\+?([0-9]{1,9})(?:[.,]0+)?", value := _without_comment(streak.text))
-        count = whole_number("streak", int(digits[1]) if digits else value, 0, rules.highest_streak)
-    return Parts(rules, board, tray, count)
+    streak, grace = 0, 0
+    if line := settings.get("streak"):
+        with _blaming(line):
+            streak = whole_number("streak", _count(line.text), 0, rules.highest_streak)
+    line = settings.get("grace")
+    with _blaming(line or rows[0]):
+        grace = checked_grace(rules, streak, line and _count(line.text))
+    return Parts(rules, board, tray, streak, grace)
+
+
+def _count(text: str) -> int | str:
+    digits = re.fullmatch(r"\+?([0-9]{1,9})(?:[.,]0+)?", value := _without_comment(text))
+    return int(digits[1]) if digits else value
 
 
 @contextlib.contextmanager
@@ -130,7 +139,7 @@ def _setting(text: str) -> tuple[str | None, str]:
     # With no colon, only the value tells "game fit" from a title such as "Game of the day".
     is_setting = (
         (word == "game" and bool(preset_named(value) or value.lower().endswith(".toml")))
-        or (word == "streak" and value[:1].isdigit())
+        or (word in ("streak", "grace") and value[:1].isdigit())
         or (word == "tray" and "#" in (marks := plain_marks(value)) and not marks.strip("#./-–—"))
     )
     return (word, value) if is_setting else (None, text)

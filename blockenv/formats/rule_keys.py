@@ -5,6 +5,8 @@ from typing import Any
 
 from blockenv.engine.records import HIGHEST_TOTAL_WEIGHT, MOST_PIECES
 from blockenv.formats.checking import shown, whole_number
+from blockenv.formats.dealing_keys import checked_redeal_until, checked_start
+from blockenv.formats.scoring_keys import HIGHEST_LINE_BONUS, checked_scoring, most_lines
 from blockenv.piece import Piece
 
 LONGEST_NAME = 80
@@ -12,12 +14,27 @@ LONGEST_NAME = 80
 _REGION_KINDS = ("rows", "columns", "boxes")
 LIMITS = {
     "size": (5, 11),
-    "highest_streak": (1, 100),
-    "line_bonus": (0, 1000),
+    "highest_streak": (1, 1_000_000),
+    "line_bonus": (0, HIGHEST_LINE_BONUS),
     "all_clear_bonus": (0, 1_000_000),
     "redeals": (0, 25),
+    "streak_bonus": (0, 1_000_000),
+    "streak_grace": (0, 100),
+    "grace_per_piece": (0, 10),  # So a grace always fits an observation's int8.
 }
-KEYS = ("format", "name", "title", "clears", "box", *LIMITS, "par", "pieces")
+OPTIONAL_KEYS = (
+    "line_points",
+    "streak_multiplies",
+    "streak_bonus",
+    "streak_grace",
+    "grace_per_piece",
+    "redeal_until",
+    "start",
+)
+"""These are written, and enter the fingerprint, only when they are not at their defaults."""
+KEYS = tuple(
+    dict.fromkeys(("format", "name", "title", "clears", "box", *LIMITS, *OPTIONAL_KEYS, "par", "pieces"))
+)
 
 
 def checked_keys(given: Mapping[str, Any]) -> dict[str, Any]:
@@ -28,7 +45,17 @@ def checked_keys(given: Mapping[str, Any]) -> dict[str, Any]:
     checked["clears"] = _checked_clears(given["clears"])
     checked["box"] = _checked_box(given["box"], checked["clears"], checked["size"])
     checked["pieces"], checked["weights"] = _checked_bag(given["pieces"], given["weights"])
-    return checked
+    size, pieces = checked["size"], checked["pieces"]
+    tiles = tiles_of(size, checked["clears"], checked["box"])
+    checked["redeal_until"] = checked_redeal_until(given["redeal_until"], checked["redeals"])
+    checked["start"] = checked_start(given["start"], size, tiles, pieces)
+    return checked | checked_scoring({**given, **checked}, most_lines(size, [*tiles.values()], pieces))
+
+
+def tiles_of(size: int, clears: tuple[str, ...], box: tuple[int, int] | None) -> dict[str, tuple[int, int]]:
+    """The height and width of each kind of region that clears."""
+    shapes = {"rows": (1, size), "columns": (size, 1), "boxes": box or (0, 0)}
+    return {kind: shapes[kind] for kind in clears}
 
 
 def _checked_name(key: str, name: object) -> str:

@@ -24,7 +24,7 @@ def play_side_by_side(rules, number):
         assert set(map(tuple, np.argwhere(game.board).tolist())) == reference.filled
         assert [piece and piece.picture for piece in game.tray] == reference.tray
         assert (game.score, game.streak, game.over) == (reference.score, reference.streak, not legal)
-        assert game.legal_moves() == legal
+        assert (game.grace, game.legal_moves()) == (reference.grace, legal)
         if illegal := np.flatnonzero(position.action_mask == 0).tolist():
             with pytest.raises(IllegalMoveError):
                 copy.copy(game).play(chance.choice(illegal))
@@ -34,7 +34,7 @@ def play_side_by_side(rules, number):
         assert set(position.cells(move)) == reference.covered(reference.tray[move[0]], *move[1:])
         after, outcome = position.after(move)
         assert game.play(move) == outcome == reference.play(*move)
-        assert (after.bits, after.streak) == (game.position.bits, game.streak)
+        assert (after.bits, after.streak, after.grace) == (game.position.bits, game.streak, game.grace)
         lines += outcome.lines
 
 

@@ -129,7 +129,7 @@ def test_rules_survive_json_and_pickle():
         (SIZE + PIECES + 'clears = ["boxes"]', "none tile a board of size 7"),
         ("size = 9\n" + PIECES + 'clears = ["boxes"]', "box must be [height, width], each 3"),
         ("size = 8\n" + PIECES + 'clears = ["boxes"]\nbox = [3, 3]', "each 2 or 4 to tile the board"),
-        (SIZE + "pieces = []", "pieces: a bag holds 1 to 64 pieces, not 0"),
+        (SIZE + "pieces = []", "pieces: a bag holds 1 to 128 pieces, not 0"),
         (SIZE + 'pieces = "#"', "pieces must be a list"),
         (SIZE + 'pieces = ["#", "######"]', "pieces, entry 2: piece '######' is 1×6"),
         (SIZE + 'pieces = ["L"]', "pieces, entry 1: piece 'L' is no picture"),

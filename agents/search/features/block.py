@@ -17,7 +17,7 @@ from blockenv.compiler.bitboard import (
     without_first,
 )
 from blockenv.compiler.decorators import inline
-from blockenv.compiler.floats import LANES, Floats, load_floats, store_floats
+from blockenv.compiler.floats import LANES, Floats, floats, load_floats, store_floats
 from blockenv.engine.placing import footprint, settle
 from blockenv.engine.records import PIECE, Record, Records
 from blockenv.piece import LARGEST
@@ -87,7 +87,7 @@ def boards_of(block: Record) -> Bitboard:
 @inline
 def settle_block(rules: Record, block: Record) -> None:
     """Finish sixteen moves whose cells are filled: clear, and update the streaks and points."""
-    boards, streak, _, bonus = settle(rules, boards_of(block), load_floats(block.streak, 0))
+    boards, streak, _, _, bonus = settle(rules, boards_of(block), load_floats(block.streak, 0), floats(0), 0)
     store_boards(block.low, block.high, 0, boards)
     store_floats(block.streak, 0, streak)
     store_floats(block.points, 0, load_floats(block.points, 0) + bonus)
