@@ -5,8 +5,8 @@ same operators, and a single board mixes with them, so that a rule written once 
 board has `==` and a truth value. In arrays and records a board is two uint64 words, the low one first.
 """
 
+import functools
 import operator
-from collections.abc import Callable
 from typing import Any
 
 from llvmlite import ir
@@ -16,6 +16,7 @@ from numba.extending import models, register_model
 
 from blockenv.compiler.decorators import inline, overload_operator, primitive
 from blockenv.compiler.floats import FLOAT_LANES, FLOATS, LANES, call_llvm, lanes_pointer, splat
+from blockenv.compiler.target import WEBASSEMBLY
 
 Bitboard = Any
 """Exists only in compiled code, where numba checks its use."""
@@ -68,14 +69,25 @@ def _bitwise(functions: list[Any], instruction: str) -> None:
     overload_operator(functions, [(_BitboardType, _BitboardType)], lambda a, b: a if a == b else _MANY, lower)
 
 
-def _shift(functions: list[Any], emit: Callable[..., Any]) -> None:
-    def lower(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        distance = context.cast(builder, values[1], signature.args[1], types.uint64)
-        if signature.return_type == _MANY:
-            distance = splat(builder, distance)
-        return _join(builder, emit(builder, *_split(builder, values[0]), distance))
+def _shift(function: Any, toward: str, back: str, funnel: str) -> None:
+    """One word only loses bits. The other also gains those that cross, which is a funnel shift."""
 
-    overload_operator(functions, [(_BitboardType, types.Integer)], lambda board, _: board, lower)
+    def lower(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        spread = functools.partial(splat, builder) if signature.return_type == _MANY else lambda word: word
+        distance = context.cast(builder, values[1], signature.args[1], types.uint64)
+        words, order = _split(builder, values[0]), 1 if function is operator.rshift else -1
+        gaining, losing = words[::order]
+        shift, shift_back, by = getattr(builder, toward), getattr(builder, back), spread(distance)
+        if WEBASSEMBLY:  # It has no funnel shift, and LLVM would make one lane by lane.
+            crossing = shift_back(
+                shift_back(losing, spread(_WORD(1))), spread(builder.sub(_WORD(63), distance))
+            )
+            gained = builder.or_(shift(gaining, by), crossing)
+        else:
+            gained = call_llvm(builder, funnel, words[1], words[0], by)
+        return _join(builder, [gained, shift(losing, by)][::order])
+
+    overload_operator([function], [(_BitboardType, types.Integer)], lambda board, _: board, lower)
 
 
 def _invert(context: Any, builder: Any, signature: Any, values: Any) -> Any:
@@ -94,9 +106,8 @@ def _equal(context: Any, builder: Any, signature: Any, values: Any) -> Any:
 _bitwise([operator.and_, operator.iand], "and_")
 _bitwise([operator.or_, operator.ior], "or_")
 _bitwise([operator.xor, operator.ixor], "xor")
-# A funnel shift carries the bits that cross from one word into the other.
-_shift([operator.rshift], lambda b, low, high, by: [call_llvm(b, "fshr", high, low, by), b.lshr(high, by)])
-_shift([operator.lshift], lambda b, low, high, by: [b.shl(low, by), call_llvm(b, "fshl", high, low, by)])
+_shift(operator.rshift, "lshr", "shl", "fshr")
+_shift(operator.lshift, "shl", "lshr", "fshl")
 overload_operator([operator.invert], [(_BitboardType,)], lambda board: board, _invert)
 overload_operator([bool], [(_BitboardType,)], lambda _: types.boolean, _any_cell)
 overload_operator([operator.eq], [(_BitboardType, _BitboardType)], lambda *_: types.boolean, _equal)
@@ -123,10 +134,33 @@ def high_word(context: Any, builder: Any, kinds: Any, board: Any) -> Any:
 @primitive(lambda board: types.int64 if board == _ONE else FLOATS)
 def count(context: Any, builder: Any, kinds: Any, board: Any) -> Any:
     """`count(board)`: how many cells it holds; an integer, or `Floats` for sixteen boards."""
+    if WEBASSEMBLY and kinds[0] == _MANY:
+        return builder.sitofp(_count_by_bytes(builder, board), FLOAT_LANES)
     total = builder.add(*(call_llvm(builder, "ctpop", word) for word in _split(builder, board)))
     if kinds[0] == _ONE:
         return total
     return builder.sitofp(builder.trunc(total, ir.VectorType(ir.IntType(32), LANES)), FLOAT_LANES)
+
+
+def _count_by_bytes(builder: Any, boards: Any) -> Any:
+    """WebAssembly's vectors count only the bits of each byte. Neighbouring counts are then added in pairs."""
+
+    def vector(bits: int, width: int = 128) -> Any:
+        return ir.VectorType(ir.IntType(bits), width // bits)
+
+    in_bytes = (builder.bitcast(word, vector(8, 256)) for word in _split(builder, boards))
+    halves = builder.bitcast(
+        builder.add(*(call_llvm(builder, "ctpop", x) for x in in_bytes)), vector(32, 256)
+    )
+    pairs = (builder.shuffle_vector(halves, halves, vector(32)(list(range(odd, 8, 2)))) for odd in (0, 1))
+    total = builder.bitcast(builder.add(*pairs), vector(8))
+    for bits in 16, 32:
+        name = f"llvm.wasm.extadd.pairwise.unsigned.v{128 // bits}i{bits}"
+        widen = cgutils.get_or_insert_function(
+            builder.module, ir.FunctionType(vector(bits), [total.type]), name
+        )
+        total = builder.call(widen, [total])
+    return total
 
 
 def _as_integer(builder: Any, board: Any) -> Any:

@@ -6,24 +6,42 @@ import hashlib
 import pickle
 import re
 import sys
+import warnings
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
 import numba
-from numba.core import caching, serialize
 
 _IMPORT = re.compile(rb"^from (blockenv[\w.]*) import", re.MULTILINE)
 
 
 def cache_on_disk(compiled: Any, function: Callable[..., Any]) -> None:
-    """Give numba's wrapper of `function` a cache. With no writable folder, each process compiles anew."""
-    with contextlib.suppress(RuntimeError, OSError):
+    """Give numba's wrapper of `function` a cache. With no writable folder, each process compiles anew.
+
+    So it does, with a warning, under a numba whose private parts are not those that this file knows.
+    """
+    try:
+        from numba.core import caching, serialize
+
         cache = caching.FunctionCache(function)
         stem = Path(cache.cache_path, cache._impl.filename_base)
-        cache._cache_file = _SealedFiles(stem, _source_stamp(function.__module__))
+        _replace(
+            cache, "_cache_file", _SealedFiles(stem, _source_stamp(function.__module__), serialize.dumps)
+        )
         cache.load_overload = cache._load_overload  # Skips importing the compiler, which takes half a second.
-        compiled._cache = cache
+        _replace(compiled, "_cache", cache)
+    except (RuntimeError, OSError):
+        pass
+    except (ImportError, AttributeError, TypeError):
+        message = f"blockenv cannot cache code under numba {numba.__version__}, so it starts slowly"
+        warnings.warn(f"{message}; upgrade blockenv, or install an older numba", stacklevel=1)
+
+
+def _replace(owner: Any, attribute: str, value: Any) -> None:
+    """Raises if there is no such attribute, where setting it would silently do nothing."""
+    delattr(owner, attribute)
+    setattr(owner, attribute, value)
 
 
 class _SealedFiles:
@@ -34,8 +52,8 @@ class _SealedFiles:
     processes. Here a file that is stale, half written or damaged fails its hash, and is compiled again.
     """
 
-    def __init__(self, stem: Path, source_stamp: str) -> None:
-        self._stem = stem
+    def __init__(self, stem: Path, source_stamp: str, dumps: Callable[[Any], bytes]) -> None:
+        self._stem, self._dumps = stem, dumps
         self._origin = f"{numba.__version__} {source_stamp}".encode()
 
     def load(self, key: object) -> Any:
@@ -46,7 +64,7 @@ class _SealedFiles:
         return None
 
     def save(self, key: object, compiled: Any) -> None:
-        code = serialize.dumps(compiled)
+        code = self._dumps(compiled)
         with contextlib.suppress(OSError):
             self._path(key).write_bytes(self._seal(code) + b"\n" + code)
 

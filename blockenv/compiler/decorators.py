@@ -8,11 +8,12 @@ from collections.abc import Callable, Sequence
 from typing import Any, TypeVar, cast
 
 import numba
-from numba.core import codegen, compiler, registry
 from numba.core.typing import templates
 from numba.extending import lower_builtin
 
 from blockenv.compiler.cache import cache_on_disk
+from blockenv.compiler.libraries import compile_for_linking
+from blockenv.compiler.target import WEBASSEMBLY
 
 F = TypeVar("F", bound=Callable[..., Any])
 
@@ -22,9 +23,21 @@ OPTIONS: dict[str, Any] = {"_nrt": False, "error_model": "numpy"}
 
 def kernel(function: F) -> F:
     """Compile a function that Python calls. It releases the GIL and is cached on disk where possible."""
+    if WEBASSEMBLY:
+        return routine(function)
+    if numba.config.DISABLE_JIT:
+        return cast(F, lambda *_: require_jit())
     dispatcher = numba.njit(nogil=True, no_cfunc_wrapper=True, **OPTIONS)(function)
     cache_on_disk(dispatcher, function)
     return cast(F, dispatcher)
+
+
+def require_jit() -> None:
+    """Raise if numba is told not to compile."""
+    if numba.config.DISABLE_JIT:
+        raise ValueError(
+            "NUMBA_DISABLE_JIT is set, but blockenv's engine runs only as compiled code; unset that variable"
+        )
 
 
 def inline(function: F) -> F:
@@ -84,30 +97,12 @@ def primitive(result: Any) -> Callable[[Callable[..., Any]], Callable[..., Any]]
     return register
 
 
-class _LinkOnlyLibrary(codegen.JITCodeLibrary):
-    """Code that is only ever linked into kernels, so it is optimised and turned into machine code there.
-
-    Numba would do both for every function at every level of nesting, which makes compiling much slower.
-    """
-
-    def _optimize_final_module(self) -> None:
-        pass
-
-    def _finalize_final_module(self) -> None:
-        self._finalized = True
-
-
 def _callable_when_compiled(function: Callable[..., Any], *, forceinline: bool) -> Callable[..., Any]:
     """Let compiled code call `function`, with every argument given by position."""
 
     @functools.cache
     def compiled(*kinds: Any) -> Any:
-        target, flags = registry.cpu_target, compiler.Flags()
-        target.options.parse_as_flags(flags, {"nopython": True, "forceinline": forceinline, **OPTIONS})
-        flags.no_compile = flags.no_cpython_wrapper = flags.no_cfunc_wrapper = True
-        library = _LinkOnlyLibrary(target.target_context.codegen(), function.__name__)
-        contexts = target.typing_context, target.target_context
-        return compiler.compile_extra(*contexts, function, kinds, None, flags, {}, library)
+        return compile_for_linking(function, kinds, {"forceinline": forceinline, **OPTIONS})
 
     def lower(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         result = compiled(*signature.args)

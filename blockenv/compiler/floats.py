@@ -1,7 +1,7 @@
 """`Floats`: one float32 for each of 16 positions, which compiled code works on all at once.
 
 Each operation is a single IEEE operation on every lane, so results are the same on any CPU, and in
-JavaScript with `Math.fround`. A plain number is rounded to float32 and then applies to every lane.
+WebAssembly. A plain number is rounded to float32 and then applies to every lane.
 `min` and `max` work lane by lane.
 """
 
@@ -15,8 +15,10 @@ from numba.core import cgutils
 from numba.extending import models, register_model
 
 from blockenv.compiler.decorators import overload_operator, primitive
+from blockenv.compiler.target import WEBASSEMBLY
 
-LANES = 16
+LANES = 4 if WEBASSEMBLY else 16
+"""WebAssembly's vectors hold four floats, and more would not stay in registers. No result depends on it."""
 FLOAT_LANES = ir.VectorType(ir.FloatType(), LANES)
 
 Floats = Any

@@ -88,3 +88,31 @@ def test_it_plays_where_neither_the_install_nor_the_home_can_hold_a_cache(tmp_pa
     output = run(f"{PLAY}{step}print(env.step(0)[1])", package, HOME=home, XDG_CACHE_HOME=home)
     assert output.split() == ["311", "compiled", "4.0"]
     assert set(tmp_path.rglob("*")) == files
+
+
+RENAMED = {
+    "an attribute that the cache reads": """
+from numba.core.caching import Cache
+Cache._read = Cache._load_overload
+Cache.load_overload = lambda self, *arguments: self._read(*arguments)
+del Cache._load_overload
+""",
+    "an attribute that the cache sets": """
+from numba.core.caching import Cache
+start = Cache.__init__
+Cache.__init__ = lambda self, function: start(self, function) or delattr(self, "_cache_file")
+""",
+}
+
+
+@pytest.mark.parametrize("change", RENAMED)
+def test_a_numba_with_other_insides_plays_without_a_cache_and_says_so_once(package, change):
+    show = "import warnings\nwarnings.showwarning = lambda message, *_: print(message)\n"
+    *warnings, result = run(show + RENAMED[change] + PLAY, package).splitlines()
+    assert result == "311 compiled"
+    assert len(warnings) == 1 and "cannot cache code under numba" in warnings[0]
+
+
+def test_with_compiling_turned_off_it_imports_and_playing_says_why_it_cannot(package):
+    code = "import blockenv\ntry: blockenv.Game('fit', 1)\nexcept ValueError as error: print(error)"
+    assert run(code, package, NUMBA_DISABLE_JIT="1").startswith("NUMBA_DISABLE_JIT is set")
