@@ -4,7 +4,7 @@ import globals from "globals";
 export default [
   js.configs.recommended,
   { rules: { eqeqeq: "error", "no-shadow": "error", "no-var": "error", "prefer-const": "error" } },
-  { files: ["web/static/page/**"], languageOptions: { globals: globals.browser } },
+  { files: ["web/static/page/**", "web/static/screenshot/**"], languageOptions: { globals: globals.browser } },
   // The engine and the hint have no DOM: they may use only what Node has too.
   {
     files: ["web/static/engine/**", "web/static/hint/**"],

@@ -1,0 +1,1 @@
+"""How often the screenshot reader is right, on pictures of made-up games."""
