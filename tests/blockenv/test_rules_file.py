@@ -154,14 +154,14 @@ def test_a_mistake_names_the_file_the_key_and_the_cause(load, content, message):
         load(content)
 
 
-def test_a_bag_holds_64_pieces_and_no_more():
+def test_a_bag_holds_128_pieces_and_no_more():
     bag = [
         "#####/" + f"{number:05b}/{last}".replace("0", ".")
-        for last in ("1...1", "1.1.1")
+        for last in ("1...1", "1.1.1", "11..1", "1..11")
         for number in range(32)
     ]
-    assert len(Rules.from_dict({"size": 7, "pieces": bag}).pieces) == 64
-    with pytest.raises(ValueError, match="entry 65: a bag holds at most 64 pieces"):
+    assert len(Rules.from_dict({"size": 7, "pieces": bag}).pieces) == 128
+    with pytest.raises(ValueError, match="entry 129: a bag holds at most 128 pieces"):
         Rules.from_dict({"size": 7, "pieces": [*bag, "#"]})
 
 

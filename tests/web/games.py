@@ -20,6 +20,24 @@ ODD_RULES = {
     "tiny": _rules("tiny", {"##/##": 9, "#####": 9, "#/#/#/#/#": 9, "#.#/.#.": 1}, size=5, redeals=2),
     "bricks": _rules("bricks", _SMALL, size=6, clears=["columns", "boxes"], box=[2, 3], line_bonus=7),
     "huge": _rules("huge", _LARGE | _SMALL, size=11, clears=["rows"], highest_streak=3, redeals=1),
+    "graceful": _rules(
+        "graceful",
+        _SMALL,
+        size=5,
+        line_points=[18, 46, 5, 102, 130],
+        streak_multiplies=False,
+        streak_bonus=10,
+        streak_grace=1,
+        grace_per_piece=1,
+    ),
+    "level": _rules(
+        "level",
+        _SMALL,
+        size=5,
+        redeals=2,
+        redeal_until="all-fit",
+        start=["#.#..", "..#.#", ".....", "##..#", ".#..#"],
+    ),
 }
 
 

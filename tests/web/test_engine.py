@@ -18,7 +18,7 @@ PLAY = """({ board_number, actions = [], board }) => {
     played.legal.push(game.position.legalMoves().map((move) => rules.actionOf(move)).join());
     played.points.push(game.play(rules.moveOf(action)).points);
     played.trays.push(ids());
-    played.streaks.push(game.position.streak);
+    played.streaks.push([game.position.streak, game.position.grace]);
   }
   return { ...played, score: game.score, board: game.position.toJSON().board, over: game.over };
 }"""
@@ -85,7 +85,7 @@ def test_whole_games_match_the_vectors(run, game):
         assert (played["board"], played["trays"][-1]) == (case["final_board"], case["final_tray"])
 
 
-@pytest.mark.parametrize("game", ["fit", "puzzle", "blast", "boxes", "tenten", *ODD_RULES])
+@pytest.mark.parametrize("game", ["fit", "puzzle", "blast", "boxes", "tenten", "combo", *ODD_RULES])
 def test_200_random_games_are_the_same_move_for_move(run, game):
     rules = load_rules(ODD_RULES.get(game, game))
     numbers = [*range(1001, 1199), 2**32, 2**53 - 1]
@@ -101,7 +101,7 @@ def played_in_python(rules, record):
         played["legal"].append(",".join(map(str, game.position.action_mask.nonzero()[0].tolist())))
         played["points"].append(game.play(action).points)
         played["trays"].append([piece and piece.id for piece in game.tray])
-        played["streaks"].append(game.streak)
+        played["streaks"].append([game.streak, game.grace])
     return played | {"score": game.score, "board": game.position.to_dict()["board"], "over": game.over}
 
 

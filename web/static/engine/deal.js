@@ -48,10 +48,17 @@ function pick(pieces, bits) {
  * @param {number} boardNumber
  * @param {number} tray
  * @param {(piece: BagPiece) => boolean} hasRoom whether a piece has a legal move on the board
+ * @param {(pieces: BagPiece[]) => boolean} allFit whether they can all be placed, in some order
  */
-export function deal({ bag, redeals }, boardNumber, tray, hasRoom) {
+export function deal(rules, boardNumber, tray, hasRoom, allFit = () => true) {
+  const { bag, redeals } = rules;
+  const drawn = (/** @type {number} */ attempt) =>
+    [0, 1, 2].map((slot) => pick(bag, draw(boardNumber, tray, attempt, slot)));
+  for (let attempt = 0; rules.allFit && attempt <= redeals; attempt++) {
+    if (allFit(drawn(attempt))) return drawn(attempt);
+  }
   for (let attempt = 0; ; attempt++) {
-    const pieces = [0, 1, 2].map((slot) => pick(bag, draw(boardNumber, tray, attempt, slot)));
+    const pieces = drawn(attempt);
     if (redeals === 0 || pieces.some(hasRoom)) return pieces;
     if (attempt < redeals) continue;
     const fitting = bag.filter(hasRoom);

@@ -23,7 +23,7 @@ export class Game {
    * @param {number} boardNumber
    * @param {Position} start an empty tray is dealt at once
    */
-  constructor(rules, boardNumber, start = new Position(rules)) {
+  constructor(rules, boardNumber, start = new Position(rules, rules.start.slice())) {
     if (!isBoardNumber(boardNumber))
       throw new RangeError("a board number is a whole number from 1 to 2^53 − 1");
     this.rules = rules;
@@ -50,7 +50,13 @@ export class Game {
   /** @param {Position} position */
   #refilled(position) {
     if (position.tray.some(Boolean)) return position;
-    const tray = deal(this.rules, this.boardNumber, this.#traysDealt++, (piece) => position.hasRoom(piece));
+    const tray = deal(
+      this.rules,
+      this.boardNumber,
+      this.#traysDealt++,
+      (piece) => position.hasRoom(piece),
+      (pieces) => position.with({ tray: pieces }).canPlaceWhole(),
+    );
     return position.with({ tray });
   }
 }

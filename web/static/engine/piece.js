@@ -6,18 +6,34 @@
 /** A piece's bounding box is at most this many cells on a side. */
 export const LARGEST_SIDE = 5;
 
+/** What may stand for an empty cell and for a filled one. */
+export const [EMPTY, FILLED] = [new Set([".", 0, false]), new Set(["#", 1, true])];
+
 /**
- * The piece that a picture such as `##/#.` shows. Empty rows and columns around it are dropped.
- * @param {unknown} picture
+ * A matrix as a picture, with `?` for what is no cell. Anything else is left as it is.
+ * @param {unknown} given
+ */
+export function pictureOf(given) {
+  if (!Array.isArray(given) || !given.every(Array.isArray)) return given;
+  const markOf = (/** @type {any} */ cell) => (FILLED.has(cell) ? "#" : EMPTY.has(cell) ? "." : "?");
+  return given.map((row) => Array.from(row, markOf).join("")).join("/");
+}
+
+/**
+ * The piece that a picture such as `##/#.`, or a matrix of 0 and 1, shows. Empty rows and columns around it are dropped.
+ * @param {unknown} given
  * @returns {Piece}
  */
-export function parsePiece(picture) {
+export function parsePiece(given) {
+  const picture = pictureOf(given);
   const rows = typeof picture === "string" && /^[#./]{1,64}$/.test(picture) ? picture.split("/") : [];
   const cells = rows.flatMap((text, row) =>
     [...text].flatMap((mark, col) => (mark === "#" ? [/** @type {Cell} */ ([row, col])] : [])),
   );
   if (cells.length === 0 || rows.some((text) => text.length !== rows[0].length)) {
-    throw new RangeError('a piece is equally long rows of "#" and ".", joined by "/", as in "##/#."');
+    throw new RangeError(
+      'a piece is equally long rows of "#" and ".", joined by "/", as in "##/#.", or a matrix of 0 and 1',
+    );
   }
   return pieceOf(cells);
 }

@@ -1,4 +1,5 @@
-import { cellsAt, parsePiece } from "./piece.js";
+import { cellsAt } from "./piece.js";
+import { readPosition } from "./reading.js";
 
 /**
  * @import { Piece } from "./piece.js"
@@ -9,8 +10,10 @@ import { cellsAt, parsePiece } from "./piece.js";
  * @typedef {object} PositionData a position as JSON
  * @property {unknown} [game]
  * @property {(string | (number | boolean)[])[]} board rows of `#` (filled) and `.` (empty), or of 1 and 0
- * @property {(string | number | null)[]} tray three pictures or numbers in the bag, with null for a used slot
+ * @property {(string | number | (number | boolean)[][] | null)[]} tray three pictures, numbers in the bag or
+ *   matrices of 0 and 1, with null for a used slot
  * @property {number} [streak]
+ * @property {number} [grace]
  *
  * @typedef {object} Outcome
  * @property {Position} position after the clears, before any new tray
@@ -20,9 +23,6 @@ import { cellsAt, parsePiece } from "./piece.js";
  * @property {boolean} allClear
  */
 
-/** What may stand for an empty cell and for a filled one. */
-const [EMPTY, FILLED] = [new Set([".", 0, false]), new Set(["#", 1, true])];
-
 /** What a player sees. Nothing changes a position: a move gives a new one. */
 export class Position {
   /**
@@ -30,12 +30,20 @@ export class Position {
    * @param {Uint8Array} board 1 for each filled cell, row by row
    * @param {(Piece | null)[]} tray
    * @param {number} streak
+   * @param {number} grace how many moves with no clear the streak can still survive
    */
-  constructor(rules, board = new Uint8Array(rules.size ** 2), tray = [null, null, null], streak = 0) {
+  constructor(
+    rules,
+    board = new Uint8Array(rules.size ** 2),
+    tray = [null, null, null],
+    streak = 0,
+    grace = streak > 0 ? rules.streakGrace : 0,
+  ) {
     this.rules = rules;
     this.board = board;
     this.tray = tray;
     this.streak = streak;
+    this.grace = grace;
   }
 
   /**
@@ -44,26 +52,8 @@ export class Position {
    * @param {PositionData} data
    */
   static fromJSON(rules, data) {
-    const { size, highestStreak } = rules;
-    const { board, tray } = data ?? {};
-    const streak = data?.streak ?? 0;
-    const isRow = (/** @type {any} */ row) =>
-      row?.length === size && Array.from(row).every((mark) => EMPTY.has(mark) || FILLED.has(mark));
-    if (!Array.isArray(board) || board.length !== size || !Array.from(board).every(isRow)) {
-      throw new RangeError(`the board must be ${size} rows of ${size} cells, each "#" or ".", or 1 or 0`);
-    }
-    if (!Array.isArray(tray) || tray.length !== 3) throw new RangeError("the tray must have three slots");
-    if (!Number.isInteger(streak) || streak < 0 || streak > highestStreak) {
-      throw new RangeError(`the streak must be a whole number from 0 to ${highestStreak}`);
-    }
-    const cells = Uint8Array.from(
-      board.flatMap((row) => [...row]),
-      (mark) => Number(FILLED.has(mark)),
-    );
-    const pieces = Array.from(tray, (held) =>
-      held === null ? null : (typeof held === "number" && rules.bag[held]) || parsePiece(held),
-    );
-    return new Position(rules, cells, pieces, streak);
+    const { board, tray, streak, grace } = readPosition(rules, data);
+    return new Position(rules, board, tray, streak, grace);
   }
 
   toJSON() {
@@ -74,12 +64,17 @@ export class Position {
       board: Array.from({ length: size }, (_, row) => marks.slice(row * size, (row + 1) * size)),
       tray: this.tray.map((piece) => piece?.picture ?? null),
       streak: this.streak,
+      ...(this.rules.highestGrace > 0 ? { grace: this.grace } : {}),
     };
   }
 
-  /** @param {{ board?: Uint8Array, tray?: (Piece | null)[], streak?: number }} changes */
-  with({ board = this.board, tray = this.tray, streak = this.streak }) {
-    return new Position(this.rules, board, tray, streak);
+  /**
+   * A streak that begins here gets the rules' usual grace, and one that ends loses its grace.
+   * @param {{ board?: Uint8Array, tray?: (Piece | null)[], streak?: number, grace?: number }} changes
+   */
+  with({ board = this.board, tray = this.tray, streak = this.streak, grace }) {
+    const kept = grace ?? (this.streak > 0 ? this.grace : this.rules.streakGrace);
+    return new Position(this.rules, board, tray, streak, streak > 0 ? kept : 0);
   }
 
   /**
@@ -116,6 +111,17 @@ export class Position {
     return !this.tray.some((piece) => piece && this.hasRoom(piece));
   }
 
+  /**
+   * Whether some order and places of the pieces left in the tray place them all.
+   * @returns {boolean}
+   */
+  canPlaceWhole() {
+    if (this.tray.filter(Boolean).length === 1) return !this.dead;
+    return (
+      !this.tray.some(Boolean) || this.legalMoves().some((move) => this.after(move).position.canPlaceWhole())
+    );
+  }
+
   /** The regions that are full, each a list of cell numbers. */
   fullLines() {
     return this.rules.regions.filter((region) => region.every((cell) => this.board[cell]));
@@ -139,7 +145,9 @@ export class Position {
     const allClear = !board.includes(1);
     const bonus = rules.clearPoints(this.streak, lines.length) + (allClear ? rules.allClearBonus : 0);
     const tray = this.tray.map((held, slot) => (slot === move.slot ? null : held));
-    const position = new Position(rules, board, tray, rules.streakAfter(this.streak, lines.length));
+    const streak = rules.streakAfter(this.streak, lines.length, this.grace);
+    const grace = rules.graceAfter(this.grace, lines.length, tray.filter(Boolean).length);
+    const position = new Position(rules, board, tray, streak, grace);
     return { position, points: placed.length + bonus, placed, lines, allClear };
   }
 }

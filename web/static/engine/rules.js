@@ -11,8 +11,15 @@ import { parsePiece } from "./piece.js";
  * @property {[number, number]} [box]
  * @property {number} highest_streak
  * @property {number} line_bonus
+ * @property {number[]} [line_points]
+ * @property {boolean} [streak_multiplies]
+ * @property {number} [streak_bonus]
+ * @property {number} [streak_grace]
+ * @property {number} [grace_per_piece]
  * @property {number} all_clear_bonus
  * @property {number} redeals
+ * @property {"one-fits" | "all-fit"} [redeal_until]
+ * @property {string[]} [start]
  * @property {number | null} par
  * @property {{ picture: string, weight: number }[]} pieces
  *
@@ -30,8 +37,19 @@ export class Rules {
     this.size = data.size;
     this.box = data.clears.includes("boxes") && data.box ? data.box : null;
     this.highestStreak = data.highest_streak;
+    this.streakMultiplies = data.streak_multiplies ?? true;
+    this.streakBonus = data.streak_bonus ?? 0;
+    this.streakGrace = data.streak_grace ?? 0;
+    this.gracePerPiece = data.grace_per_piece ?? 0;
+    /** Where this is 0, nothing shows a grace. */
+    this.highestGrace = this.streakGrace + 2 * this.gracePerPiece;
     this.allClearBonus = data.all_clear_bonus;
     this.redeals = data.redeals;
+    this.allFit = data.redeal_until === "all-fit";
+    /** The first board: 1 for each filled cell, row by row. */
+    this.start = Uint8Array.from(data.start?.join("") ?? ".".repeat(data.size ** 2), (mark) =>
+      Number(mark === "#"),
+    );
     this.par = data.par;
     /** @type {BagPiece[]} */
     this.bag = data.pieces.map(({ picture, weight }, id) => ({ ...parsePiece(picture), id, weight }));
@@ -48,9 +66,21 @@ export class Rules {
    * The streak after a move that clears this many regions.
    * @param {number} streak
    * @param {number} lines
+   * @param {number} grace
    */
-  streakAfter(streak, lines) {
-    return lines > 0 ? Math.min(streak + 1, this.highestStreak) : 0;
+  streakAfter(streak, lines, grace = 0) {
+    if (lines > 0) return Math.min(streak + 1, this.highestStreak);
+    return grace > 0 ? streak : 0;
+  }
+
+  /**
+   * The grace after a move that clears this many regions.
+   * @param {number} grace
+   * @param {number} lines
+   * @param {number} piecesLeft in the tray after the move, before any new deal
+   */
+  graceAfter(grace, lines, piecesLeft) {
+    return lines > 0 ? this.streakGrace + this.gracePerPiece * piecesLeft : Math.max(grace - 1, 0);
   }
 
   /**
@@ -59,7 +89,12 @@ export class Rules {
    * @param {number} lines
    */
   clearPoints(streak, lines) {
-    return this.data.line_bonus * ((lines * (lines + 1)) / 2) * this.streakAfter(streak, lines);
+    if (lines === 0) return 0;
+    const { line_points: listed, line_bonus: bonus } = this.data;
+    // Only a piece from outside the bag can clear more lines than are listed.
+    const pay = listed ? listed[Math.min(lines, listed.length) - 1] : (bonus * lines * (lines + 1)) / 2;
+    const reached = this.streakAfter(streak, lines);
+    return pay * (this.streakMultiplies ? reached : 1) + this.streakBonus * (reached - 1);
   }
 
   /** @param {Move} move */
