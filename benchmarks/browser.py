@@ -13,13 +13,14 @@ import numpy as np
 from playwright.sync_api import Browser
 
 from benchmarks.chromium import chromium, running
+from benchmarks.markdown import heading, row, verdict
 from blockenv import Game, Position
 from blockenv.agents import load
 from blockenv.evaluation import validation_boards
 from blockenv.web import SiteServer, build_site
 
 GAMES = ("fit", "puzzle")
-PLAYERS = ("hint", "classic")
+AGENTS = ("hint", "classic")
 """Whose games give the positions. `classic` crowds its board, as someone who needs a hint has."""
 
 POSITIONS = 500
@@ -88,9 +89,9 @@ def first_load(browser: Browser, site: Mapping[str, bytes]) -> FirstLoad:
     return FirstLoad(sum(map(len, site.values())), sum(server.sizes), foreign)
 
 
-def full_trays(name: str, player: str, amount: int) -> list[Position]:
-    """Positions from this player's games that hold three pieces. With fewer, the search is far shorter."""
-    agent, positions = load(player, name), list[Position]()
+def full_trays(name: str, agent_name: str, amount: int) -> list[Position]:
+    """Positions from this agent's games that hold three pieces. With fewer, the search is far shorter."""
+    agent, positions = load(agent_name, name), list[Position]()
     for number in validation_boards(amount):
         game = Game(name, number)
         while not game.over and game.moves < MOVES_PER_GAME and len(positions) < amount:
@@ -113,24 +114,26 @@ def main() -> int:
     site, met = build_site(), True
     with chromium() as browser:
         print(f"Chromium {browser.version}, {POSITIONS} full trays a row, milliseconds\n")
-        print("| game | positions from the games of | first hint | median | 99th percentile | slowest |")
-        print("|---|---|---|---|---|---|")
+        print(
+            heading(
+                "game", "from the games of", "first hint", "median", "99th percentile", "slowest", words=2
+            )
+        )
         for name in GAMES:
-            for player in PLAYERS:
-                times = hint_times(browser, site, full_trays(name, player, POSITIONS))
+            for agent in AGENTS:
+                times = hint_times(browser, site, full_trays(name, agent, POSITIONS))
                 median, high = np.percentile(times, [50, 99])
-                figures = " | ".join(f"{each:.0f}" for each in (times[0], median, high, max(times)))
-                print(f"| `{name}` | `{player}` | {figures} |", flush=True)
+                print(row(f"`{name}`", f"`{agent}`", times[0], median, high, max(times)), flush=True)
                 met = met and median < MOST_MEDIAN_MS and high < MOST_99TH_MS
         visit = first_load(browser, site)
-    print("\n| first load, with both games' weights | |\n|---|---|")
-    print(f"| from a host that does not compress | {visit.stored / 1000:.0f} KB |")
-    print(f"| from `blockenv play`, headers included | {visit.sent / 1000:.0f} KB |")
-    print(f"| requests to other origins | {len(visit.foreign)} |")
+    print("\n" + heading("first load, with both games' weights", ""))
+    print(row("from a host that does not compress", f"{visit.stored / 1000:.0f} KB"))
+    print(row("from `blockenv play`, headers included", f"{visit.sent / 1000:.0f} KB"))
+    print(row("requests to other origins", len(visit.foreign)))
     met = met and max(visit.stored, visit.sent) < MOST_BYTES and not visit.foreign
     print(
         f"\nMedian under {MOST_MEDIAN_MS} ms, 99th percentile under {MOST_99TH_MS} ms, "
-        f"under {MOST_BYTES // 1000} KB from one origin: {'met' if met else 'MISSED'}"
+        f"under {MOST_BYTES // 1000} KB from one origin: {verdict(met)}"
     )
     return int(not met)
 

@@ -12,6 +12,7 @@ from typing import Any
 
 import gymnasium
 
+from benchmarks.markdown import heading, row, verdict
 from blockenv import Position
 from blockenv.evaluation import BatchPolicy, evaluate, validation_boards
 
@@ -95,12 +96,11 @@ def measure(game: str) -> list[tuple[str, float, float | None]]:
 def main() -> int:
     """Print the table of docs/evaluation.md. The exit status is 1 if a target is missed."""
     missed = False
-    print(f"| | {' | '.join(f'`{game}`' for game in ENVIRONMENTS)} | at most |\n|---|---:|---:|---:|")
-    for row in zip(*map(measure, ENVIRONMENTS), strict=True):
-        (name, _, most), figures = row[0], [figure for _, figure, _ in row]
+    print(heading("", *(f"`{game}`" for game in ENVIRONMENTS), "at most"))
+    for games in zip(*map(measure, ENVIRONMENTS), strict=True):
+        (name, _, most), figures = games[0], [figure for _, figure, _ in games]
         over = most is not None and max(figures) > most
-        cells = [name, *(f"{figure:.1f}" for figure in figures), f"{most or ''}{': missed' * over}"]
-        print(f"| {' | '.join(cells)} |")
+        print(row(name, *figures, f"{most}: {verdict(not over)}" if most else ""))
         missed |= over
     return int(missed)
 

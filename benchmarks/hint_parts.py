@@ -8,7 +8,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from benchmarks.hint_survival import shown
+from benchmarks.markdown import heading, row
 from blockenv.agents import Agent, HintAgent, load
 from blockenv.agents.afterstates import feature_names
 from blockenv.agents.checkpoint import shipped_checkpoint
@@ -27,7 +27,7 @@ def classics_formula(game: str) -> Network:
     return Network(View.MOVE, ((np.array([row], np.float32), np.zeros(1, np.float32)),))
 
 
-def players(game: str) -> dict[str, Agent]:
+def agents(game: str) -> dict[str, Agent]:
     """The rows of the table."""
     before_risk = replace(shipped_checkpoint(game), search=None)
     return {
@@ -47,13 +47,18 @@ def main() -> None:
     parser.add_argument("--only", default="", help="play only the rows whose name has this in it")
     parser.add_argument("--jobs", type=int)
     arguments = parser.parse_args()
-    print("| player | moves per death | deaths | points per move | ms per tray |\n|---|--:|--:|--:|--:|")
-    for name, agent in players(arguments.game).items():
+    print(heading("agent", "moves per death", "deaths", "points per move", "ms per tray"))
+    for name, agent in agents(arguments.game).items():
         if arguments.only in name:
             limits = {"deaths": ENOUGH_DEATHS, "minutes": arguments.minutes, "jobs": arguments.jobs}
             count = measure_survival(agent, arguments.game, 10**9, first_board=FIRST_BOARD, **limits)
-            figures = f"{count.deaths} | {count.points_per_move:.1f} | {count.seconds_per_tray * 1000:.2f}"
-            print(f"| {name} | {shown(count.moves_per_death)} | {figures} |", flush=True)
+            figures = (
+                count.moves_per_death,
+                count.deaths,
+                count.points_per_move,
+                1000 * count.seconds_per_tray,
+            )
+            print(row(name, *figures), flush=True)
 
 
 if __name__ == "__main__":

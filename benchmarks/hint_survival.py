@@ -11,21 +11,16 @@ from pathlib import Path
 
 import numpy as np
 
+from benchmarks.markdown import row
 from blockenv import Game
 from blockenv.agents import HintAgent
 from blockenv.agents.checkpoint import shipped_checkpoint
 from blockenv.agents.search.planner import EFFORTS, Planner
-from blockenv.evaluation.statistics import Estimate, moves_per_death
+from blockenv.evaluation.statistics import moves_per_death
 
 FIRST_BOARD = 2_000_000_000
 """Validation boards that neither training nor tuning has played."""
 LOGS = Path("build/hint-risks")
-
-
-def shown(estimate: Estimate) -> str:
-    """Moves per death and its interval, to three digits."""
-    value, low, high = (f"{float(f'{each:.3g}'):,.0f}" for each in estimate)
-    return f"{value} ({low}–{high})" if np.isfinite(estimate.value) else f"over {low}"
 
 
 def play(agent: HintAgent, game: Game, most_moves: int) -> list[float]:
@@ -65,8 +60,7 @@ def main() -> None:
         deaths=deaths,
         weights=agent.checkpoint.digest,
     )
-    rate = shown(moves_per_death(moves, deaths))
-    print(f"| `{arguments.game}` | {rate} | {moves:,} | {deaths} | {points / moves:.2f} |")
+    print(row(f"`{arguments.game}`", moves_per_death(moves, deaths), moves, deaths, points / moves))
 
 
 if __name__ == "__main__":

@@ -7,6 +7,7 @@ import time
 
 import numpy as np
 
+from benchmarks.markdown import heading, row
 from blockenv import Game
 from blockenv.agents import hint
 
@@ -32,11 +33,10 @@ def hint_seconds(name: str) -> list[float]:
 
 def main() -> None:
     """Print the table."""
-    print("| game | a tray's three hints, mean | one hint, 99th percentile | slowest |\n|---|--:|--:|--:|")
+    print(heading("game", "a tray's three hints, mean ms", "one hint, 99th percentile", "slowest"))
     for name in GAMES:
         times = 1000 * np.array(hint_seconds(name))
-        tray, slow = 3 * times.mean(), np.quantile(times, 0.99)
-        print(f"| `{name}` | {tray:.2f} ms | {slow:.1f} ms | {times.max():.0f} ms |")
+        print(row(f"`{name}`", 3 * times.mean(), np.quantile(times, 0.99), times.max()))
 
 
 if __name__ == "__main__":

@@ -9,6 +9,7 @@ import time
 from collections.abc import Sequence
 from pathlib import Path
 
+from benchmarks.markdown import heading, row
 from blockenv.evaluation import Result, evaluate
 from blockenv.evaluation.lineup import MAIN_GAMES
 from blockenv.evaluation.reports.tables import Cell, Table, benchmark_section
@@ -41,9 +42,7 @@ def with_tables(page: str, tables: str) -> str:
 
 
 def _table(table: Table) -> str:
-    rule = ["---", *["---:"] * (len(table.headings) - 1)]
-    rows = [table.headings, rule, *([_cell(cell) for cell in row] for row in table.rows)]
-    return "\n".join(f"| {' | '.join(row)} |" for row in rows)
+    return "\n".join([heading(*table.headings), *(row(*map(_cell, cells)) for cells in table.rows)])
 
 
 def _cell(cell: Cell) -> str:

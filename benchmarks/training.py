@@ -14,6 +14,7 @@ import tempfile
 import time
 from pathlib import Path
 
+from benchmarks.markdown import heading, row, verdict
 from blockenv.evaluation import evaluate
 from blockenv.rules import load_rules
 from blockenv.training.runs.validation import FIRST_CHECK_BOARD
@@ -38,18 +39,15 @@ def progress_table(run: Path) -> list[dict[str, str]]:
 def learning_curve(run: Path) -> Curve:
     """The checks that a run has saved so far."""
     return [
-        (int(row["steps"]), float(row["median_score"])) for row in progress_table(run) if row["median_score"]
+        (int(save["steps"]), float(save["median_score"]))
+        for save in progress_table(run)
+        if save["median_score"]
     ]
 
 
 def classic_median(game: str, games: int) -> float:
     """`classic`'s median score on the boards of a check."""
     return evaluate("classic", game, range(FIRST_CHECK_BOARD, FIRST_CHECK_BOARD + games), jobs=1).median
-
-
-def verdict(met: bool) -> str:
-    """The word for a table's last column."""
-    return "met" if met else "MISSED"
 
 
 def seeds(scratch: Path) -> bool:
@@ -66,13 +64,12 @@ def seeds(scratch: Path) -> bool:
     classic = {game: classic_median(game, SEED_GAMES) for game in GAMES}
     plot(curves, classic)
     print(f"Median scores on {SEED_GAMES} validation boards after {SEED_STEPS:,} steps; curves in {PLOT}")
-    print("| game | `classic` |", *(f"seed {seed} |" for seed in SEEDS), "all above `classic` |")
-    print("|---" * 8 + "|")
+    print(heading("game", "`classic`", *(f"seed {seed}" for seed in SEEDS), "all above `classic`"))
     passed = []
     for game in GAMES:
         ends = [curve[-1][1] for curve in curves[game]]
         passed.append(min(ends) > classic[game])
-        print(f"| `{game}` |", *(f"{each:,g} |" for each in (classic[game], *ends)), verdict(passed[-1]), "|")
+        print(row(f"`{game}`", classic[game], *ends, verdict(passed[-1])))
     return all(passed)
 
 
@@ -101,8 +98,11 @@ def start(scratch: Path) -> bool:
     """
     from blockenv.training import TrainingSettings
 
-    print("| game | seconds to pass `classic` | steps | median | `classic` | MB, PPO | MB, search | |")
-    print("|---" * 8 + "|")
+    print(
+        heading(
+            "game", "seconds to pass `classic`", "steps", "median", "`classic`", "MB, PPO", "MB, search", ""
+        )
+    )
     passed = []
     for game in GAMES:
         run, cache = scratch / game, scratch / f"{game}-cache"
@@ -121,7 +121,7 @@ def start(scratch: Path) -> bool:
             search = peak_mb(process)
         passed.append(seconds <= MOST_SECONDS and max(ppo, search) < MOST_MB)
         figures = (round(seconds), steps, median, classic, ppo, search)
-        print(f"| `{game}` |", *(f"{each:,g} |" for each in figures), verdict(passed[-1]), "|", flush=True)
+        print(row(f"`{game}`", *figures, verdict(passed[-1])), flush=True)
     return all(passed)
 
 
@@ -156,16 +156,14 @@ def memory(run: Path) -> bool:
     rows, growths = progress_table(run), []
     if rows and json.loads((run / "run.json").read_text())["resumed_by"]:
         sys.exit(f"{run} was resumed, which starts its memory afresh; give a run that never stopped")
-    print(f"| stage | minutes | MB in its first {SHORT_MINUTES} minutes | MB in all | ratio | |")
-    print("|---" * 6 + "|")
+    print(heading("stage", "minutes", f"MB in its first {SHORT_MINUTES} minutes", "MB in all", "ratio", ""))
     for stage in ("ppo", "search"):
-        saves = [(float(row["minutes"]), int(row["memory_mb"])) for row in rows if row["stage"] == stage]
+        saves = [(float(save["minutes"]), int(save["memory_mb"])) for save in rows if save["stage"] == stage]
         if saves and (minutes := saves[-1][0] - saves[0][0]) >= 2 * SHORT_MINUTES:
             short = max(mb for at, mb in saves if at - saves[0][0] <= SHORT_MINUTES)
             whole = max(mb for _, mb in saves)
             growths.append(whole / short)
-            print(f"| {stage} | {minutes:.0f} | {short:,} | {whole:,} | {growths[-1]:.2f} |", end=" ")
-            print(verdict(growths[-1] <= MOST_GROWTH), "|")
+            print(row(stage, minutes, short, whole, growths[-1], verdict(growths[-1] <= MOST_GROWTH)))
     if not growths:
         sys.exit(f"{run} holds no run with a stage of {2 * SHORT_MINUTES} minutes or more")
     return max(growths) <= MOST_GROWTH

@@ -1,6 +1,7 @@
 """The two kinds of `blockenv benchmark`: each one's progress bar, output and exit status."""
 
 import contextlib
+import signal
 import sys
 import time
 from collections.abc import Sequence
@@ -8,15 +9,17 @@ from pathlib import Path
 from typing import Any
 
 from blockenv.cli.printing import print_sections
-from blockenv.cli.waiting import compile_notice, progress_bar, sigterm_as_ctrl_c
+from blockenv.cli.waiting import compile_notice
 from blockenv.evaluation import AgentError, Result, Survival, evaluate, measure_survival
 from blockenv.evaluation.boards import PAR_BOARDS, choose_boards
 from blockenv.evaluation.cluster import connect
+from blockenv.evaluation.entrant import Entrant
 from blockenv.evaluation.lineup import check_gate, line_up, measure_each, short_of_par
-from blockenv.evaluation.player import Player
 from blockenv.evaluation.playing import MAX_MOVES
+from blockenv.evaluation.progress import progress_bar
 from blockenv.evaluation.reports import tables, writing
 from blockenv.evaluation.result import printable
+from blockenv.evaluation.signals import StopRequest
 from blockenv.formats.files import write_atomically
 
 _SECONDS_BETWEEN_SAVES = 30
@@ -37,14 +40,16 @@ class ParBenchmark:
         self.files, self.boards = files, choose_boards(boards)
         self.max_moves, self.min_par = max_moves, min_par
 
-    def measure(self, player: Player, title: str, **how: Any) -> Result:
+    def measure(self, entrant: Entrant, title: str, **how: Any) -> Result:
         """One agent's games."""
-        with progress_bar(title, len(self.boards)) as update:
+        with progress_bar(title) as update:
             return evaluate(
-                player,
+                entrant,
                 boards=self.boards,
                 max_moves=self.max_moves,
-                progress=lambda done: update(done, f"game {done:,} of {len(self.boards):,}"),
+                progress=lambda done: update(
+                    done / len(self.boards), f"game {done:,} of {len(self.boards):,}"
+                ),
                 **how,
             )
 
@@ -73,18 +78,18 @@ class SurvivalBenchmark:
         self._finished: list[Survival] = []
         self._next_save = time.monotonic() + _SECONDS_BETWEEN_SAVES
 
-    def measure(self, player: Player, title: str, **how: Any) -> Survival:
+    def measure(self, entrant: Entrant, title: str, **how: Any) -> Survival:
         """One agent's count."""
-        with progress_bar(title, self.moves) as update:
+        with progress_bar(title) as update:
 
             def progress(count: Survival) -> None:
-                update(count.moves, f"moves: {count.moves:,}, deaths: {count.deaths:,}")
+                update(count.moves / self.moves, f"moves: {count.moves:,}, deaths: {count.deaths:,}")
                 if time.monotonic() >= self._next_save:
                     self._next_save = time.monotonic() + _SECONDS_BETWEEN_SAVES
                     with contextlib.suppress(OSError):  # The last save reports a failure that lasts.
                         self._save([*self._finished, count])
 
-            count = measure_survival(player, moves=self.moves, progress=progress, **self.limits, **how)
+            count = measure_survival(entrant, moves=self.moves, progress=progress, **self.limits, **how)
         self._finished.append(count)
         return count
 
@@ -118,29 +123,29 @@ def run(
     with contextlib.ExitStack() as stack:
         stack.enter_context(contextlib.redirect_stdout(sys.stderr))  # An agent's prints are not results.
         stack.enter_context(compile_notice())
-        players = line_up(agents, games, effort, seed)
-        for rules in (each.rules for each in players if not agents and each.rules and not each.rules.preset):
+        entrants = line_up(agents, games, effort, seed)
+        for rules in (each.rules for each in entrants if not agents and each.rules and not each.rules.preset):
             print(
                 f"No agent ships for {rules.name}; `blockenv train` makes one for --agent.", file=sys.stderr
             )
         if kind.min_par is not None:
-            check_gate(players)
+            check_gate(entrants)
         executor = None if cluster is None else stack.enter_context(connect(cluster))
-        signals = stack.enter_context(sigterm_as_ctrl_c())
+        request = stack.enter_context(StopRequest(interrupt=True))
         results, stop = measure_each(
-            players,
-            lambda player: kind.measure(player, _title(player), jobs=jobs, executor=executor, seed=seed),
+            entrants,
+            lambda entrant: kind.measure(entrant, _title(entrant), jobs=jobs, executor=executor, seed=seed),
         )
     kind.show(results, as_json)
     if isinstance(stop, AgentError):
         raise ValueError(f"{stop}\nWhatever was finished before that is kept.")
     if stop:
         print("Interrupted. Whatever was finished is kept.", file=sys.stderr)
-        return 128 + signals[-1]
+        return 128 + (request.signal or signal.SIGINT)
     shortfalls = short_of_par(results, kind.min_par, agents) if kind.min_par else []
     sys.stderr.writelines(f"{shortfall}\n" for shortfall in shortfalls)
     return 1 if shortfalls else 0
 
 
-def _title(player: Player) -> str:
-    return printable(f"{player.name} on {player.rules and player.rules.name}")
+def _title(entrant: Entrant) -> str:
+    return printable(f"{entrant.name} on {entrant.rules and entrant.rules.name}")

@@ -26,13 +26,18 @@ def command(
 
     Example: blockenv review game.json --top 3
     """
-    from blockenv.cli.waiting import compile_notice, progress_bar
+    from blockenv.cli.waiting import compile_notice
     from blockenv.evaluation import read_record, review
+    from blockenv.evaluation.progress import progress_bar
 
     game = read_record(record)
-    with compile_notice(), progress_bar("reviewing", game.moves + 1) as update:
+    with compile_notice(), progress_bar("reviewing") as update:
         found = review(
-            game, agent, effort=effort, top=top, progress=lambda done: update(done, f"move {done:,}")
+            game,
+            agent,
+            effort=effort,
+            top=top,
+            progress=lambda done: update(done / (game.moves + 1), f"move {done:,}"),
         )
     if as_json:
         print(json.dumps(found.to_dict()))

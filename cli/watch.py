@@ -46,15 +46,15 @@ def command(
         if path:
             check_destination(path, [suffix])
     with contextlib.redirect_stdout(sys.stderr), compile_notice():
-        player = line_up([agent], [game] if game else [], effort, seed)[0]
-        played = Game(player.rules or "fit", board)
+        entrant = line_up([agent], [game] if game else [], effort, seed)[0]
+        played = Game(entrant.rules or "fit", board)
         try:
-            run = play_game(player, played, max_moves, seed)
+            playthrough = play_game(entrant, played, max_moves, seed)
         except AgentError as error:
             raise ValueError(str(error)) from error
         finally:
             if record and played.moves:
                 save_record(played, record)
     show_game(played, choose_moves(played, from_move, None), gif, delay)
-    if run.illegal:
-        print(f"The agent's next move ended the game: {run.illegal}.")
+    if playthrough.illegal:
+        print(f"The agent's next move ended the game: {playthrough.illegal}.")

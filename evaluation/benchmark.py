@@ -11,9 +11,9 @@ from typing import Any
 from blockenv import agents
 from blockenv.evaluation.batch_policy import BatchPolicy
 from blockenv.evaluation.boards import PAR_BOARDS, choose_boards
+from blockenv.evaluation.entrant import Entrant, enter
 from blockenv.evaluation.errors import AgentError, Interrupted
-from blockenv.evaluation.player import Player, seat
-from blockenv.evaluation.playing import MAX_MOVES, Run, check_max_moves, play_games
+from blockenv.evaluation.playing import MAX_MOVES, Playthrough, check_max_moves, play_games
 from blockenv.evaluation.result import WORST_KEPT, GameResult, LastPosition, Result
 from blockenv.evaluation.workers import check_jobs, run_tasks
 from blockenv.game import Game
@@ -54,17 +54,17 @@ def evaluate(
     numbers = choose_boards(boards)
     max_moves = check_max_moves(max_moves)
     check_jobs(jobs)
-    player, rules = seat(agent, game, effort, seed)
-    size = _task_size(player, len(numbers))
+    entrant, rules = enter(agent, game, effort, seed)
+    size = _task_size(entrant, len(numbers))
     tasks = (
-        functools.partial(_play_boards, player, rules, numbers[start : start + size], max_moves, seed, start)
+        functools.partial(_play_boards, entrant, rules, numbers[start : start + size], max_moves, seed, start)
         for start in range(0, len(numbers), size)
     )
     total = _Tally()
     try:
-        player.warm_up(rules)
+        entrant.warm_up(rules)
         agents.can_place_whole(Game(rules, numbers[0]).position)  # Compiled here, and not in every worker.
-        with contextlib.closing(run_tasks(player, tasks, jobs, executor)) as tallies:
+        with contextlib.closing(run_tasks(entrant, tasks, jobs, executor)) as tallies:
             for tally in tallies:
                 total.merge(tally)
                 if tally.stopped_by:
@@ -73,9 +73,9 @@ def evaluate(
                     progress(len(total.games))
     except (AgentError, KeyboardInterrupt) as error:
         stop = error if isinstance(error, AgentError) else Interrupted()
-        stop.result = total.result(player, rules, max_moves, complete=False)
+        stop.result = total.result(entrant, rules, max_moves, complete=False)
         raise stop from error.__cause__
-    return total.result(player, rules, max_moves, complete=True)
+    return total.result(entrant, rules, max_moves, complete=True)
 
 
 @dataclass
@@ -85,12 +85,12 @@ class _Tally:
     lost: list[tuple[int, int, Game]] = field(default_factory=list)
     stopped_by: BaseException | None = None
 
-    def add(self, run: Run) -> None:
-        game = run.game
-        result = GameResult(game.board_number, game.score, game.moves, run.end)
+    def add(self, playthrough: Playthrough) -> None:
+        game = playthrough.game
+        result = GameResult(game.board_number, game.score, game.moves, playthrough.end)
         # A tray that was dead as it was dealt left no choice.
         if result.end == "dead" and result.moves % 3:
-            self.avoidable_deaths += agents.can_place_whole(run.dealt)
+            self.avoidable_deaths += agents.can_place_whole(playthrough.dealt)
         if result.end != "cap":
             bisect.insort(self.lost, (result.score, result.board_number, game))
             del self.lost[WORST_KEPT:]
@@ -101,10 +101,10 @@ class _Tally:
         self.avoidable_deaths += other.avoidable_deaths
         self.lost = sorted(self.lost + other.lost)[:WORST_KEPT]
 
-    def result(self, player: Player, rules: Rules, max_moves: int, complete: bool) -> Result:
+    def result(self, entrant: Entrant, rules: Rules, max_moves: int, complete: bool) -> Result:
         return Result(
             game=rules.name,
-            agent=player.name,
+            agent=entrant.name,
             par=rules.par,
             max_moves=max_moves,
             games=tuple(self.games),
@@ -112,26 +112,26 @@ class _Tally:
             worst=tuple(_last_position(game) for _, _, game in self.lost),
             complete=complete,
             rules_hash=rules.fingerprint,
-            weights_hash=player.weights_hash,
-            effort=player.effort,
+            weights_hash=entrant.weights_hash,
+            effort=entrant.effort,
         )
 
 
-def _task_size(player: Player, board_count: int) -> int:
+def _task_size(entrant: Entrant, board_count: int) -> int:
     """Boards in a task. It must not depend on the jobs: batches and random draws follow from it."""
-    if isinstance(player.agent, BatchPolicy):
-        return player.agent.batch_size
-    return 1 if isinstance(player.agent, agents.HintAgent) else min(max(board_count // 50, 1), 100)
+    if isinstance(entrant.agent, BatchPolicy):
+        return entrant.agent.batch_size
+    return 1 if isinstance(entrant.agent, agents.HintAgent) else min(max(board_count // 50, 1), 100)
 
 
 def _play_boards(
-    player: Player, rules: Rules, numbers: Sequence[int], max_moves: int, seed: int, task: int
+    entrant: Entrant, rules: Rules, numbers: Sequence[int], max_moves: int, seed: int, task: int
 ) -> _Tally:
     tally = _Tally()
     try:
-        player.get_ready(rules, seed, task)
-        for run in play_games(player, (Game(rules, number) for number in numbers), max_moves):
-            tally.add(run)
+        entrant.get_ready(rules, seed, task)
+        for playthrough in play_games(entrant, (Game(rules, number) for number in numbers), max_moves):
+            tally.add(playthrough)
     except (AgentError, KeyboardInterrupt) as error:
         tally.stopped_by = error
     order = {number: index for index, number in enumerate(numbers)}

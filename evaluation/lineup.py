@@ -4,8 +4,8 @@ from collections.abc import Callable, Sequence
 from typing import TypeVar
 
 from blockenv.agents.loading import NAMES
+from blockenv.evaluation.entrant import Entrant
 from blockenv.evaluation.errors import AgentError, Interrupted
-from blockenv.evaluation.player import Player
 from blockenv.evaluation.result import Result
 from blockenv.rules import Rules, load_rules
 
@@ -15,35 +15,37 @@ MAIN_GAMES = ("fit", "puzzle")
 DEFAULT_AGENTS = ("hint", "ppo", "classic")
 
 
-def line_up(names: Sequence[str], games: Sequence[str], effort: str, seed: int) -> list[Player]:
-    """A player for each agent and game, all loaded, so that a mistake shows before any game is played.
+def line_up(names: Sequence[str], games: Sequence[str], effort: str, seed: int) -> list[Entrant]:
+    """An entrant for each agent and game, all loaded, so that a mistake shows before any game is played.
 
     With no games, an agent that carries its rules decides; otherwise both main games are played. With no
     names it is the hint beside `ppo` and `classic`, or `classic` alone where no trained agent ships.
     """
     names = list(dict.fromkeys(names))
     own = (
-        {} if games else {name: Player(name, effort=effort, seed=seed) for name in names if name not in NAMES}
+        {}
+        if games
+        else {name: Entrant(name, effort=effort, seed=seed) for name in names if name not in NAMES}
     )
     chosen = [load_rules(game) for game in games] or [each.rules for each in own.values() if each.rules]
-    players = []
+    entrants = []
     for rules in dict.fromkeys(chosen or map(load_rules, MAIN_GAMES)):
         for name in names or _default_agents(rules):
             if name not in own or own[name].rules in (None, rules):
-                players.append(
-                    own[name].at(rules) if name in own else Player(name, rules, effort=effort, seed=seed)
+                entrants.append(
+                    own[name].at(rules) if name in own else Entrant(name, rules, effort=effort, seed=seed)
                 )
-    return players
+    return entrants
 
 
 def measure_each(
-    players: Sequence[Player], measure: Callable[[Player], T]
+    entrants: Sequence[Entrant], measure: Callable[[Entrant], T]
 ) -> tuple[list[T], AgentError | KeyboardInterrupt | None]:
-    """Each player's result, and what stopped the run early, if anything did. Nothing finished is lost."""
+    """Each entrant's result, and what stopped the run early, if anything did. Nothing finished is lost."""
     results: list[T] = []
     try:
-        for player in players:
-            results.append(measure(player))
+        for entrant in entrants:
+            results.append(measure(entrant))
     except (AgentError, Interrupted) as stop:
         return [*results, stop.result], stop
     except KeyboardInterrupt as stop:
@@ -51,11 +53,13 @@ def measure_each(
     return results, None
 
 
-def check_gate(players: Sequence[Player]) -> None:
+def check_gate(entrants: Sequence[Entrant]) -> None:
     """Refuse to ask for boards at par of a game that has no par."""
-    for player in players:
-        if player.rules and player.rules.par is None:
-            raise ValueError(f"--min-par needs a par, and {player.rules.name} has none; see `blockenv rules`")
+    for entrant in entrants:
+        if entrant.rules and entrant.rules.par is None:
+            raise ValueError(
+                f"--min-par needs a par, and {entrant.rules.name} has none; see `blockenv rules`"
+            )
 
 
 def short_of_par(results: Sequence[Result], fewest: int, names: Sequence[str]) -> list[str]:

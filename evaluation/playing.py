@@ -1,11 +1,11 @@
-"""Making a player play: one game move by move, or many games in a batch."""
+"""Playing an entrant's games: one move by move, or many in a batch."""
 
 from collections.abc import Iterable, Iterator
 from typing import Any
 
 from blockenv.evaluation.batch_policy import BatchPolicy
+from blockenv.evaluation.entrant import Entrant
 from blockenv.evaluation.errors import AgentError
-from blockenv.evaluation.player import Player
 from blockenv.evaluation.seeding import generators_restored
 from blockenv.formats.checking import whole_number
 from blockenv.game import Game
@@ -15,7 +15,7 @@ from blockenv.position import Position
 MAX_MOVES = 1000
 
 
-class Run:
+class Playthrough:
     """A game in an agent's hands.
 
     Attributes:
@@ -57,63 +57,65 @@ def check_max_moves(max_moves: int) -> int:
     return whole_number("the most moves in a game", max_moves, 1, 10**12)
 
 
-def play_on(player: Player, game: Game, until: int) -> Run:
+def play_on(entrant: Entrant, game: Game, until: int) -> Playthrough:
     """Play a game that is not over, until it ends or has had `until` moves."""
-    run, act = Run(game), getattr(player.agent, "act", player.agent)
+    playthrough, act = Playthrough(game), getattr(entrant.agent, "act", entrant.agent)
     for number in range(game.moves, until):
         position = game.position
         if not number % 3:
-            run.dealt = position
+            playthrough.dealt = position
         try:
             move = act(position)
         except (Exception, SystemExit) as error:
-            raise AgentError.caused_by(error, run.place) from error
-        if not run.answer(move):
+            raise AgentError.caused_by(error, playthrough.place) from error
+        if not playthrough.answer(move):
             break
-    return run
+    return playthrough
 
 
-def play_game(player: Player, game: Game, max_moves: int, seed: int) -> Run:
+def play_game(entrant: Entrant, game: Game, max_moves: int, seed: int) -> Playthrough:
     """Play one game outside any benchmark."""
     max_moves = check_max_moves(max_moves)
     with generators_restored():
-        player.get_ready(game.rules, seed, task=0)
-        return play_on(player, game, max_moves)
+        entrant.get_ready(game.rules, seed, task=0)
+        return play_on(entrant, game, max_moves)
 
 
-def play_games(player: Player, games: Iterable[Game], max_moves: int) -> Iterator[Run]:
+def play_games(entrant: Entrant, games: Iterable[Game], max_moves: int) -> Iterator[Playthrough]:
     """Play new games, and give each as it ends."""
-    if isinstance(player.agent, BatchPolicy):
-        return _play_together(player.agent, [Run(game) for game in games], max_moves)
-    return (play_on(player, game, max_moves) for game in games)
+    if isinstance(entrant.agent, BatchPolicy):
+        return _play_together(entrant.agent, [Playthrough(game) for game in games], max_moves)
+    return (play_on(entrant, game, max_moves) for game in games)
 
 
-def _play_together(policy: BatchPolicy, runs: list[Run], max_moves: int) -> Iterator[Run]:
+def _play_together(
+    policy: BatchPolicy, playthroughs: list[Playthrough], max_moves: int
+) -> Iterator[Playthrough]:
     for number in range(max_moves):
-        if not runs:
+        if not playthroughs:
             return
-        positions = [run.game.position for run in runs]
+        positions = [playthrough.game.position for playthrough in playthroughs]
         try:
             actions = policy.act_on_batch(positions)
         except (Exception, SystemExit) as error:
-            raise AgentError.caused_by(error, _culprit(policy, runs)) from error
+            raise AgentError.caused_by(error, _culprit(policy, playthroughs)) from error
         going_on = []
-        for run, position, action in zip(runs, positions, actions, strict=True):
+        for playthrough, position, action in zip(playthroughs, positions, actions, strict=True):
             if not number % 3:
-                run.dealt = position
-            if run.answer(action):
-                going_on.append(run)
+                playthrough.dealt = position
+            if playthrough.answer(action):
+                going_on.append(playthrough)
             else:
-                yield run
-        runs = going_on
-    yield from runs
+                yield playthrough
+        playthroughs = going_on
+    yield from playthroughs
 
 
-def _culprit(policy: BatchPolicy, runs: list[Run]) -> str:
+def _culprit(policy: BatchPolicy, playthroughs: list[Playthrough]) -> str:
     """Where a batch failed: at the first game that also fails alone, if there is one."""
-    for run in runs:
+    for playthrough in playthroughs:
         try:
-            policy.act(run.game.position)
+            policy.act(playthrough.game.position)
         except (Exception, SystemExit):
-            return run.place
-    return f"{runs[0].place}, in a batch of {len(runs)} games"
+            return playthrough.place
+    return f"{playthroughs[0].place}, in a batch of {len(playthroughs)} games"

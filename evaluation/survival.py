@@ -1,6 +1,6 @@
 """`measure_survival`: moves per death, from games with no cap.
 
-The moves are dealt out in slices of equal length to a fixed number of tables, in turn. A table goes on with
+The moves are dealt out in slices of equal length to a fixed number of seats, in turn. A seat goes on with
 its game from one slice to the next, and starts another when that one ends. Slices are counted in the order
 in which they were dealt, so the count never depends on the jobs. And since games still going count too,
 stopping after any slice favours neither short games nor long ones.
@@ -21,8 +21,8 @@ from typing import Any, NamedTuple
 from blockenv import __version__
 from blockenv.evaluation import statistics
 from blockenv.evaluation.boards import VALIDATION_BOARDS
+from blockenv.evaluation.entrant import Entrant, enter
 from blockenv.evaluation.errors import AgentError, Interrupted
-from blockenv.evaluation.player import Player, seat
 from blockenv.evaluation.playing import play_on
 from blockenv.evaluation.statistics import Estimate
 from blockenv.evaluation.workers import check_jobs, run_tasks
@@ -30,7 +30,7 @@ from blockenv.formats.checking import whole_number
 from blockenv.game import Game
 from blockenv.rules import RulesSource
 
-TABLES = 64
+SEATS = 64
 SLICE = 1000
 
 
@@ -105,27 +105,27 @@ def measure_survival(
     """
     _check(moves, first_board, deaths, minutes)
     check_jobs(jobs)
-    player, rules = seat(agent, game, effort, seed)
+    entrant, rules = enter(agent, game, effort, seed)
     count = Survival(
         game=rules.name,
-        agent=player.name,
+        agent=entrant.name,
         first_board=first_board,
         last_board=first_board,
-        effort=player.effort,
+        effort=entrant.effort,
         rules_hash=rules.fingerprint,
-        weights_hash=player.weights_hash,
+        weights_hash=entrant.weights_hash,
     )
     try:
-        player.warm_up(rules)
+        entrant.warm_up(rules)
         deadline = time.monotonic() + 60 * (minutes or math.inf)
-        tables = collections.deque(Game(rules, first_board + table) for table in range(TABLES))
+        seats = collections.deque(Game(rules, first_board + seat) for seat in range(SEATS))
         tasks = (
-            functools.partial(_play_slice, player, tables.popleft(), min(SLICE, moves - start), seed, start)
+            functools.partial(_play_slice, entrant, seats.popleft(), min(SLICE, moves - start), seed, start)
             for start in range(0, moves, SLICE)
         )
-        with contextlib.closing(run_tasks(player, tasks, jobs, executor, most_at_once=TABLES)) as slices:
+        with contextlib.closing(run_tasks(entrant, tasks, jobs, executor, most_at_once=SEATS)) as slices:
             for played in slices:
-                tables.append(played.game)
+                seats.append(played.game)
                 count = _add(count, played)
                 if progress:
                     progress(count)
@@ -149,21 +149,21 @@ class _Slice(NamedTuple):
     cpu_seconds: float
 
 
-def _play_slice(player: Player, game: Game, length: int, seed: int, task: int) -> _Slice:
-    player.get_ready(game.rules, seed, task)
+def _play_slice(entrant: Entrant, game: Game, length: int, seed: int, task: int) -> _Slice:
+    entrant.get_ready(game.rules, seed, task)
     game = copy.copy(game)  # A cluster may run a task twice.
     moves = deaths = illegal = points = 0
     started = time.thread_time()
     # An illegal move uses up a turn, or an agent that knew no other would never finish.
     while moves + illegal < length:
         before, score = game.moves, game.score
-        run = play_on(player, game, before + length - moves - illegal)
+        playthrough = play_on(entrant, game, before + length - moves - illegal)
         moves += game.moves - before
         points += game.score - score
         deaths += game.over
-        illegal += bool(run.illegal)
-        if run.end != "cap":
-            game = Game(game.rules, game.board_number + TABLES)
+        illegal += bool(playthrough.illegal)
+        if playthrough.end != "cap":
+            game = Game(game.rules, game.board_number + SEATS)
     return _Slice(game, moves, deaths, illegal, points, time.thread_time() - started)
 
 

@@ -12,8 +12,8 @@ from collections.abc import Callable, Collection, Generator, Iterator
 from concurrent.futures import BrokenExecutor, CancelledError, Executor, Future, ThreadPoolExecutor
 from typing import TypeVar
 
+from blockenv.evaluation.entrant import Entrant
 from blockenv.evaluation.errors import AgentError, describe_exception
-from blockenv.evaluation.player import Player
 from blockenv.evaluation.seeding import generators_restored
 from blockenv.formats.checking import whole_number
 
@@ -46,7 +46,7 @@ def check_jobs(jobs: int | None) -> None:
 
 
 def run_tasks(
-    player: Player,
+    entrant: Entrant,
     tasks: Iterator[Callable[[], T]],
     jobs: int | None,
     executor: Executor | None,
@@ -59,10 +59,10 @@ def run_tasks(
     waiting: collections.deque[Future[T]] = collections.deque()
     with contextlib.ExitStack() as stack:
         stack.callback(_cancel, waiting)
-        if not player.ours:
+        if not entrant.ours:
             stack.enter_context(generators_restored())
         if executor is None:
-            deadline = time.monotonic() + _seconds_alone(player, jobs)
+            deadline = time.monotonic() + _seconds_alone(entrant, jobs)
             while (task := next(tasks, None)) and time.monotonic() < deadline:
                 yield task()
             if not task:
@@ -70,7 +70,7 @@ def run_tasks(
             tasks = itertools.chain([task], tasks)
             executor = stack.enter_context(_pool(jobs or core_count(), waiting))
         if not isinstance(executor, ThreadPoolExecutor):
-            player.pack()
+            entrant.pack()
         window = min(most_at_once, _TASKS_PER_WORKER * worker_count(executor))
         while True:
             with _blaming_the_workers():
@@ -82,11 +82,11 @@ def run_tasks(
             yield result
 
 
-def _seconds_alone(player: Player, jobs: int | None) -> float:
+def _seconds_alone(entrant: Entrant, jobs: int | None) -> float:
     """How long to work in the calling thread before starting a pool."""
     if jobs is not None:
         return math.inf if jobs == 1 else 0
-    return _HEAD_START if player.portable and core_count() > 1 else math.inf
+    return _HEAD_START if entrant.portable and core_count() > 1 else math.inf
 
 
 @contextlib.contextmanager

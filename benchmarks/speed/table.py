@@ -3,6 +3,8 @@
 from collections.abc import Callable, Mapping, Sequence
 from typing import NamedTuple
 
+from benchmarks.markdown import heading, rounded, row, verdict
+
 GAMES = {"fit": "blockenv:BlockFit-v0", "puzzle": "blockenv:BlockPuzzle-v0"}
 
 Round = Callable[[], float]
@@ -46,26 +48,17 @@ def for_each_game(rates: Mapping[str, float], name: str) -> list[float]:
     return [rates[name] if name in rates else rates[f"{game} {name}"] for game in GAMES]
 
 
-HEADING = (
-    f"| what | {' | '.join(f'`{game}`' for game in GAMES)} | against | its figure | ratios | target |\n"
-    f"|---|{'--:|' * len(GAMES)}---|--:|--:|---|"
-)
+HEADING = heading("what", *(f"`{game}`" for game in GAMES), "against", "its figure", "ratios", "target")
 
 
-def markdown(row: Row) -> str:
+def markdown(measured: Row) -> str:
     """The row as a line under `HEADING`."""
-    target = f"≥ {row.least}" if row.least else f"≤ {row.most}" if row.most else ""
-    cells = [
-        row.what,
-        *map(_rounded, row.ours),
-        row.against,
-        " / ".join(map(_rounded, dict.fromkeys(row.theirs))),
-        " / ".join(map(_rounded, row.ratios)),
-        target and f"{target}: {'MISSED' if row.missed else 'met'}",
-    ]
-    return f"| {' | '.join(cells)} |"
-
-
-def _rounded(figure: float) -> str:
-    """Three significant digits, with no exponent."""
-    return f"{float(f'{figure:.3g}'):,.10g}"
+    target = f"≥ {measured.least}" if measured.least else f"≤ {measured.most}" if measured.most else ""
+    return row(
+        measured.what,
+        *map(rounded, measured.ours),
+        measured.against,
+        " / ".join(map(rounded, dict.fromkeys(measured.theirs))),
+        " / ".join(map(rounded, measured.ratios)),
+        target and f"{target}: {verdict(not measured.missed)}",
+    )

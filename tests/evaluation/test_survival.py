@@ -5,7 +5,7 @@ import pytest
 
 from blockenv.evaluation import AgentError, Interrupted, evaluate, measure_survival, validation_boards
 from blockenv.evaluation.reports.writing import survival_json
-from blockenv.evaluation.survival import SLICE, TABLES
+from blockenv.evaluation.survival import SEATS, SLICE
 from tests.evaluation.sample_agents import always_zero, dice, first_legal, played_out
 
 ENDLESS = {"name": "endless", "size": 5, "pieces": ["#"]}
@@ -13,14 +13,14 @@ ENDLESS = {"name": "endless", "size": 5, "pieces": ["#"]}
 
 def test_it_counts_the_games_of_each_table_in_turn_and_goes_on_with_unfinished_ones():
     deaths = points = 0
-    for table in range(TABLES):
-        number, left = 10**9 + table, SLICE + 500 * (table == 0)
+    for seat in range(SEATS):
+        number, left = 10**9 + seat, SLICE + 500 * (seat == 0)
         while left:
             game = played_out(first_legal, "puzzle", number, max_moves=left)
-            number, left = number + TABLES, left - game.moves
+            number, left = number + SEATS, left - game.moves
             deaths, points = deaths + game.over, points + game.score
-    count = measure_survival(first_legal, "puzzle", TABLES * SLICE + 500)
-    assert (count.moves, count.deaths, count.points) == (TABLES * SLICE + 500, deaths, points)
+    count = measure_survival(first_legal, "puzzle", SEATS * SLICE + 500)
+    assert (count.moves, count.deaths, count.points) == (SEATS * SLICE + 500, deaths, points)
     assert count.stopped_by == "moves"
 
 

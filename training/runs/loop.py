@@ -10,10 +10,10 @@ import psutil
 from numpy.typing import NDArray
 
 from blockenv.agents.checkpoint import Checkpoint
+from blockenv.evaluation.progress import progress_bar
+from blockenv.evaluation.signals import StopRequest
 from blockenv.training.runs.folder import RunFolder
-from blockenv.training.runs.progress_bar import ProgressBar
 from blockenv.training.runs.state import STAGES, Row, RunState
-from blockenv.training.runs.stopping import StopRequest
 from blockenv.training.runs.validation import check_on_validation_boards
 
 _MINUTES_BETWEEN_PICTURES = 1.0
@@ -65,12 +65,12 @@ class RunLoop:
     def _run_stage(self, stage: str, stop: StopRequest) -> bool:
         """Gives whether the stage has used its budget."""
         state = self._state
-        with ProgressBar(stage) as bar:
+        with progress_bar(stage, lasting=True) as show:
             trainer = self._make_trainer(stage)
             if state.trainer:
                 trainer.restore(state.trainer)
             elif stage == "ppo":
-                bar.report(0, self._save(stage, trainer, {}, check=True))
+                show(0, self._save(stage, trainer, {}, check=True))
             if not trainer.rounds:
                 state.stage_start = self._minutes()
             progress, metrics = self._progress(stage, trainer.rounds), {}
@@ -81,10 +81,10 @@ class RunLoop:
                 if check:
                     state.checks_done = int(progress * state.settings.checks)
                 if check or 60 * (self._minutes() - self._saved_at) >= state.settings.save_seconds:
-                    bar.report(progress, self._save(stage, trainer, metrics, check))
-                bar.advance_to(progress)
+                    show(progress, self._save(stage, trainer, metrics, check))
+                show(progress, None)
             if trainer.rounds > state.rounds[stage]:
-                bar.report(progress, self._save(stage, trainer, metrics, check=False))
+                show(progress, self._save(stage, trainer, metrics, check=False))
         return progress == 1
 
     def _budget(self, stage: str) -> tuple[float, float]:
@@ -116,8 +116,8 @@ class RunLoop:
         self._no_check_before = self._minutes() + _TRAINING_PER_CHECKING * (self._minutes() - began)
         return result
 
-    def _save(self, stage: str, trainer: Trainer, metrics: dict[str, float], check: bool) -> Row:
-        """Add a row to the progress table and save everything. Gives the row."""
+    def _save(self, stage: str, trainer: Trainer, metrics: dict[str, float], check: bool) -> str:
+        """Add a row to the progress table and save everything. Gives a note on the stage so far."""
         state, weights = self._state, trainer.checkpoint()
         state.rounds[stage], state.trainer = trainer.rounds, trainer.state()
         result = self._check(weights) if check else {}
@@ -144,7 +144,7 @@ class RunLoop:
         if state.minutes - self._drawn_at >= _MINUTES_BETWEEN_PICTURES:
             self._drawn_at = state.minutes
             self._folder.draw(state)
-        return row
+        return _note([each for each in state.history if each["stage"] == stage])
 
     def _minutes(self) -> float:
         return (time.monotonic() - self._zero) / 60
@@ -165,3 +165,15 @@ class RunLoop:
             "versions": state.versions,
             "parent": state.parent,
         }
+
+
+def _note(rows: list[Row]) -> str:
+    """How far a stage has come, and the latest that is known of its agent's strength."""
+    latest = {name: value for row in rows for name, value in row.items()}
+    note = f"{latest['steps']:,} steps" if latest["stage"] == "ppo" else f"round {latest['rounds']:,}"
+    note += f" in {latest['minutes']:.1f} min"
+    if "moves_per_death" in latest:
+        note += f", {latest['moves_per_death']:,.0f} moves per death, median {latest['median_score']:,.0f}"
+    if "estimated_moves_per_death" in latest:
+        note += f", about {latest['estimated_moves_per_death']:,.0f} moves per death"
+    return note

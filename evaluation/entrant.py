@@ -1,4 +1,4 @@
-"""`Player`: an agent of any kind, named, tied to its rules and able to travel to another process."""
+"""`Entrant`: an agent of any kind, named, tied to its rules and able to travel to another process."""
 
 import functools
 import os
@@ -18,7 +18,7 @@ from blockenv.rules import Rules, RulesSource, load_rules
 _latest_arrival = threading.local()
 
 
-class Player:
+class Entrant:
     """Wraps a name as `--agent` takes it, an object with `act`, or a function of a `Position`.
 
     Attributes:
@@ -60,9 +60,9 @@ class Player:
             _latest_arrival.agent, _latest_arrival.token = agent, self._token
         return _latest_arrival.agent
 
-    def at(self, rules: Rules) -> "Player":
+    def at(self, rules: Rules) -> "Entrant":
         """The same loaded agent, for these rules."""
-        other = object.__new__(Player)
+        other = object.__new__(Entrant)
         vars(other).update(vars(self), rules=_agree(rules, self.rules, self.name))
         return other
 
@@ -102,13 +102,13 @@ class Player:
         return state
 
 
-def seat(agent: Any, game: RulesSource | None, effort: str, seed: int) -> tuple[Player, Rules]:
-    """The player for any agent, and the rules that it is to play."""
-    player = agent if isinstance(agent, Player) else Player(agent, game, effort=effort, seed=seed)
-    rules = _agree(None if game is None else load_rules(game), player.rules, player.name)
+def enter(agent: Any, game: RulesSource | None, effort: str, seed: int) -> tuple[Entrant, Rules]:
+    """The entrant for any agent, and the rules that it is to play."""
+    entrant = agent if isinstance(agent, Entrant) else Entrant(agent, game, effort=effort, seed=seed)
+    rules = _agree(None if game is None else load_rules(game), entrant.rules, entrant.name)
     if rules is None:
-        raise ValueError(f"agent {player.name} does not say which game it plays; name one, such as fit")
-    return player, rules
+        raise ValueError(f"agent {entrant.name} does not say which game it plays; name one, such as fit")
+    return entrant, rules
 
 
 def _agree(asked: Rules | None, own: object, name: str) -> Rules | None:
