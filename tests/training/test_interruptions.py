@@ -5,6 +5,7 @@ import signal
 import subprocess
 import sys
 import time
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -116,6 +117,22 @@ def test_a_full_disk_stops_the_run_and_loses_only_the_save_that_failed(tmp_path,
     status, errors = run_command(resuming(tmp_path), at=(STATE, 1), then="full disk")
     assert status == 1
     assert f"error: cannot write {tmp_path / 'agent.safetensors'}: File too large" in errors
+    assert main(resuming(tmp_path)) == 0
+    assert_same_run(tmp_path, undisturbed)
+
+
+def test_files_that_windows_will_not_replace_while_they_are_open_do_not_end_the_run(
+    tmp_path, undisturbed, monkeypatch, capsys
+):
+    def replace(source, target):
+        if target.suffix in (".csv", ".png", ".json", ".toml") and target.exists():
+            raise PermissionError(13, "Access is denied")
+        os.replace(source, target)  # noqa: PTH105
+
+    with monkeypatch.context() as windows:
+        windows.setattr(Path, "replace", replace)
+        assert main(tiny(tmp_path)) == 0
+    assert capsys.readouterr().err.count("progress.csv is open elsewhere") == 1 and len(table(tmp_path)) == 1
     assert main(resuming(tmp_path)) == 0
     assert_same_run(tmp_path, undisturbed)
 

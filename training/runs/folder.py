@@ -8,6 +8,7 @@ import csv
 import io
 import json
 import os
+import sys
 from pathlib import Path
 from typing import Any, Self
 
@@ -32,6 +33,7 @@ class RunFolder:
         self.path = Path(path)
         self._lock = filelock.FileLock(self.path / _LOCK, blocking=False)
         self._events = EventFile(self.path / "tensorboard")
+        self._held: set[str] = set()
 
     def __enter__(self) -> Self:
         self.path.mkdir(parents=True, exist_ok=True)
@@ -70,19 +72,30 @@ class RunFolder:
         """Write the state, and then the files that people and other programs read."""
         write_atomically(self.path / _STATE, state.to_bytes())
         for name, checkpoint in ((AGENT, state.best), ("latest.safetensors", state.latest)):
-            if checkpoint:
+            if checkpoint and state.finished:  # The run's result must not be left out of date.
                 checkpoint.save(self.path / name)
+            elif checkpoint:
+                self._refresh(name, checkpoint.to_bytes())
         summary = {"format": 1, "finished": state.finished, **record, "rules": state.rules.to_dict()}
-        write_atomically(self.path / "run.json", json.dumps(summary, indent=2) + "\n")
-        write_atomically(self.path / "settings.toml", settings_as_toml(state.settings))
+        self._refresh("run.json", json.dumps(summary, indent=2) + "\n")
+        self._refresh("settings.toml", settings_as_toml(state.settings))
         if state.history:
-            write_atomically(self.path / "progress.csv", _table(state.history))
+            self._refresh("progress.csv", _table(state.history))
             self._events.update(state.history)
 
     def draw(self, state: RunState) -> None:
         """Write the picture of the learning curve."""
         if state.history:
-            write_atomically(self.path / "curve.png", draw_curve(state.rules.title, state.history))
+            self._refresh("curve.png", draw_curve(state.rules.title, state.history))
+
+    def _refresh(self, name: str, content: str | bytes) -> None:
+        """Windows cannot replace a file that another program has open. The next save tries again."""
+        try:
+            write_atomically(self.path / name, content)
+        except PermissionError:
+            if name not in self._held:
+                print(f"{name} is open elsewhere; close it, and the next save updates it.", file=sys.stderr)
+            self._held.add(name)
 
 
 def _table(history: list[Row]) -> str:
