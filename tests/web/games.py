@@ -20,6 +20,8 @@ ODD_RULES = {
     "tiny": _rules("tiny", {"##/##": 9, "#####": 9, "#/#/#/#/#": 9, "#.#/.#.": 1}, size=5, redeals=2),
     "bricks": _rules("bricks", _SMALL, size=6, clears=["columns", "boxes"], box=[2, 3], line_bonus=7),
     "huge": _rules("huge", _LARGE | _SMALL, size=11, clears=["rows"], highest_streak=3, redeals=1),
+}
+SCORING_AND_DEALING = {
     "graceful": _rules(
         "graceful",
         _SMALL,

@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from blockenv import Game, load_rules
-from tests.web.games import ODD_RULES, random_game
+from tests.web.games import ODD_RULES, SCORING_AND_DEALING, random_game
 
 VECTORS = json.loads((Path(__file__).parents[1] / "vectors.json").read_text())
 PLAY = """({ board_number, actions = [], board }) => {
@@ -85,9 +85,11 @@ def test_whole_games_match_the_vectors(run, game):
         assert (played["board"], played["trays"][-1]) == (case["final_board"], case["final_tray"])
 
 
-@pytest.mark.parametrize("game", ["fit", "puzzle", "blast", "boxes", "tenten", "combo", *ODD_RULES])
+@pytest.mark.parametrize(
+    "game", ["fit", "puzzle", "blast", "boxes", "tenten", "combo", *ODD_RULES, *SCORING_AND_DEALING]
+)
 def test_200_random_games_are_the_same_move_for_move(run, game):
-    rules = load_rules(ODD_RULES.get(game, game))
+    rules = load_rules((ODD_RULES | SCORING_AND_DEALING).get(game, game))
     numbers = [*range(1001, 1199), 2**32, 2**53 - 1]
     records = [random_game(rules, number).record() for number in numbers]
     for record, played in zip(records, run(PLAY, rules, records), strict=True):
