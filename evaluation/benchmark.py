@@ -129,9 +129,9 @@ def _play_boards(
 ) -> _Tally:
     tally = _Tally()
     try:
-        entrant.get_ready(rules, seed, task)
-        for playthrough in play_games(entrant, (Game(rules, number) for number in numbers), max_moves):
-            tally.add(playthrough)
+        with entrant.ready(rules, seed, task):
+            for playthrough in play_games(entrant, (Game(rules, number) for number in numbers), max_moves):
+                tally.add(playthrough)
     except (AgentError, KeyboardInterrupt) as error:
         tally.stopped_by = error
     order = {number: index for index, number in enumerate(numbers)}

@@ -32,14 +32,17 @@ class Comparison:
 
     @property
     def differ(self) -> bool:
-        """Whether the 95% interval leaves out zero."""
+        """Whether the 95% interval leaves out zero. It never does on too few boards."""
         return not self.difference.low <= 0 <= self.difference.high
 
     def __str__(self) -> str:
         value, low, high = self.difference
         boards = self.wins + self.ties + self.losses
         if not math.isfinite(low):
-            return f"One board cannot tell whether {self.first} and {self.second} differ."
+            return (
+                f"Too few boards to tell whether {self.first} and {self.second} differ: "
+                f"that takes {statistics.FEWEST_GAMES} or more, not {boards}."
+            )
         if self.ties == boards:
             return f"{self.first} and {self.second} do not differ: their scores are equal on every board."
         if not self.differ:
@@ -74,7 +77,7 @@ def compare(first: Result, second: Result) -> Comparison:
         game=first.game,
         first=first.label,
         second=second.label,
-        difference=statistics.mean(leads),
+        difference=statistics.mean_lead(first.scores, [theirs.score for _, theirs in pairs]),
         wins=sum(lead > 0 for lead in leads),
         ties=leads.count(0),
         losses=sum(lead < 0 for lead in leads),

@@ -1,5 +1,6 @@
 """`Entrant`: an agent of any kind, named, tied to its rules and able to travel to another process."""
 
+import contextlib
 import functools
 import os
 import pickle
@@ -9,7 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from blockenv import agents
-from blockenv.evaluation.seeding import seed_generators
+from blockenv.evaluation.seeding import own_draws
 from blockenv.evaluation.user_agents import is_users, load_users
 from blockenv.formats.checking import whole_number
 from blockenv.game import Game
@@ -73,12 +74,10 @@ class Entrant:
             game.play(self.agent.act(game.position))
             self._warm = True
 
-    def get_ready(self, rules: Rules, seed: int, task: int) -> None:
-        """Prepare for a task, wherever it runs."""
+    def ready(self, rules: Rules, seed: int, task: int) -> contextlib.AbstractContextManager[None]:
+        """The context in which to play a task, wherever it runs."""
         self.warm_up(rules)
-        if not self.ours:
-            _ = self.agent  # Loading it may draw numbers, so that comes first.
-            seed_generators(seed, task)
+        return contextlib.nullcontext() if self.ours else own_draws(seed, task, prepare=lambda: self.agent)
 
     def pack(self) -> None:
         """Get ready to travel, or say why that cannot be."""

@@ -29,9 +29,9 @@ def line_up(names: Sequence[str], games: Sequence[str], effort: str, seed: int) 
     )
     chosen = [load_rules(game) for game in games] or [each.rules for each in own.values() if each.rules]
     entrants = []
-    for rules in dict.fromkeys(chosen or map(load_rules, MAIN_GAMES)):
+    for rules in {_task(rules): rules for rules in chosen or map(load_rules, MAIN_GAMES)}.values():
         for name in names or _default_agents(rules):
-            if name not in own or own[name].rules in (None, rules):
+            if name not in own or _task(own[name].rules or rules) == _task(rules):
                 entrants.append(
                     own[name].at(rules) if name in own else Entrant(name, rules, effort=effort, seed=seed)
                 )
@@ -66,10 +66,16 @@ def short_of_par(results: Sequence[Result], fewest: int, names: Sequence[str]) -
     """A sentence for each agent with too few boards at par. Of the default agents, only the hint counts."""
     held = results if names else [result for result in results if result.agent == "hint"] or results
     return [
-        f"{result.label} reached par on {result.reached_par:,} boards of {result.game}, short of {fewest:,}"
+        f"{result.label} reached par {result.par:,} on {result.reached_par:,} boards of {result.game}, "
+        f"short of {fewest:,}"
         for result in held
         if (result.reached_par or 0) < fewest
     ]
+
+
+def _task(rules: Rules) -> tuple[str, int | None]:
+    """Rules that play alike are equal, but another par makes another benchmark."""
+    return rules.fingerprint, rules.par
 
 
 def _default_agents(rules: Rules) -> Sequence[str]:

@@ -6,7 +6,6 @@ from typing import Any
 from blockenv.evaluation.batch_policy import BatchPolicy
 from blockenv.evaluation.entrant import Entrant
 from blockenv.evaluation.errors import AgentError
-from blockenv.evaluation.seeding import generators_restored
 from blockenv.formats.checking import whole_number
 from blockenv.game import Game
 from blockenv.move import IllegalMoveError
@@ -76,8 +75,7 @@ def play_on(entrant: Entrant, game: Game, until: int) -> Playthrough:
 def play_game(entrant: Entrant, game: Game, max_moves: int, seed: int) -> Playthrough:
     """Play one game outside any benchmark."""
     max_moves = check_max_moves(max_moves)
-    with generators_restored():
-        entrant.get_ready(game.rules, seed, task=0)
+    with entrant.ready(game.rules, seed, task=0):
         return play_on(entrant, game, max_moves)
 
 

@@ -3,23 +3,42 @@
 import contextlib
 import random
 import sys
-from collections.abc import Iterator
+import threading
+from collections.abc import Callable, Iterator
 
 import numpy as np
 
-
-def seed_generators(seed: int, task: int) -> None:
-    """Give a task draws of its own, whichever process runs it and whatever ran there before."""
-    number = hash((seed, task)) % 2**32
-    random.seed(number)
-    np.random.seed(number)
-    if torch := sys.modules.get("torch"):
-        torch.default_generator.manual_seed(number)
+_ONE_TASK_AT_A_TIME = threading.RLock()
+_DASKS_DRAWERS = ("dask.sizeof", "distributed.comm.core", "distributed.utils_comm")
 
 
 @contextlib.contextmanager
-def generators_restored() -> Iterator[None]:
-    """Leave the caller's generators as they were."""
+def own_draws(seed: int, task: int, prepare: Callable[[], object]) -> Iterator[None]:
+    """Give a task draws of its own, wherever it runs and whatever ran there before. Restore them afterwards.
+
+    The threads of a process share its generators, so their tasks take turns. `prepare` runs before the
+    seeding, since it may draw numbers too.
+    """
+    with _ONE_TASK_AT_A_TIME, _generators_restored():
+        prepare()
+        _keep_dask_apart()
+        number = hash((seed, task)) % 2**32
+        random.seed(number)
+        np.random.seed(number)
+        if torch := sys.modules.get("torch"):
+            torch.default_generator.manual_seed(number)
+        yield
+
+
+def _keep_dask_apart() -> None:
+    """Dask's own thread draws from `random` at any moment, as to sample a list. Give it another generator."""
+    for module in filter(None, map(sys.modules.get, _DASKS_DRAWERS)):
+        if vars(module).get("random") is random:
+            vars(module)["random"] = random.Random()
+
+
+@contextlib.contextmanager
+def _generators_restored() -> Iterator[None]:
     with contextlib.ExitStack() as stack:
         stack.callback(random.setstate, random.getstate())
         stack.callback(np.random.set_state, np.random.get_state())

@@ -7,6 +7,8 @@ from typing import NamedTuple
 import numpy as np
 
 CONFIDENCE = 0.95
+FEWEST_GAMES = 20
+"""Scores are skewed. With fewer games than this, no interval for a mean of them keeps its promise."""
 _TAIL = (1 - CONFIDENCE) / 2
 
 
@@ -30,21 +32,29 @@ def count(successes: int, trials: int) -> Estimate:
     return Estimate(successes, float(low) * trials, float(high) * trials)
 
 
-def mean(values: Sequence[float]) -> Estimate:
-    """The mean, with Student's t interval."""
-    centre, size = float(np.mean(values)), len(values)
-    if size < 2:
+def mean(values: Sequence[float], lowest: float, highest: float) -> Estimate:
+    """The mean, with Student's t interval, whose ends allow for one more value of `lowest` or `highest`.
+
+    A sample often holds none of a strong agent's rare deaths, or of a weak one's rare long games. The plain
+    interval is then too narrow.
+    """
+    centre = float(np.mean(values))
+    if len(values) < FEWEST_GAMES:
         return Estimate(centre)
-    return _student(centre, float(np.std(values, ddof=1)) / math.sqrt(size), size - 1)
+    low, high = _student(values)
+    return Estimate(
+        centre, min(low, _student([*values, lowest])[0]), max(high, _student([*values, highest])[1])
+    )
 
 
 def mean_score(scores: Sequence[float]) -> Estimate:
-    """As `mean`, but the low end allows for one more game, which scored nothing.
+    """The mean score. One more game might score nothing, or as much as the best."""
+    return mean(scores, 0, max(scores))
 
-    A strong agent's rare deaths pull its mean down, and a sample that happens to hold none cannot show that.
-    """
-    value, low, high = mean(scores)
-    return Estimate(value, min(low, mean([*scores, 0]).low), high)
+
+def mean_lead(first: Sequence[float], second: Sequence[float]) -> Estimate:
+    """The mean of paired differences. On one more board, one might score its best and the other nothing."""
+    return mean([ours - theirs for ours, theirs in zip(first, second, strict=True)], -max(second), max(first))
 
 
 def median(values: Sequence[float]) -> Estimate:
@@ -57,14 +67,18 @@ def median(values: Sequence[float]) -> Estimate:
 
 
 def interquartile_mean(values: Sequence[float]) -> Estimate:
-    """The mean of the middle half, with Yuen's interval: Student's t on the winsorized variance."""
-    cut = len(values) // 4
-    middle = np.sort(values)[cut : len(values) - cut]
-    centre, kept = float(middle.mean()), len(middle)
-    if kept < 2:
-        return Estimate(centre)
-    squares = float(np.clip(values, middle[0], middle[-1]).var()) * len(values)
-    return _student(centre, math.sqrt(squares / (kept * (kept - 1))), kept - 1)
+    """The mean of the middle half. Its ends move that half down and up by as many ranks as a median's do."""
+    from scipy import special
+
+    ranked, cut = np.sort(values), len(values) // 4
+
+    def middle(shift: int) -> float:
+        return float(ranked[cut + shift : len(ranked) - cut + shift].mean())
+
+    if len(values) < FEWEST_GAMES:
+        return Estimate(middle(0))
+    reach = math.ceil(special.ndtri(1 - _TAIL) * math.sqrt(len(values)) / 2)
+    return Estimate(middle(0), middle(-reach), middle(reach))
 
 
 def moves_per_death(moves: int, deaths: int) -> Estimate:
@@ -77,8 +91,9 @@ def moves_per_death(moves: int, deaths: int) -> Estimate:
     return Estimate(moves / deaths, moves / float(most), moves / float(fewest))
 
 
-def _student(centre: float, error: float, freedom: int) -> Estimate:
+def _student(values: Sequence[float]) -> tuple[float, float]:
     from scipy import special
 
-    reach = float(special.stdtrit(freedom, 1 - _TAIL)) * error
-    return Estimate(centre, centre - reach, centre + reach)
+    centre, size = float(np.mean(values)), len(values)
+    reach = float(special.stdtrit(size - 1, 1 - _TAIL) * np.std(values, ddof=1)) / math.sqrt(size)
+    return centre - reach, centre + reach

@@ -150,8 +150,11 @@ class _Slice(NamedTuple):
 
 
 def _play_slice(entrant: Entrant, game: Game, length: int, seed: int, task: int) -> _Slice:
-    entrant.get_ready(game.rules, seed, task)
-    game = copy.copy(game)  # A cluster may run a task twice.
+    with entrant.ready(game.rules, seed, task):
+        return _play_moves(entrant, copy.copy(game), length)  # A cluster may run a task twice.
+
+
+def _play_moves(entrant: Entrant, game: Game, length: int) -> _Slice:
     moves = deaths = illegal = points = 0
     started = time.thread_time()
     # An illegal move uses up a turn, or an agent that knew no other would never finish.

@@ -14,7 +14,6 @@ from typing import TypeVar
 
 from blockenv.evaluation.entrant import Entrant
 from blockenv.evaluation.errors import AgentError, describe_exception
-from blockenv.evaluation.seeding import generators_restored
 from blockenv.formats.checking import whole_number
 
 T = TypeVar("T")
@@ -59,8 +58,6 @@ def run_tasks(
     waiting: collections.deque[Future[T]] = collections.deque()
     with contextlib.ExitStack() as stack:
         stack.callback(_cancel, waiting)
-        if not entrant.ours:
-            stack.enter_context(generators_restored())
         if executor is None:
             deadline = time.monotonic() + _seconds_alone(entrant, jobs)
             while (task := next(tasks, None)) and time.monotonic() < deadline:

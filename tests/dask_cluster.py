@@ -20,8 +20,8 @@ _WORKER = """
 import asyncio, sys, distributed
 async def main():
     async with distributed.Worker(
-        sys.argv[1], host="127.0.0.1", nthreads=1, dashboard=False, dashboard_address="127.0.0.1:0",
-        local_directory=sys.argv[2], death_timeout=120,
+        sys.argv[1], host="127.0.0.1", nthreads=int(sys.argv[3]), dashboard=False,
+        dashboard_address="127.0.0.1:0", local_directory=sys.argv[2], death_timeout=120,
     ) as worker:
         await worker.finished()
 asyncio.run(main())
@@ -36,7 +36,7 @@ class Cluster(NamedTuple):
 
 
 @contextlib.contextmanager
-def dask_cluster(folder, workers=2):
+def dask_cluster(folder, workers=2, threads=1):
     """Gives the cluster once every worker has joined. Their logs go to dask.log in the folder."""
     import distributed
 
@@ -51,7 +51,7 @@ def dask_cluster(folder, workers=2):
 
         scheduler = start(_SCHEDULER, folder / "scheduler.json")
         address = _address(folder / "scheduler.json")
-        started = [start(_WORKER, address, folder) for _ in range(workers)]
+        started = [start(_WORKER, address, folder, str(threads)) for _ in range(workers)]
         if workers:
             with distributed.Client(address, set_as_default=False, timeout=_PATIENCE) as client:
                 client.wait_for_workers(workers, timeout=_PATIENCE)

@@ -38,24 +38,34 @@ def read_report(path: str | os.PathLike[str]) -> list[Result]:
 
 
 def read_comparable(paths: Sequence[str | os.PathLike[str]]) -> list[Result]:
-    """The results of several reports, which must agree in rules, boards and caps. Each gets its own name."""
+    """The results of several reports, which must agree in rules, par, boards and caps. Each gets a name."""
     reports = [read_report(path) for path in paths]
     found = [(path, result) for path, results in zip(paths, reports, strict=True) for result in results]
-    shared = {result.rules_hash for result in reports[0]}
+    shared = {_task(result) for result in reports[0]}
     for path, results in zip(paths, reports, strict=True):
         for result in results:
             # Each result is held against the first for its game, and each report needs a game of the first's.
-            stranger = shared.isdisjoint(each.rules_hash for each in results)
-            where, first = next(each for each in found if stranger or each[1].rules_hash == result.rules_hash)
-            if obstacle := why_incomparable(first, result):
+            stranger = shared.isdisjoint(map(_task, results))
+            where, first = next(each for each in found if stranger or _task(each[1]) == _task(result))
+            if obstacle := why_incomparable(first, result) or _other_par(first, result):
                 raise ValueError(f"cannot compare {os.fspath(where)} with {os.fspath(path)}: {obstacle}")
-    names = [(result.rules_hash, result.label) for _, result in found]
-    if len({rules for rules, _ in names}) == len(names):
+    names = [(_task(result), result.label) for _, result in found]
+    if len({task for task, _ in names}) == len(names):
         raise ValueError("there is only one agent for each game; give another report to compare with")
     return [
         dataclasses.replace(result, agent=f"{result.agent} in {path}") if names.count(name) > 1 else result
         for name, (path, result) in zip(names, found, strict=True)
     ]
+
+
+def _task(result: Result) -> tuple[str, int | None]:
+    return result.rules_hash, result.par
+
+
+def _other_par(first: Result, second: Result) -> str | None:
+    if first.par == second.par:
+        return None
+    return f"the pars differ ({first.par} and {second.par}); run both with the same --game"
 
 
 def _result(data: Mapping[str, Any]) -> Result:

@@ -7,7 +7,7 @@ from typing import NamedTuple, TypeVar
 from blockenv.evaluation.boards import describe_boards
 from blockenv.evaluation.comparison import against_the_first
 from blockenv.evaluation.result import Result, label, printable
-from blockenv.evaluation.statistics import Estimate
+from blockenv.evaluation.statistics import FEWEST_GAMES, Estimate
 from blockenv.evaluation.survival import Survival
 from blockenv.rules import PRESETS, load_rules
 
@@ -45,11 +45,12 @@ _PUBLISHED = tuple(map(Cell, ("published", "92/200", "727", "571.5", _NOTHING)))
 
 
 def by_game(results: Sequence[Measured]) -> list[list[Measured]]:
-    """The results that have anything to show, in one group for each set of rules."""
-    groups: dict[str, list[Measured]] = {}
+    """The results that have anything to show, in one group for each set of rules and its par."""
+    groups: dict[object, list[Measured]] = {}
     for result in results:
         if result.moves or result.illegal:
-            groups.setdefault(result.rules_hash, []).append(result)
+            variant = result.par if isinstance(result, Result) else result.game
+            groups.setdefault((result.rules_hash, variant), []).append(result)
     return list(groups.values())
 
 
@@ -60,7 +61,9 @@ def benchmark_section(results: Sequence[Result]) -> Section:
     par = "no par" if first.par is None else f"par {first.par:,}"
     scores = Table(_SCORES, [_score_row(result) for result in results])
     notes = [str(comparison) for comparison in against_the_first(results)]
-    if first.rules_hash == load_rules("puzzle").fingerprint:
+    if len(first.games) < FEWEST_GAMES:
+        notes = [f"Too few boards to rank agents or to bound a mean: that takes {FEWEST_GAMES} or more."]
+    if (first.rules_hash, first.par) == (load_rules("puzzle").fingerprint, load_rules("puzzle").par):
         scores.rows.append(_PUBLISHED)
         notes.append("published: Block Puzzle's original hint, on 200 boards of its own.")
     for result in results:

@@ -73,6 +73,18 @@ def test_min_par_sets_the_exit_status():
     assert done.status == 1 and f"{at_par}/10" in done.out and f"short of {at_par + 1}" in done.err
 
 
+def test_two_boards_are_too_few_to_call_an_agent_better():
+    printed = output("benchmark --game fit --agent hint --agent ppo --boards 22-23 --max-moves 30 --jobs 1")
+    assert "Too few boards" in printed and "better" not in printed
+
+
+def test_games_that_differ_only_in_par_are_each_played_and_judged():
+    Path("hard.toml").write_text(output("rules fit --toml").replace("par = 1000", "par = 5000"))
+    done = run("benchmark --game fit --game hard.toml --agent classic --boards 1-30 --min-par 10 --jobs 1")
+    assert done.status == 1 and "par 1,000" in done.out and "par 5,000" in done.out
+    assert done.err.count("short of 10") == 1 and "reached par 5,000" in done.err
+
+
 def test_an_agents_prints_stay_out_of_the_json():
     Path("loud.py").write_text("print('hello')\ndef act(p):\n    print('hm')\n    return p.legal_moves()[0]")
     assert len(results("benchmark --agent loud.py:act --boards 1")) == 2

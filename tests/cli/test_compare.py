@@ -37,6 +37,11 @@ def test_reports_of_different_tasks_are_refused(flags, cause):
     assert f"cannot compare old.json with new.json: {cause}" in refusal("compare old.json new.json")
 
 
+def test_reports_with_different_pars_are_refused():
+    Path("new.json").write_text(Path("old.json").read_text().replace('"par": 1000', '"par": 5000'))
+    assert "the pars differ (1000 and 5000)" in refusal("compare old.json new.json")
+
+
 def test_one_agent_or_a_missing_file_is_refused():
     assert "only one agent" in refusal("compare old.json")
     assert "absent.json: No such file" in refusal("compare old.json absent.json")

@@ -5,6 +5,7 @@ import functools
 import math
 import os
 import random
+import time
 
 import numpy as np
 
@@ -23,6 +24,12 @@ def first_legal(position):
 def dice(position):
     """Draws from the global generators of both Python and numpy."""
     return random.choice(np.random.permutation(position.action_mask.nonzero()[0])[:3])
+
+
+def slow_dice(position):
+    """Lets other threads run between its draws."""
+    time.sleep(0.001)
+    return dice(position)
 
 
 def played_out(act, game, board_number, max_moves=1000):

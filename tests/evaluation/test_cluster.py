@@ -11,12 +11,12 @@ import pytest
 from blockenv.evaluation import AgentError, cluster, evaluate, measure_survival
 from tests.command_line import output, refusal
 from tests.dask_cluster import dask_cluster
-from tests.evaluation.sample_agents import first_legal, played_out, raises_on_board_5
+from tests.evaluation.sample_agents import first_legal, played_out, raises_on_board_5, slow_dice
 
 
 @pytest.fixture(scope="module")
 def running(tmp_path_factory):
-    with dask_cluster(tmp_path_factory.mktemp("dask")) as started:
+    with dask_cluster(tmp_path_factory.mktemp("dask"), threads=3) as started:
         yield started
 
 
@@ -33,6 +33,11 @@ def test_survival_and_an_agents_error_are_as_they_are_locally(running):
             evaluate(raises_on_board_5, "fit", executor=executor)
     assert count == measure_survival("classic", "fit", 5000, jobs=1)
     assert caught.value.result.games == evaluate(first_legal, "fit", "1-4").games
+
+
+def test_an_agent_that_draws_numbers_scores_the_same_on_workers_with_several_threads(running):
+    with cluster.connect(running.address) as executor:
+        assert evaluate(slow_dice, "fit", "1-24", executor=executor) == evaluate(slow_dice, "fit", "1-24")
 
 
 def test_workers_with_another_release_are_refused(running, monkeypatch):

@@ -11,31 +11,37 @@ def result(agent, scores, end="dead"):
     return Result(game="fit", agent=agent, par=9, max_moves=10, games=games, rules_hash="a")
 
 
-def test_the_difference_is_the_paired_t_interval_whatever_the_order_of_the_boards():
+def test_the_difference_holds_the_paired_t_interval_whatever_the_order_of_the_boards():
     first, second = evaluate("classic", "fit", range(1, 31)), evaluate("greedy", "fit", range(30, 0, -1))
-    expected = stats.ttest_rel(first.scores, second.scores[::-1]).confidence_interval()
+    low, high = stats.ttest_rel(first.scores, second.scores[::-1]).confidence_interval()
     comparison = compare(first, second)
-    assert comparison.difference == pytest.approx((first.mean - second.mean, *expected))
+    assert comparison == compare(first, dataclasses.replace(second, games=second.games[::-1]))
+    assert comparison.difference.value == pytest.approx(first.mean - second.mean)
+    assert 0.8 * low < comparison.difference.low <= low and high <= comparison.difference.high < 1.2 * high
     assert comparison.differ and comparison.wins + comparison.ties + comparison.losses == 30
 
 
 @pytest.mark.parametrize(
     ("scores", "words"),
     [
-        ([110, 511, 912], "new is better than old: +11.0 points a board (95% interval +8.5 to +13.5)"),
-        ([90, 489, 888], "new is worse than old"),
-        ([150, 400, 990], "No clear difference between new and old"),
-        ([100, 500, 900], "do not differ"),
-        ([110], "One board cannot tell"),
+        ([400, 900] * 10, "new is better than old: +350.0 points a board (95% interval +222.1 to +435.4)"),
+        ([10, 20] * 10, "new is worse than old"),
+        ([150, 400] * 10, "No clear difference between new and old"),
+        ([120, 520] * 10, "No clear difference"),  # One early death would undo so small a lead.
+        ([100, 500] * 10, "do not differ"),
+        ([120, 520], "Too few boards to tell whether new and old differ: that takes 20 or more, not 2."),
+        ([9000] * 19, "Too few boards"),
     ],
 )
 def test_it_says_in_words_whether_they_differ(scores, words):
-    assert words in str(compare(result("new", scores), result("old", [100, 500, 900][: len(scores)])))
+    comparison = compare(result("new", scores), result("old", ([100, 500] * 10)[: len(scores)]))
+    assert words in str(comparison) and comparison.differ == ("than" in words)
 
 
 def test_it_warns_that_scores_say_nothing_of_survival_when_both_reach_the_cap():
-    assert "not their survival" in str(compare(result("a", [5, 7], "cap"), result("b", [1, 2], "cap")))
-    assert "survival" not in str(compare(result("a", [5, 7], "cap"), result("b", [1, 2])))
+    first = result("a", [5, 7] * 10, "cap")
+    assert "not their survival" in str(compare(first, result("b", [1, 2] * 10, "cap")))
+    assert "survival" not in str(compare(first, result("b", [1, 2] * 10)))
 
 
 @pytest.mark.parametrize(

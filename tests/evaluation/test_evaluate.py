@@ -11,7 +11,7 @@ from blockenv.agents import hint, load
 from blockenv.evaluation import AgentError, Interrupted, evaluate, validation_boards
 from blockenv.evaluation.boards import choose_boards
 from tests.evaluation import sample_agents
-from tests.evaluation.sample_agents import always_zero, dice, endings, first_legal, played_out
+from tests.evaluation.sample_agents import always_zero, dice, endings, first_legal, played_out, slow_dice
 
 SAMPLES = "tests.evaluation.sample_agents"
 
@@ -101,7 +101,7 @@ def test_any_executor_gives_the_same_result_and_is_left_running():
     spawn = multiprocessing.get_context("spawn")
     with ThreadPoolExecutor(3) as threads, ProcessPoolExecutor(1, spawn) as processes:
         for executor in threads, processes:
-            for agent in "random", "ppo", lambda position: position.legal_moves()[-1]:
+            for agent in "random", "ppo", slow_dice:
                 arguments = agent, "puzzle", validation_boards(20), 30
                 assert evaluate(*arguments, executor=executor) == evaluate(*arguments, jobs=1)
 

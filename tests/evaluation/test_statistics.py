@@ -1,5 +1,6 @@
 """Each interval, against a published value and against simulated games whose true figures are known."""
 
+import functools
 import math
 
 import numpy as np
@@ -7,8 +8,9 @@ import pytest
 from scipy import stats
 
 from blockenv.evaluation import statistics
+from blockenv.evaluation.statistics import FEWEST_GAMES
 
-BOARDS, CAP, TRIALS = 200, 1000, 2000
+BOARDS, CAP, TRIALS = 200, 1000, 1000
 
 
 def simulate(moves_per_death, shape, seed=0):
@@ -19,11 +21,22 @@ def simulate(moves_per_death, shape, seed=0):
     return moves, lives <= CAP, np.round(11 * moves + 7 * np.sqrt(moves) * chance.normal(size=shape))
 
 
+def noise(trials):
+    """How far a simulated coverage of 95% may fall short by chance."""
+    return 2 * math.sqrt(0.95 * 0.05 / trials)
+
+
 def coverage(estimates, truth):
     return np.mean([each.low <= truth <= each.high for each in estimates])
 
 
-@pytest.mark.parametrize("moves_per_death", [130, 5000, 20_000, 100_000])
+@functools.cache
+def population(moves_per_death):
+    return simulate(moves_per_death, 10**6, seed=1)[2]
+
+
+@pytest.mark.parametrize("boards", [FEWEST_GAMES, 50, BOARDS])
+@pytest.mark.parametrize("moves_per_death", [130, 2000, 5000, 100_000])
 @pytest.mark.parametrize(
     ("method", "truth", "trials"),
     [
@@ -33,18 +46,25 @@ def coverage(estimates, truth):
     ],
     ids=["mean", "median", "interquartile"],
 )
-def test_an_interval_for_scores_holds_the_truth_95_times_in_100(method, truth, trials, moves_per_death):
-    population = simulate(moves_per_death, 10**6, seed=1)[2]
-    samples = simulate(moves_per_death, (trials, BOARDS))[2]
-    most = 1 if method is statistics.mean_score and moves_per_death > 1000 else 0.98
-    assert 0.93 <= coverage(map(method, samples), truth(population)) <= most
+def test_an_interval_for_scores_holds_the_truth_95_times_in_100(
+    method, truth, trials, moves_per_death, boards
+):
+    samples = simulate(moves_per_death, (trials, boards))[2].tolist()
+    assert coverage(map(method, samples), truth(population(moves_per_death))) >= 0.95 - noise(trials)
 
 
-def test_the_interval_of_a_paired_difference_holds_the_truth_95_times_in_100():
-    def leads(shape):
-        return simulate(400, shape, seed=2)[2] - simulate(130, shape, seed=3)[2]
+@pytest.mark.parametrize("boards", [FEWEST_GAMES, 50, BOARDS])
+@pytest.mark.parametrize("lives", [(400, 130), (130, 14), (20_000, 100_000)], ids=str)
+def test_the_interval_of_a_paired_difference_holds_the_truth_95_times_in_100(lives, boards):
+    first, second = (simulate(each, (TRIALS, boards), seed=each)[2].tolist() for each in lives)
+    truth = population(lives[0]).mean() - population(lives[1]).mean()
+    assert coverage(map(statistics.mean_lead, first, second), truth) >= 0.95 - noise(TRIALS)
 
-    assert 0.93 <= coverage(map(statistics.mean, leads((TRIALS, BOARDS))), leads(10**6).mean()) <= 0.975
+
+@pytest.mark.parametrize("method", [statistics.mean_score, statistics.interquartile_mean])
+def test_an_interval_on_200_boards_is_not_much_wider_than_its_figure_varies(method):
+    value, low, high = np.array([*map(method, simulate(130, (TRIALS, BOARDS))[2].tolist())]).T
+    assert np.mean(high - low) < 1.25 * 2 * 1.96 * value.std()
 
 
 def test_the_interval_for_boards_at_par_never_covers_less_than_95_percent():
@@ -64,7 +84,7 @@ def test_the_interval_for_moves_per_death_holds_whether_all_games_die_or_hardly_
 def test_intervals_equal_textbook_values():
     assert statistics.count(5, 20) == pytest.approx((5, 20 * 0.0866, 20 * 0.4910), rel=1e-3)
     assert statistics.moves_per_death(1000, 10) == pytest.approx((100, 1000 / 18.39, 1000 / 4.795), rel=1e-3)
-    assert statistics.mean([1, 2, 3, 4, 5]) == pytest.approx((3, 1.0368, 4.9632), rel=1e-3)
+    assert statistics.mean(range(1, 21), 10, 11) == pytest.approx((10.5, 7.731, 13.269), rel=1e-3)
     assert statistics.median(range(1, 101)) == (50.5, 40, 61)
     assert statistics.interquartile_mean([0, 1, 2, 3, 4, 5, 6, 1000]).value == 3.5
 
@@ -74,6 +94,7 @@ def test_with_no_death_moves_per_death_is_a_lower_bound_by_the_rule_of_three():
     assert (value, high) == (math.inf, math.inf) and low == pytest.approx(1000, rel=0.01)
 
 
-@pytest.mark.parametrize("method", [statistics.mean_score, statistics.median, statistics.interquartile_mean])
-def test_one_score_has_no_interval(method):
-    assert method([7]).to_dict() == {"value": 7, "low": None, "high": None}
+@pytest.mark.parametrize("boards", [1, 2, 5, 10, FEWEST_GAMES - 1])
+@pytest.mark.parametrize("method", [statistics.mean_score, statistics.interquartile_mean])
+def test_a_mean_of_too_few_scores_has_no_interval(method, boards):
+    assert method([7] * boards).to_dict() == {"value": 7, "low": None, "high": None}
