@@ -1,12 +1,15 @@
 """Every file of the browser game, for some choice of games and agents."""
 
+import base64
 import hashlib
+import html
 import json
 import os
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from importlib import resources
 from importlib.resources.abc import Traversable
+from string import Template
 from typing import Any
 
 from blockenv.rules import RulesSource
@@ -14,9 +17,10 @@ from blockenv.web.catalog import Listing, list_games
 
 CATALOG = "site.json"
 SERVICE_WORKER = "service-worker.js"
+_EXAMPLE = "example.html"
 _EFFORTS = "hint/efforts.js"
 _BLANK_EFFORTS = b"{}"
-_BLANK_RELEASE = b'{ hash: "", files: [""] }'
+_BLANK_RELEASE = b'{ hash: "", files: {} }'
 
 
 def build_site(
@@ -33,14 +37,15 @@ def build_site(
     worker = files.pop(SERVICE_WORKER)
     files[_EFFORTS] = files[_EFFORTS].replace(_BLANK_EFFORTS, json.dumps(_efforts()).encode())
     entries: list[dict[str, Any]] = []
-    for listing in list_games(games, agents):
+    listings = list_games(games, agents)
+    for listing in listings:
         entries.append(_entry(listing, {entry["id"] for entry in entries}))
         if listing.checkpoint:
             files[entries[-1]["weights"]] = listing.checkpoint.to_bytes()
+    files[_EXAMPLE] = _example(files[_EXAMPLE].decode(), listings, entries).encode()
     catalog = {"format": 1, "made_by": "blockenv", "games": entries, "files": sorted(files)}
     files[CATALOG] = json.dumps(catalog, separators=(",", ":")).encode()
-    release = {"hash": _digest(files), "files": sorted(files)}
-    files[SERVICE_WORKER] = worker.replace(_BLANK_RELEASE, json.dumps(release).encode())
+    files[SERVICE_WORKER] = worker.replace(_BLANK_RELEASE, json.dumps(_release(files)).encode())
     return files
 
 
@@ -88,6 +93,30 @@ def _read_folder(folder: Traversable, prefix: str = "") -> Iterator[tuple[str, b
             yield prefix + entry.name, entry.read_bytes()
 
 
-def _digest(files: dict[str, bytes]) -> str:
-    hashes = {path: hashlib.sha256(content).hexdigest() for path, content in files.items()}
-    return hashlib.sha256(json.dumps(hashes, sort_keys=True).encode()).hexdigest()[:16]
+def _example(page: str, listings: Sequence[Listing], entries: Sequence[Mapping[str, Any]]) -> str:
+    """The example page, with a position of the first game that has a hint."""
+    weights = {
+        listing.checkpoint.rules: entry["weights"]
+        for listing, entry in zip(listings, entries, strict=True)
+        if listing.checkpoint
+    }
+    rules = next(iter(weights), listings[0].rules)
+    pictures = [piece["picture"] for piece in rules.to_dict()["pieces"]]
+    position = {
+        "game": rules.name,
+        "board": ["." * rules.size] * (rules.size - 1) + ["#".ljust(rules.size, ".")],
+        "tray": [pictures[0], None, pictures[-1]],
+    }
+    return Template(page).safe_substitute(
+        position=html.escape(json.dumps(position, indent=1), quote=False),
+        weights=html.escape(json.dumps({each.name: path for each, path in weights.items()})),
+    )
+
+
+def _release(files: Mapping[str, bytes]) -> dict[str, Any]:
+    """What the service worker caches: each file's hash, as `fetch` checks it, and one hash of them all."""
+    hashes = {
+        path: f"sha256-{base64.b64encode(hashlib.sha256(files[path]).digest()).decode()}"
+        for path in sorted(files)
+    }
+    return {"hash": hashlib.sha256(json.dumps(hashes).encode()).hexdigest()[:16], "files": hashes}

@@ -52,7 +52,7 @@ def visit(browser, url):
         page = context.new_page()
         if entries := (save_of(game) if game else {}) | (storage or {}):
             page.goto(at + "manifest.json")
-            page.evaluate("(entries) => void Object.assign(localStorage, entries)", entries)
+            Player(page).store(entries)
         if script:
             context.add_init_script(script)
         return Player(page, touch).open(at + (query or (f"?game={game.rules.name}" if game else "")))

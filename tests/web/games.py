@@ -3,7 +3,8 @@
 import json
 import random
 
-from blockenv import Game, load_rules
+from blockenv import Game, Move, load_rules
+from blockenv.agents import load
 
 
 def _rules(name, weights, **settings):
@@ -57,6 +58,26 @@ def game_where(wanted, rules="fit"):
     return next(game for game in games if not game.over)
 
 
+def rewound(game, moves):
+    """A game as it stood after this many of its moves, or this many before its end if negative."""
+    earlier = Game(game.rules, game.board_number)
+    for action in game.actions[:moves]:
+        earlier.play(action)
+    return earlier
+
+
+def last_move(game):
+    return Move.from_action(game.actions[-1], game.rules.size)
+
+
+def classic_game():
+    """A game that ends above par."""
+    game, classic = Game("puzzle", 2), load("classic", "puzzle")
+    while not game.over:
+        game.play(classic.act(game.position))
+    return game
+
+
 def clearing_moves(game):
     return [move for move in game.legal_moves() if game.position.after(move)[1].lines]
 
@@ -72,6 +93,6 @@ def storage_key(kind, rules):
 
 
 def save_of(game, hints=0):
-    """The entry of local storage that holds this game."""
+    """The entry of local storage that holds this game, as release 0.1.0 wrote it."""
     save = {"version": 1, "hints": hints, "board_number": game.board_number, "actions": list(game.actions)}
     return {storage_key("game", game.rules): json.dumps(save | state_of(game) | {"streak": game.streak})}

@@ -1,9 +1,16 @@
 """A person at the page: reads what it shows, and acts by real mouse, touch and key input."""
 
+import json
+import time
+from pathlib import Path
+
 from playwright.sync_api import expect
 
-from tests.web.games import state_of
+from tests.web.games import state_of, storage_key
 
+AXE = Path(__file__).parents[2] / "node_modules" / "axe-core" / "axe.min.js"
+FINDINGS = """async () => (await axe.run({ resultTypes: ["violations"], preload: false })).violations
+  .map((finding) => `${finding.impact} ${finding.id}: ${finding.nodes.map((node) => node.target)}`)"""
 READ_STATE = """() => ({
   board: [...document.querySelectorAll("#board [role=row]")].map((row) =>
     [...row.children].map((cell) => (cell.classList.contains("filled") ? "#" : ".")).join("")),
@@ -51,6 +58,10 @@ class Player:
     def storage(self):
         return self.page.evaluate("() => ({ ...localStorage })")
 
+    def saved(self, kind, rules):
+        """The "game", the "best" score or the "past" games, as they are stored."""
+        return json.loads(self.storage[storage_key(kind, rules)])
+
     def sees(self, game):
         expect(self["#board-number"]).to_have_text(str(game.board_number))
         expect(self["#score"]).to_have_text(f"{game.score:,}")
@@ -67,6 +78,13 @@ class Player:
         """The cells that the hint outlines, move by move."""
         self["#plan .first"].wait_for()
         return [tuple(map(tuple, cells)) for cells in self.page.evaluate(MARKED_CELLS)]
+
+    def findings(self):
+        """What axe-core objects to."""
+        assert AXE.exists(), "axe-core is missing: run `npm install` in the project's folder"
+        if not self.page.evaluate("'axe' in window"):
+            self.page.evaluate(AXE.read_text(encoding="utf-8"))
+        return self.page.evaluate(FINDINGS)
 
     def box(self, selector):
         return self.page.evaluate(
@@ -92,6 +110,9 @@ class Player:
         return (left + right) / 2, (top + bottom) / 2
 
     # Acting
+
+    def store(self, entries):
+        self.page.evaluate("(entries) => void Object.assign(localStorage, entries)", entries)
 
     def press(self, name):
         self.page.get_by_role("button", name=name, exact=True).click()
@@ -124,10 +145,25 @@ class Player:
         else:
             self.page.mouse.up()
 
+    def move_to(self, point):
+        self._touch("touchMove", point)
+
+    def slip(self, point, across, down):
+        """An unsteady tap."""
+        self.hold(point, (point[0] + across, point[1] + down))
+        self.let_go()
+
+    def tap_twice(self, point):
+        """A double tap, whose halves are 0.15 s apart by their own clock however slow the machine is."""
+        now = time.time()
+        for delay in (0, 0.15):
+            self._touch("touchStart", point, timestamp=now + delay)
+            self._touch("touchEnd", timestamp=now + delay + 0.03)
+
     def interrupt_touch(self):
         self._touch("touchCancel")
 
-    def _touch(self, kind, *points):
+    def _touch(self, kind, *points, **details):
         touches = [{"x": x, "y": y} for x, y in points]
-        self._devtools.send("Input.dispatchTouchEvent", {"type": kind, "touchPoints": touches})
+        self._devtools.send("Input.dispatchTouchEvent", {"type": kind, "touchPoints": touches, **details})
         self.page.evaluate("() => new Promise(requestAnimationFrame)")

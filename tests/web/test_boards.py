@@ -6,7 +6,8 @@ import pytest
 from playwright.sync_api import expect
 
 from blockenv import Game
-from tests.web.games import random_game
+from tests.web.games import last_move, random_game, rewound, save_of
+from tests.web.player import Player
 
 
 def choose(player, name):
@@ -14,15 +15,25 @@ def choose(player, name):
     player.press(name)
 
 
-def test_a_first_visit_and_a_new_board_put_their_number_on_screen_and_in_the_link(visit, url):
+def test_the_address_never_gains_a_board_so_a_bookmark_leads_to_the_game_in_play(visit, url):
     player = visit()
-    first = player["#board-number"].inner_text()
-    assert player.page.url == f"{url}?game=fit&board={first}"
+    bookmark, first = player.page.url, player["#board-number"].inner_text()
     choose(player, "New board")
     expect(player["#board-number"]).not_to_have_text(first)
-    second = player["#board-number"].inner_text()
-    assert player.page.url == f"{url}?game=fit&board={second}"
-    player.sees(Game("fit", int(second)))
+    game = Game("fit", int(player["#board-number"].inner_text()))
+    player.tap_move(game, game.legal_moves()[0])
+    assert player.page.url == bookmark == f"{url}?game=fit"
+    player.open(bookmark).sees(game)
+    expect(player["dialog[open]"]).to_have_count(0)
+
+
+def test_a_number_and_enter_open_that_board_however_the_dialog_was_opened(visit):
+    player = visit(game=random_game("fit", 3, lambda game: game.moves == 4))
+    player.keys("n", "4", "2", "Enter")
+    player.sees(Game("fit", 42))
+    player["#boards"].click()
+    player.keys("Enter", "7", "Enter")
+    player.sees(Game("fit", 7))
 
 
 def test_a_typed_number_is_read_as_people_type_it(visit):
@@ -68,6 +79,7 @@ def test_the_daily_board_is_the_local_date_at_the_moment_of_the_press(visit, zon
         player.page.clock.set_fixed_time(datetime.fromisoformat(moment))
         player.press("Daily board")
         player.sees(Game("fit", number))
+        expect(player["#boards"]).to_have_text(f"Daily {number}")
 
 
 def test_asking_for_the_board_in_play_goes_on_with_it_and_start_over_does_not(visit):
@@ -89,9 +101,36 @@ def test_a_link_to_another_board_asks_before_it_discards_a_game(visit, url):
     player.reload().sees(game)
     player.open(f"{url}?game=fit&board=99").press("Keep playing")
     player.sees(game)
-    assert player.page.url.endswith("board=3")
+    assert player.page.url.endswith("?game=fit")
     player.open(f"{url}?game=fit&board=99").press("Open it")
     player.sees(Game("fit", 99))
+
+
+def test_a_finished_game_outlasts_a_link_the_back_button_and_a_second_tab(visit, url):
+    stale = visit("?game=fit&board=99")
+    stale.press("Set up")
+    game = random_game("fit", 20261225)
+    stale.store(save_of(rewound(game, -1)))
+    player = Player(stale.page.context.new_page()).open(f"{url}?game=fit&board=20261225")
+    player.tap_move(rewound(game, -1), last_move(game))
+    player.open(f"{url}?game=fit&board=99")
+    expect(player["#discard-dialog"]).to_contain_text("Your finished game on daily board 20261225")
+    player.press("Not now")
+    player.page.go_back()
+    player.wait().sees(game)
+    stale.press("Back to game")
+    expect(stale["#end-board"]).to_have_text("Block Fit · daily board 20261225")
+    stale.sees(game)
+
+
+def test_a_link_opens_with_the_punctuation_of_its_sentence(visit, url):
+    player = visit()
+    for number, ending in enumerate([".", ").", ",", "%22", "!", "%20"], start=20261301):
+        player.open(f"{url}?game=fit&board={number}{ending}").sees(Game("fit", number))
+    expect(player["#boards"]).to_have_text("Board 20261306")
+    expect(player.open(f"{url}?game=puzzle.")["h1"]).to_have_text("Block Puzzle")
+    empty = "-".join(["00000000"] * 8)
+    assert player.open(f"{url}?game=fit&cells={empty}&tray=11_0_0.").state["tray"] == ["##", None, None]
 
 
 def test_a_link_does_not_ask_when_no_game_would_be_lost(visit, url):
@@ -118,3 +157,5 @@ def test_a_malformed_link_gets_a_message_and_the_saved_game(visit, url):
     }.items():
         player.open(f"{url}?{query}").is_told(cause)
         player.sees(game)
+    player.tap_move(game, game.legal_moves()[0])
+    expect(player["#notices"]).to_be_empty()

@@ -1,12 +1,10 @@
-"""The Hint, Plan and Auto buttons, and positions set up by hand."""
-
-import json
+"""The Hint, Plan and Auto buttons, and the switch of goals."""
 
 from playwright.sync_api import expect
 
-from blockenv import Game, Position
+from blockenv import Game
 from blockenv.agents import hint
-from tests.web.games import random_game, storage_key
+from tests.web.games import random_game
 
 HOLD_ANSWERS = """
   window.held = [];
@@ -17,10 +15,13 @@ HOLD_ANSWERS = """
       document.body.dataset.held = held.length;
     });
   };"""
-
-
-def saved(player, game):
-    return json.loads(player.storage[storage_key("game", game.rules)])
+NOTE_GOALS = """
+  window.goals = [];
+  const post = Worker.prototype.postMessage;
+  Worker.prototype.postMessage = function (question) {
+    goals.push(question.goal);
+    post.call(this, question);
+  };"""
 
 
 def test_hint_marks_pythons_move_with_its_reason_and_counts_once(visit):
@@ -35,11 +36,48 @@ def test_hint_marks_pythons_move_with_its_reason_and_counts_once(visit):
     player.press("Plan")
     assert player.marks() == [tuple(map(tuple, step["cells"])) for step in advice.to_dict()["plan"]]
     expect(player["#plan text"]).to_have_text(["3", "2", "1"])
+    player.reload().press("Hint")
+    player.marks()
     player.press("Play it")
     game.play(advice.move)
     player.sees(game)
     expect(player["#plan .step"]).to_have_count(0)
-    assert saved(player, game)["hints"] == 1
+    assert player.saved("game", game.rules)["hints"] == 1
+
+
+def test_a_plan_stays_open_while_it_is_followed(visit):
+    game = Game("fit", 1)
+    player = visit(game=game)
+    player.press("Plan")
+    for left in (3, 2, 1):
+        advice = hint(game)
+        expect(player["#plan .step"]).to_have_count(left)
+        expect(player["#reason"]).to_contain_text(advice.reason.rstrip("."), ignore_case=True)
+        assert player.marks() == [tuple(map(tuple, step["cells"])) for step in advice.to_dict()["plan"]]
+        if left == 2:
+            player.press("Play it")
+            game.play(advice.move)
+        else:
+            player.tap_move(game, advice.move)
+    player.sees(game)
+    expect(player["#plan .step"]).to_have_count(0)
+    player.press("Plan")
+    planned = player.marks()
+    player.tap_move(
+        game, next(move for move in game.legal_moves() if game.position.cells(move) not in planned)
+    )
+    expect(player["#plan .step"]).to_have_count(0)
+
+
+def test_the_goal_is_remembered_and_a_hint_on_show_follows_it(visit):
+    player = visit("?game=fit&board=1", script=NOTE_GOALS)
+    player.press("Hint")
+    player.marks()
+    player.press("Points")
+    assert player.page.evaluate("goals") == ["safe", "points"]
+    expect(player.reload()["#points"]).to_have_attribute("aria-pressed", "true")
+    player.keys("h", "g")
+    assert player.page.evaluate("goals") == ["points", "safe"]
 
 
 def test_a_hint_is_spoken_and_followed_by_keyboard(visit):
@@ -61,7 +99,7 @@ def test_an_answer_for_a_position_that_has_changed_is_dropped(visit):
     player.tap_move(game, game.legal_moves()[-1])
     player.page.evaluate("held[0]()")
     assert player["#plan .step"].count() == 0
-    assert saved(player, game)["hints"] == 0
+    assert player.saved("game", game.rules)["hints"] == 0
     player.press("Hint")
     expect(player["body"]).to_have_attribute("data-held", "2")
     player.page.evaluate("held[1]()")
@@ -77,11 +115,13 @@ def test_auto_plays_the_hint_until_it_is_stopped(visit):
         stop()
         if player["#auto.running"].count():  # The tap found a slot that had just been played.
             player.keys("Escape")
-        while game.moves < len(saved(player, game)["actions"]):
+        while game.moves < len(player.saved("game", game.rules)["actions"]):
             game.play(hint(game).move)
         player.page.wait_for_timeout(1000)
         player.sees(game)
-    assert saved(player, game)["hints"] >= game.moves >= 2
+    assert player.saved("game", game.rules)["hints"] >= game.moves >= 2
+    assert player.saved("game", game.rules)["used_auto"]
+    expect(player["#best"]).to_have_text("0")
 
 
 def test_a_hint_that_cannot_load_says_so_and_works_when_tried_again(visit):
@@ -91,57 +131,18 @@ def test_a_hint_that_cannot_load_says_so_and_works_when_tried_again(visit):
     player.is_told("The hint is not available")
     player.press("Hint")
     assert player.marks() == [tuple(hint(Game("fit", 1)).cells)]
+    expect(player["#notices"]).to_be_empty()
 
 
-def test_a_position_is_painted_advised_and_shared_while_the_saved_game_is_left_alone(visit):
-    game = random_game("fit", 3, lambda game: game.moves == 4)
-    player = visit(game=game, touch=True, permissions=["clipboard-read", "clipboard-write"])
-    before = player.storage
-    player.press("Set up")
-    player.hold(player.cell(7, 0), player.cell(7, 5))
-    player.let_go()
-    for cell in ((6, 0), (0, 0), (0, 0)):
-        player.tap(*player.cell(*cell))
-    player.tap(*player.slot(0))
-    player.press("bar of 2 across")
-    expect(player["#tray .piece"]).to_have_count(1)
-    player.tap(*player.slot(2))
-    for cell in ((1, 1), (2, 2), (2, 3)):
-        player.tap(*player.cell(*cell, grid="#pad"))
-    player.press("Use drawing")
-    expect(player["#tray .piece"]).to_have_count(2)
-    player["#streak"].select_option("2")
-    position = Position("fit", ["........"] * 6 + ["#.......", "######.."], ["##", None, "#../.##"], 2)
+def test_a_download_that_hangs_is_given_up_and_can_be_tried_again(visit):
+    player, hung = visit("?game=fit&board=1"), []
+    player.page.clock.install()
+    player.page.context.route("**/*.safetensors", lambda route: hung.append(route), times=1)
+    with player.page.context.expect_event("request", lambda request: request.url.endswith(".safetensors")):
+        player.press("Auto")
+    player.page.clock.fast_forward(21_000)
+    player.is_told("taking too long")
+    expect(player["#auto"]).to_have_text("Auto")
     player.press("Hint")
-    assert player.marks() == [tuple(hint(position).cells)]
-    expect(player["#reason"]).to_contain_text("Approximate")
-
-    player.press("Copy link")
-    player.is_told("Link copied")
-    friend = visit("?" + player.page.evaluate("navigator.clipboard.readText()").partition("?")[2])
-    assert (
-        friend.state.items()
-        >= {"board": position.to_dict()["board"], "tray": ["##", None, "#../.##"]}.items()
-    )
-    expect(friend["#streak"]).to_have_value("2")
-
-    player.press("Play it")
-    assert player.state["board"] == position.after(hint(position).move)[0].to_dict()["board"]
-    assert player.storage == before
-    player.press("Back to game")
-    expect(player["body"]).to_have_attribute("data-screen", "play")
-    player.sees(game)
-
-
-def test_a_position_is_set_up_by_keyboard_and_one_with_no_move_is_explained(visit):
-    checkered = "-".join(["01010101", "10101010"] * 4)
-    player = visit(f"?game=fit&cells={checkered}&tray=11_0_0")
-    player.keys("h")
-    player.is_told("None of these pieces fits")
-    player["#board [tabindex='0']"].focus()
-    player.keys("ArrowRight", "Space", "2", "Tab", "Enter")
-    expect(player["#tray .piece"]).to_have_count(2)
-    assert player.state["board"][3] == "#.#...#."
-    assert player.state["tray"] == ["##", "#", None]
-    player.keys("h")
-    assert player.marks()
+    assert player.marks() == [tuple(hint(Game("fit", 1)).cells)]
+    hung[0].abort()

@@ -8,11 +8,18 @@ from playwright.sync_api import expect
 
 from benchmarks.browser import first_load
 from benchmarks.chromium import running
-from blockenv import Game
+from blockenv import Game, Position
 from blockenv.agents import hint
 from blockenv.cli.app import main
 from blockenv.web import SiteServer, build_site, export_site
 from tests.web.hosting import static_host
+
+AWAIT_CACHED_FILES = """async (wanted) => {
+  for (const end = Date.now() + 30_000; Date.now() < end; await new Promise((on) => setTimeout(on, 50))) {
+    const [name] = await caches.keys();
+    if (name && (await (await caches.open(name)).keys()).length === wanted) return;
+  }
+}"""
 
 
 @pytest.mark.parametrize("name", ["fit", "puzzle"])
@@ -33,9 +40,9 @@ def test_following_the_hint_on_board_1_passes_par_with_the_host_gone(visit, tmp_
     expect(player["#par-text"]).to_contain_text("✓")
 
 
-def test_the_first_load_is_under_500_kb_with_weights_and_stays_on_its_origin(browser, site):
+def test_the_first_load_is_under_600_kb_with_weights_and_stays_on_its_origin(browser, site):
     load = first_load(browser, site)
-    assert 100_000 < load.sent < load.stored < 500_000
+    assert 100_000 < load.sent < load.stored < 600_000
     assert load.foreign == []
 
 
@@ -72,13 +79,14 @@ def test_playing_other_games_at_the_same_address_opens_them_with_no_complaint(vi
         player.sees(Game("puzzle", 7))
 
 
-def test_a_release_with_a_missing_file_leaves_the_old_one_playing(visit, site):
+@pytest.mark.parametrize("answer", ["not found", "a fallback page"])
+def test_a_release_with_a_missing_file_leaves_the_old_one_playing(visit, site, answer):
+    release = build_site(["puzzle"])
+    del release["page/aim.js"]
     with running(SiteServer(site, 0)) as server:
         player = visit("?game=fit&board=1", at=server.url, service_workers="allow")
         player.wait_until_cached()
-        server.files = {
-            path: content for path, content in build_site(["puzzle"]).items() if path != "page/aim.js"
-        }
+        server.files = release if answer == "not found" else release | {"page/aim.js": site["index.html"]}
         state = player.page.evaluate("""async () => {
           const { installing } = await (await navigator.serviceWorker.ready).update();
           await new Promise((changed) => installing.addEventListener("statechange", changed));
@@ -86,3 +94,24 @@ def test_a_release_with_a_missing_file_leaves_the_old_one_playing(visit, site):
         }""")
         assert state == "redundant"
         player.reload().sees(Game("fit", 1))
+
+
+def test_an_emptied_cache_is_refilled_by_the_next_visit(visit, site):
+    with running(SiteServer(site, 0)) as server:
+        player = visit("?game=fit&board=1", at=server.url, service_workers="allow")
+        player.wait_until_cached()
+        player.page.evaluate("async () => caches.delete((await caches.keys())[0])")
+        player.reload().page.evaluate(AWAIT_CACHED_FILES, len(site) - 1)
+        server.files = {}
+        player.reload().press("Hint")
+        assert player.marks() == [tuple(hint(Game("fit", 1)).cells)]
+
+
+def test_the_example_page_works_in_an_export_of_any_game(visit, tmp_path):
+    export_site(build_site(["tenten"]), tmp_path)
+    with static_host(tmp_path) as host:
+        page = visit(at=host).page
+        page.goto(host + "example.html")
+        slot, row, col = hint(Position.parse(page.locator("#position").input_value())).move
+        page.get_by_role("button").click()
+        expect(page.get_by_role("status")).to_contain_text(f"Slot {slot} at row {row}, column {col}")

@@ -183,5 +183,23 @@ def test_a_whole_game_is_played_and_restarted_by_keyboard(visit, game):
         game.play(Move(slot, min(row for row, _ in ghost), min(col for _, col in ghost)))
     player.sees(game)
     expect(player["#end-dialog"]).to_be_visible()
-    player.keys("Tab", "Enter")
+    player.keys("Tab", "Tab", "Enter")
     player.sees(Game("fit", 1))
+
+
+def test_keys_work_on_cyrillic_and_french_keyboards(visit, game):
+    player = visit(BOARD_1)
+    devtools = player.page.context.new_cdp_session(player.page)
+
+    def press(key, code):
+        devtools.send("Input.dispatchKeyEvent", {"type": "keyDown", "key": key, "code": code})
+
+    press("\N{CYRILLIC SMALL LETTER SOFT SIGN}", "KeyM")
+    expect(player["#mute"]).to_have_attribute("aria-pressed", "true")
+    press("é", "Digit2")
+    expect(player["#tray button"].nth(1)).to_have_attribute("aria-pressed", "true")
+    # A French keyboard has its comma where an American one has its M.
+    press(",", "KeyM")
+    expect(player["#mute"]).to_have_attribute("aria-pressed", "true")
+    press("m", "Semicolon")
+    expect(player["#mute"]).to_have_attribute("aria-pressed", "false")

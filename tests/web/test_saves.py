@@ -10,8 +10,8 @@ from blockenv import Game, Move, load_rules
 from tests.web.games import game_where, random_game, save_of, storage_key
 from tests.web.player import Player
 
-GAME_KEY, BEST_KEY = (storage_key(kind, load_rules("fit")) for kind in ("game", "best"))
-SAMPLE = Path(__file__).parents[1] / "samples" / "browser-storage-1.json"
+GAME_KEY, BEST_KEY, PAST_KEY = (storage_key(kind, load_rules("fit")) for kind in ("game", "best", "past"))
+SAMPLES = Path(__file__).parents[1] / "samples"
 BLOCK_STORAGE = """Object.defineProperty(window, "localStorage", {
   get() { throw new DOMException("Access is denied", "SecurityError"); } })"""
 FILL_STORAGE = """() => {
@@ -40,8 +40,9 @@ def test_a_reload_restores_both_games_with_their_streak_and_best_score(visit, ur
     expect(player["#best"]).to_have_text(str(fit.score))
 
 
-def test_storage_of_version_1_still_opens(visit):
-    player = visit(storage=json.loads(SAMPLE.read_text()))
+@pytest.mark.parametrize("version", [1, 2])
+def test_storage_of_every_version_still_opens(visit, version):
+    player = visit(storage=json.loads((SAMPLES / f"browser-storage-{version}.json").read_text()))
     game = Game("puzzle", 1)
     for action in (0, 202, 104, 205):
         game.play(action)
@@ -49,6 +50,9 @@ def test_storage_of_version_1_still_opens(visit):
     expect(player["#best"]).to_have_text("495")
     expect(player["#mute"]).to_have_attribute("aria-pressed", "true")
     expect(player["html"]).to_have_attribute("data-theme", "dark")
+    player.keys("n")
+    player.press("Past games")
+    expect(player["#past-list button"]).to_have_count(version - 1)
 
 
 def test_two_tabs_take_turns_in_one_game(visit):
@@ -59,7 +63,6 @@ def test_two_tabs_take_turns_in_one_game(visit):
         mover.tap_move(game, game.legal_moves()[0])
         watcher.is_told("went on in another tab")
         watcher.sees(game)
-        watcher.press("OK")
 
 
 def test_a_tab_that_missed_moves_neither_undoes_them_nor_lowers_the_best_score(visit):
@@ -78,7 +81,7 @@ def test_a_tab_that_missed_moves_neither_undoes_them_nor_lowers_the_best_score(v
 
 def damaged_saves():
     text = save_of(random_game("fit", 3, lambda game: game.moves == 4))[GAME_KEY]
-    changes = [{"version": 2}, {"score": 9999}, {"actions": [0, 0]}]
+    changes = [{"version": 3}, {"version": 2}, {"score": 9999}, {"actions": [0, 0]}]
     return [text[:40], *(json.dumps(json.loads(text) | change) for change in changes)]
 
 
@@ -94,10 +97,13 @@ def test_a_damaged_save_is_set_aside_with_a_message_and_the_best_score_survives(
     expect(player["#notices"]).to_be_empty()
 
 
-def test_a_damaged_best_score_or_setting_leaves_the_game_alone(visit):
+def test_a_damaged_best_score_list_or_setting_leaves_the_game_alone(visit):
     game = random_game("fit", 3, lambda game: game.moves == 4)
-    player = visit(game=game, storage={BEST_KEY: "{", "blockenv:settings": "]"})
+    player = visit(game=game, storage={BEST_KEY: "{", PAST_KEY: '{"games": [7]}', "blockenv:settings": "]"})
     player.is_told("best score is damaged")
+    player.keys("n")
+    player.press("Past games")
+    player.is_told("list of past games is damaged")
     player.sees(game)
 
 
@@ -109,8 +115,12 @@ def test_the_game_plays_on_and_says_so_when_it_cannot_save(visit, trouble):
         player.page.evaluate(FILL_STORAGE)
     for _ in range(4):
         player.tap_move(game, game.legal_moves()[0])
-    player.is_told("cannot be saved")
-    player.press("OK")
     player.press("Block Puzzle")
     player.press("Block Fit")
     player.sees(game)
+    player.is_told("cannot be saved")
+    if trouble == "full":
+        player.page.evaluate("localStorage.removeItem('filler 0')")
+        player.tap_move(game, game.legal_moves()[0])
+        expect(player["#notices"]).to_be_empty()
+        player.reload().sees(game)

@@ -1,13 +1,18 @@
 // Where a piece goes for a tap or a drag. No DOM.
 
 /**
- * @import { Piece } from "../engine/piece.js"
+ * @import { Cell, Piece } from "../engine/piece.js"
  * @import { Position } from "../engine/position.js"
  * @typedef {{ row: number, col: number }} Place
+ * @typedef {import("../engine/rules.js").Move & { cells: Cell[] }} Placement
  */
 
 /** How far, in cells, a dragged piece is pulled to a place where it fits. */
 const REACH = 0.8;
+/** Pixels between a finger and the bottom of the piece that it carries, where there is room. */
+const LIFT = 44;
+/** Where there is not, the piece moves this many times as fast as the finger. */
+const GAIN = 1.6;
 
 /** @param {number} side */
 const middleOf = (side) => Math.floor((side - 1) / 2);
@@ -50,4 +55,37 @@ export function cornerForDrag(position, piece, held) {
     (place) => distance(place) < REACH && position.fits(piece, place.row, place.col),
   );
   return near.sort((a, b) => distance(a) - distance(b)).at(0) ?? null;
+}
+
+/**
+ * Where the bottom of a piece is while a finger carries it. It rides above the finger, but catches up near the
+ * foot of the board, so that the last row is as easy to hit as its neighbours. All in pixels from the window's top.
+ * @param {number} finger
+ * @param {number} floor the lowest that the finger should have to go
+ * @param {number} foot of the board
+ * @param {number} cell a cell's height
+ */
+export function liftedBottom(finger, floor, foot, cell) {
+  return Math.max(finger - LIFT, Math.min(foot + cell / 2 - GAIN * (floor - finger), foot));
+}
+
+/**
+ * Where each step of a hint has its mark. A single step has a dot on the cell to tap. Those of a plan have their
+ * number on a block of their own, since a later piece can lie where an earlier one was cleared.
+ * @param {Position} position
+ * @param {Placement[]} steps
+ */
+export function marksOf({ tray }, steps) {
+  /** @type {Set<string>} */
+  const taken = new Set();
+  return steps.map((step) => {
+    const piece = /** @type {Piece} */ (tray[step.slot]);
+    const tap = tapForCorner(piece, step);
+    if (steps.length === 1) return { step, piece, place: tap };
+    const cost = (/** @type {Cell} */ cell) =>
+      Math.hypot(cell[0] - tap.row, cell[1] - tap.col) + (taken.has(String(cell)) ? 9 : 0);
+    const [row, col] = [...step.cells].sort((a, b) => cost(a) - cost(b))[0];
+    taken.add(String([row, col]));
+    return { step, piece, place: { row, col } };
+  });
 }

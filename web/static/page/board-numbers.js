@@ -6,9 +6,17 @@ export function randomBoardNumber() {
 }
 
 /** The local date as YYYYMMDD, read from the calendar so that no clock change can shift it. */
-export function dailyBoardNumber() {
-  const now = new Date();
-  return now.getFullYear() * 10_000 + (now.getMonth() + 1) * 100 + now.getDate();
+export function dailyBoardNumber(day = new Date()) {
+  return day.getFullYear() * 10_000 + (day.getMonth() + 1) * 100 + day.getDate();
+}
+
+/**
+ * Whether this is the daily board of some day of this century.
+ * @param {number} boardNumber
+ */
+export function isDaily(boardNumber) {
+  const [year, month, day] = (/^(20\d\d)(\d\d)(\d\d)$/.exec(String(boardNumber)) ?? []).slice(1).map(Number);
+  return dailyBoardNumber(new Date(year, month - 1, day, 12)) === boardNumber;
 }
 
 /**

@@ -27,12 +27,14 @@ export class BoardView extends CellGrid {
   /**
    * @param {Position} position
    * @param {Uint8Array} tints
+   * @param {number[]} doubtful the cells that a screenshot left unsure
    */
-  show({ board }, tints) {
+  show({ board }, tints, doubtful = []) {
     this.cells.forEach((element, cell) => {
       element.classList.toggle("filled", board[cell] === 1);
       element.dataset.tint = String(tints[cell]);
-      element.ariaLabel = `${board[cell] ? "Filled" : "Empty"}, ${placeName(this.placeOf(cell))}`;
+      const doubt = element.classList.toggle("doubtful", doubtful.includes(cell)) ? ", unsure" : "";
+      element.ariaLabel = `${board[cell] ? "Filled" : "Empty"}${doubt}, ${placeName(this.placeOf(cell))}`;
     });
     this.clearPreview();
   }

@@ -4,7 +4,10 @@ import { onKeys } from "./elements.js";
 import { announce } from "./notices.js";
 import { pieceName } from "./words.js";
 
-/** @import { Table } from "./play-screen.js" */
+/**
+ * @import { Move } from "../engine/rules.js"
+ * @import { Table } from "./play-screen.js"
+ */
 
 const REFUSAL_MS = 450;
 
@@ -23,18 +26,28 @@ export class Choosing {
     this.#table = table;
     const { board, tray } = table;
     tray.slots.forEach((button, slot) => {
-      /** @param {MouseEvent} event */
-      const toggle = (event) => (this.#slot === slot ? this.drop() : this.#choose(slot, event.detail === 0));
-      button.addEventListener("click", toggle, { signal });
+      button.addEventListener("click", (event) => this.toggle(slot, event.detail === 0), { signal });
     });
-    board.on("pointerover", (cell, event) => event.pointerType !== "touch" && this.#preview(cell));
-    board.on("focusin", (cell) => announce(this.#preview(cell)));
-    board.on("click", (cell) => this.#place(cell));
-    board.onEnter((cell) => this.#place(cell));
+    board.on(
+      "pointerover",
+      (cell, event) => event.pointerType !== "touch" && this.#preview(this.#tapped(cell)),
+    );
+    board.on("focusin", (cell) => announce(this.#preview(this.#centredOn(cell))));
+    board.on("click", (cell) => this.#place(this.#tapped(cell), cell));
+    board.onEnter((cell) => this.#place(this.#centredOn(cell), cell));
     board.element.addEventListener("pointerleave", () => board.clearPreview(), { signal });
     const keys = { f: () => this.#findRoom(), escape: () => this.drop() };
     const slots = [0, 1, 2].map((slot) => [String(slot + 1), () => this.#choose(slot, true)]);
     onKeys({ ...keys, ...Object.fromEntries(slots) }, signal);
+  }
+
+  /**
+   * Choose a piece, or put it back.
+   * @param {number} slot
+   */
+  toggle(slot, byKey = false) {
+    if (this.#slot === slot) this.drop();
+    else this.#choose(slot, byKey);
   }
 
   /** Choose no piece. */
@@ -49,40 +62,55 @@ export class Choosing {
    * @param {boolean} byKey if so, the focus moves to the board: to the hint's cell, for the hint's piece
    */
   #choose(slot, byKey) {
-    const { board, tray, position, advised } = this.#table;
+    const { board, tray, position, marks } = this.#table;
     const piece = position.tray[slot];
     if (!piece) return announce(`Piece ${slot + 1} has been played.`);
     this.#slot = slot;
     tray.showChoice(slot);
     this.#table.pickUp();
     if (!byKey) return;
-    const cell = advised?.slot === slot ? board.cellOf(tapForCorner(piece, advised)) : board.cursor;
+    const advised = marks.find(({ step }) => step.slot === slot)?.step;
+    const cell = advised ? board.cellOf(tapForCorner(piece, advised)) : board.cursor;
     board.cells[cell].focus();
-    announce(`Holding ${pieceName(piece)}. ${this.#preview(cell)}`);
+    announce(`Holding ${pieceName(piece)}. ${this.#preview(this.#centredOn(cell))}`);
   }
 
   /** @param {number} cell */
-  #moveFor(cell) {
+  #centredOn(cell) {
     const { board, position } = this.#table;
     const piece = this.#slot === null ? null : position.tray[this.#slot];
     if (this.#slot === null || !piece) return null;
     return { slot: this.#slot, ...cornerForTap(piece, board.placeOf(cell), board.size) };
   }
 
-  /** @param {number} cell */
-  #preview(cell) {
-    const move = this.#moveFor(cell);
+  /**
+   * A tap on the chosen piece's number in a plan means that step, even where the number is off its middle.
+   * @param {number} cell
+   */
+  #tapped(cell) {
+    const { board, position, marks } = this.#table;
+    const move = this.#centredOn(cell);
+    if (!move) return null;
+    const picture = position.tray[move.slot]?.picture;
+    const mark = marks.find(({ piece, place }) => piece.picture === picture && board.cellOf(place) === cell);
+    return mark ? { ...move, row: mark.step.row, col: mark.step.col } : move;
+  }
+
+  /** @param {Move | null} move */
+  #preview(move) {
     clearTimeout(this.#refusal);
     return move ? this.#table.board.preview(this.#table.position, move) : "";
   }
 
-  /** @param {number} cell */
-  #place(cell) {
+  /**
+   * @param {Move | null} move
+   * @param {number} cell
+   */
+  #place(move, cell) {
     const { board, tray, position, sound } = this.#table;
-    const move = this.#moveFor(cell);
     if (!move) return announce("Choose a piece first: press 1, 2 or 3.");
     if (position.isLegal(move)) return this.#table.play(move);
-    announce(this.#preview(cell));
+    announce(this.#preview(move));
     sound.refuse();
     [tray.slots[move.slot], ...board.element.querySelectorAll(".blocked")].forEach(shake);
     if (!board.cells[cell].matches(":focus-visible")) {

@@ -1,17 +1,26 @@
-import { cornerForDrag } from "./aim.js";
+import { cornerForDrag, liftedBottom } from "./aim.js";
 import { animate } from "./effects.js";
 import { drawPiece } from "./tray-view.js";
 
 /**
  * @import { Piece } from "../engine/piece.js"
+ * @import { Choosing } from "./choosing.js"
  * @import { Table } from "./play-screen.js"
- * @typedef {{ pointer: number, slot: number, piece: Piece, x: number, y: number, held?: HTMLElement }} Drag
+ *
+ * @typedef {object} Drag
+ * @property {number} pointer
+ * @property {number} slot
+ * @property {Piece} piece
+ * @property {number} x where the press began
+ * @property {number} y
+ * @property {HTMLElement} [held] the copy of the piece that follows the pointer
+ * @property {boolean} [away] whether it has left the tray. Until then it is an unsteady tap
  */
 
-/** A press that travels fewer pixels than this is a tap. */
-const SLACK = 7;
-/** Pixels between a finger and the bottom of the piece that it carries. */
-const LIFT = 44;
+/** In pixels: how far a press travels before the piece follows it, and before it can be a move. */
+const [SLACK, SLIP] = [7, 20];
+/** No cell needs a finger nearer than this to the bottom of the window, where a phone has its own gestures. */
+const EDGE = 32;
 
 /** Dragging a piece from the tray to the board, by mouse, finger or pen. */
 export class Dragging {
@@ -19,16 +28,16 @@ export class Dragging {
   #drag = null;
   #dragged = false;
   #table;
-  #onLift;
+  #choosing;
 
   /**
    * @param {Table} table
-   * @param {() => void} onLift
+   * @param {Choosing} choosing
    * @param {AbortSignal} signal
    */
-  constructor(table, onLift, signal) {
+  constructor(table, choosing, signal) {
     this.#table = table;
-    this.#onLift = onLift;
+    this.#choosing = choosing;
     table.tray.slots.forEach((button, slot) => {
       button.addEventListener("pointerdown", (event) => this.#press(slot, event), { signal });
       button.addEventListener("pointermove", (event) => this.#carry(event), { signal });
@@ -90,16 +99,32 @@ export class Dragging {
   #carry(event) {
     const drag = this.#drag;
     if (!drag || !this.#owns(event)) return null;
-    if (!drag.held && Math.hypot(event.clientX - drag.x, event.clientY - drag.y) < SLACK) return null;
+    const { clientX: x, clientY: y } = event;
+    const travelled = Math.hypot(x - drag.x, y - drag.y);
+    if (!drag.held && travelled < SLACK) return null;
     const { board, position } = this.#table;
-    const cell = board.element.getBoundingClientRect().width / board.size;
+    const [grid, tray] = [board.element, this.#table.tray.slots[0]].map((part) =>
+      part.getBoundingClientRect(),
+    );
+    const trayBelow = tray.left < grid.right;
+    const atTray = trayBelow ? y >= tray.top : x >= tray.left;
+    if (!atTray && travelled >= SLIP) {
+      drag.away = true;
+      this.#choosing.drop();
+    }
+
+    const cell = grid.width / board.size;
     const [width, height] = [drag.piece.width * cell, drag.piece.height * cell];
-    const left = event.clientX - width / 2;
-    const top = event.clientY - (event.pointerType === "touch" ? height + LIFT : height / 2);
-    const corner = cornerForDrag(position, drag.piece, board.placeAt(left, top));
+    const floor = Math.min(trayBelow ? tray.top : Infinity, innerHeight - EDGE);
+    const lifted = event.pointerType === "touch" && !atTray;
+    const left = x - width / 2;
+    const top = lifted ? liftedBottom(y, floor, grid.bottom, cell) - height : y - height / 2;
     drag.held ??= this.#lift(drag, cell);
     drag.held.style.translate = `${left}px ${top}px`;
-    const move = corner && { slot: drag.slot, ...corner };
+    drag.held.classList.toggle("home", atTray);
+
+    const corner = drag.away && !atTray && cornerForDrag(position, drag.piece, board.placeAt(left, top));
+    const move = corner ? { slot: drag.slot, ...corner } : null;
     if (move) board.preview(position, move);
     else board.clearPreview();
     return move;
@@ -111,7 +136,7 @@ export class Dragging {
    */
   #lift({ slot, piece }, cell) {
     this.#dragged = true;
-    this.#onLift();
+    this.#table.pickUp();
     const held = drawPiece(piece);
     held.classList.add("held");
     held.style.setProperty("--cell", `${cell}px`);
@@ -122,10 +147,12 @@ export class Dragging {
 
   /** @param {PointerEvent} event */
   #release(event) {
-    if (!this.#owns(event)) return;
+    const drag = this.#drag;
+    if (!drag || !this.#owns(event)) return;
     const move = this.#carry(event);
+    if (drag.held && !drag.away) this.#choosing.toggle(drag.slot);
     if (!move) return void this.cancel();
-    this.#drag?.held?.remove();
+    drag.held?.remove();
     this.#drag = null;
     this.#table.tray.slots[move.slot].classList.remove("lifted");
     this.#table.play(move);

@@ -52,11 +52,11 @@ export function celebrate(board, tints, outcome, reachedPar) {
     animate(block, frames, { duration: 380, delay, easing: "ease-in" }).then(() => block.remove());
   }
   if (lines.length > 0) {
-    const label = overlay(
-      make("span", { class: "points" }, `+${figure(points)}`),
-      board,
-      board.cellOf(origin),
-    );
+    const text = `+${figure(points)}`;
+    // A long number moves inward, so that the board's edge does not cut it.
+    const margin = Math.round(0.025 * text.length * board.size - 0.5);
+    const col = Math.max(margin, Math.min(origin.col, board.size - 1 - margin));
+    const label = overlay(make("span", { class: "points" }, text), board, board.cellOf({ ...origin, col }));
     const frames = { translate: ["0 10%", "0 -30%", "0 -45%", "0 -70%"], opacity: [0, 1, 1, 0] };
     animate(label, frames, { duration: 1000 }).then(() => label.remove());
     animate(byId("score"), { scale: [1, 1.18, 1] }, { duration: 300 });
@@ -72,7 +72,7 @@ export function celebrate(board, tints, outcome, reachedPar) {
 function cheerFor({ allClear, lines, position }, reachedPar) {
   if (allClear) return "All clear!";
   if (reachedPar) return "Par reached!";
-  if (position.streak > 1) return `Streak ×${position.streak}`;
+  if (position.streak > 1) return `Streak ×${figure(position.streak)}`;
   return LINE_CHEERS[lines.length] ?? `${lines.length} lines!`;
 }
 
@@ -80,6 +80,7 @@ function cheerFor({ allClear, lines, position }, reachedPar) {
 function cheer(text) {
   if (!text) return;
   const banner = make("span", { class: "cheer" }, text);
+  banner.style.setProperty("--letters", String(text.length));
   byId("effects").querySelector(".cheer")?.remove();
   byId("effects").append(banner);
   const frames = { scale: [0.4, 1.12, 1, 1, 1], opacity: [0, 1, 1, 1, 0], offset: [0, 0.12, 0.2, 0.8, 1] };

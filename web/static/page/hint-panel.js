@@ -1,18 +1,18 @@
-import { tapForCorner } from "./aim.js";
-import { byId, onClick, onKeys } from "./elements.js";
-import { announce, notify } from "./notices.js";
+import { marksOf, tapForCorner } from "./aim.js";
+import { byId, fitText, onClick, onKeys } from "./elements.js";
+import { announce, clearNotices, notify } from "./notices.js";
 import { showSteps } from "./plan-view.js";
-import { causeOf, placeName } from "./words.js";
+import { causeOf, placeName, sentence } from "./words.js";
 
 /**
  * @import { Position } from "../engine/position.js"
  * @import { Move } from "../engine/rules.js"
- * @import { Advice } from "../hint/advice.js"
- * @import { Adviser } from "./adviser.js"
+ * @import { Advice, Step } from "../hint/advice.js"
+ * @import { Services } from "./main.js"
  *
  * @typedef {object} Asker the screen that the panel advises
  * @property {Position} position
- * @property {(move: Move) => void} play
+ * @property {(move: Move, byAuto?: boolean) => void} play
  * @property {() => string} prompt what the panel says while it has no advice
  * @property {() => void} [countHint]
  */
@@ -23,111 +23,156 @@ const PAUSE_MS = 450;
 /** The Hint, Plan and Auto buttons, and the line that gives the reason. */
 export class HintPanel {
   /** @type {Advice | null} */
-  advice = null;
-  /** @type {Position | null} the position whose answer is awaited */
-  #asked = null;
+  #advice = null;
+  /** @type {Promise<Advice | null> | null} */
+  #awaited = null;
+  /** @type {Step[]} the advice's plan; while that is awaited, the rest of the plan that is being followed */
+  #plan = [];
   #wholePlan = false;
   #auto = false;
   #timer = 0;
   #asker;
-  #adviser;
+  #services;
   #weights;
 
   /**
    * @param {Asker} asker
-   * @param {Adviser} adviser
+   * @param {Services} services
    * @param {string | null} weights
    * @param {AbortSignal} signal
    */
-  constructor(asker, adviser, weights, signal) {
+  constructor(asker, services, weights, signal) {
     this.#asker = asker;
-    this.#adviser = adviser;
+    this.#services = services;
     this.#weights = weights;
-    const hint = () => this.#ask(false);
-    const plan = () => this.#ask(!(this.advice && this.#wholePlan));
+    const hint = () => this.#press(false);
+    const plan = () => this.#press(!(this.#advice && this.#wholePlan));
     onClick("hint", hint, signal);
     onClick("show-plan", plan, signal);
     onClick("follow", () => this.#follow(), signal);
     onKeys({ h: hint, p: plan }, signal);
+    byId("goal").addEventListener("change", () => this.#changeGoal(), { signal });
     signal.addEventListener("abort", () => {
       this.stopAuto();
-      this.#asked = null;
+      this.#forget();
     });
   }
 
-  /** The position has changed: forget the advice, and any answer that is on its way. */
-  reset() {
-    clearTimeout(this.#timer);
-    this.advice = this.#asked = null;
-    if (this.#asker.position.dead) this.#auto = false;
-    if (this.#auto) this.#ask(this.#wholePlan);
+  /** The moves on show, each with the cell of its dot or number. */
+  get marks() {
+    return marksOf(this.#asker.position, this.#steps);
+  }
+
+  /**
+   * The step on show that this move is about to play, if any. Two like pieces stand for each other.
+   * @param {Move} move
+   */
+  stepFor({ slot, row, col }) {
+    const { tray } = this.#asker.position;
+    return this.#steps.find(
+      (step) => step.row === row && step.col === col && tray[step.slot]?.picture === tray[slot]?.picture,
+    );
+  }
+
+  /**
+   * The position has changed. An open plan stays open while it is followed, to the end of its tray.
+   * @param {Move} [followed] the step that was played
+   */
+  reset(followed) {
+    const { position } = this.#asker;
+    const goesOn = followed && this.#wholePlan && !position.dead && !position.tray.every(Boolean);
+    const rest = goesOn ? this.#plan.filter((step) => step !== followed && position.tray[step.slot]) : [];
+    this.#forget();
+    this.#plan = rest;
+    if (position.dead) this.#auto = false;
+    if (this.#auto || goesOn) this.#ask();
     else this.#show();
   }
 
-  toggleAuto() {
-    if (this.#auto) return this.stopAuto();
-    this.#auto = this.#weights !== null && !this.#asker.position.dead;
-    this.#ask(this.advice !== null && this.#wholePlan);
+  startAuto() {
+    this.#auto = !this.#asker.position.dead;
+    this.#press(this.#advice !== null && this.#wholePlan);
   }
 
+  /** @returns whether it was running */
   stopAuto() {
-    if (!this.#auto) return;
+    if (!this.#auto) return false;
     clearTimeout(this.#timer);
     this.#auto = false;
     this.#show();
+    return true;
   }
 
   /** @param {boolean} wholePlan */
-  async #ask(wholePlan) {
+  #press(wholePlan) {
     const { position } = this.#asker;
-    if (!this.#weights) {
-      return notify(
-        "These rules have no agent yet. Train one with “blockenv train”, and give it as --agent.",
-      );
-    }
+    clearNotices({ lasting: true });
     if (position.dead || position.fullLines().length > 0)
       return notify(this.#asker.prompt(), { brief: true });
     this.#wholePlan = wholePlan;
-    if (this.#asked === position) return this.#show();
-    if (!this.advice) {
-      this.#asked = position;
+    this.#ask();
+  }
+
+  #changeGoal() {
+    clearNotices();
+    if (!this.#advice && !this.#awaited) return;
+    this.#forget();
+    this.#ask();
+  }
+
+  /** Drop the advice, and any answer that is on its way. */
+  #forget() {
+    clearTimeout(this.#timer);
+    this.#advice = this.#awaited = null;
+    this.#plan = [];
+  }
+
+  async #ask() {
+    if (this.#awaited) return this.#show();
+    if (!this.#advice) {
+      const { adviser, preferences } = this.#services;
+      const answer = adviser.advise(this.#weights, this.#asker.position, preferences.current.goal);
+      this.#awaited = answer;
       this.#show();
-      const advice = await this.#adviser.ask(this.#weights, position).catch((error) => {
-        notify(`The hint is not available: ${causeOf(error)}.`);
+      const advice = await answer.catch((error) => {
+        if (this.#awaited === answer) notify(sentence(`The hint is not available: ${causeOf(error)}`));
         return null;
       });
-      if (this.#asked !== position) return;
-      this.#asked = null;
-      this.advice = advice;
+      if (this.#awaited !== answer) return;
+      this.#awaited = null;
+      this.#advice = advice;
+      this.#plan = advice?.plan ?? [];
       if (advice) this.#asker.countHint?.();
       else this.#auto = false;
     }
     this.#show();
     clearTimeout(this.#timer);
     if (this.#auto) this.#timer = setTimeout(() => this.#follow(), PAUSE_MS);
-    else if (this.advice) announce(this.#spoken(this.advice));
+    else if (this.#advice) announce(this.#spoken(this.#advice));
   }
 
   #follow() {
-    if (!this.advice) return;
-    if (document.activeElement === byId("follow")) byId("hint").focus();
-    this.#asker.play(this.advice);
+    const [step] = this.#plan;
+    if (!step || !this.#asker.position.isLegal(step)) return;
+    const focused = document.activeElement === byId("follow");
+    this.#asker.play(step, this.#auto);
+    if (focused && byId("follow").hidden) byId("hint").focus();
   }
 
   get #steps() {
-    return this.advice?.plan.slice(0, this.#wholePlan ? 3 : 1) ?? [];
+    return this.#plan.slice(0, this.#wholePlan ? 3 : 1);
   }
 
   #show() {
-    const { advice } = this;
+    const open = this.#plan.length > 0 || this.#auto;
     showSteps(this.#asker.position, this.#steps);
-    byId("advice").classList.toggle("given", advice !== null || this.#auto);
-    byId("follow").hidden = advice === null || this.#auto;
-    byId("show-plan").ariaPressed = String(this.#wholePlan && (advice !== null || this.#auto));
+    byId("advice").classList.toggle("given", open);
+    byId("follow").hidden = !open || this.#auto;
+    byId("show-plan").ariaPressed = String(this.#wholePlan && open);
     byId("auto").classList.toggle("running", this.#auto);
     byId("auto-text").textContent = this.#auto ? "Stop" : "Auto";
-    if (advice) showReason(reasonFor(advice));
-    else if (!this.#auto) showReason(this.#asked ? "Thinking…" : this.#asker.prompt());
+    if (this.#advice) fitText(byId("reason"), reasonFor(this.#advice));
+    else if (!this.#auto) fitText(byId("reason"), this.#awaited ? "Thinking…" : this.#asker.prompt());
   }
 
   /** @param {Advice} advice */
@@ -140,21 +185,7 @@ export class HintPanel {
   }
 }
 
-/**
- * Text too long for its box gets smaller type. If it is still too long it scrolls, by key too.
- * @param {string} text
- */
-function showReason(text) {
-  const reason = byId("reason");
-  const overflows = () => reason.scrollHeight > reason.clientHeight + 1;
-  reason.textContent = text;
-  reason.classList.remove("long");
-  reason.classList.toggle("long", overflows());
-  reason.tabIndex = overflows() ? 0 : -1;
-}
-
 /** @param {Advice} advice */
 function reasonFor({ reason, approximate }) {
-  const note = approximate ? " Approximate: a piece is not from this game." : "";
-  return `${reason.charAt(0).toUpperCase()}${reason.slice(1)}.${note}`;
+  return sentence(reason) + (approximate ? " Approximate: a piece is not from this game." : "");
 }

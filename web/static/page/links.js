@@ -10,6 +10,12 @@ import { parseBoardNumber } from "./board-numbers.js";
  * @typedef {{ listing: Listing, boardNumber?: number, position?: Position }} Destination
  */
 
+const RETRY_MS = 500;
+/** What a link picks up from the sentence that it ends. */
+const PUNCTUATION = /[\s.,;:!?…。)\]"'”’»]{1,8}$/;
+
+let retry = 0;
+
 /** @param {string} picture */
 const toDigits = (picture) => picture.replaceAll("#", "1").replaceAll(".", "0").replaceAll("/", "-");
 
@@ -30,16 +36,18 @@ export function linkTo({ listing, boardNumber, position }) {
 }
 
 /**
- * Put a destination in the address bar. Safari refuses many changes in a row; the next one catches up.
+ * Put a destination in the address bar. Browsers refuse many changes in a row, so it tries until it is there.
  * @param {Destination} destination
  */
 export function showLink(destination) {
   const link = linkTo(destination);
+  clearTimeout(retry);
   try {
     if (link !== location.href) history.replaceState(history.state, "", link);
   } catch (error) {
     if (!(error instanceof DOMException)) throw error;
   }
+  if (link !== location.href) retry = setTimeout(() => showLink(destination), RETRY_MS);
 }
 
 /**
@@ -50,7 +58,12 @@ export function showLink(destination) {
  * @returns {Destination}
  */
 export function readLink(search, catalog, usual) {
-  const { game, board, cells, tray, streak } = Object.fromEntries(new URLSearchParams(search));
+  const fields = [...new URLSearchParams(search)].map(([key, value]) => [
+    key,
+    value.replace(PUNCTUATION, ""),
+  ]);
+  /** @type {Record<string, string>} */
+  const { game, board, cells, tray, streak } = Object.fromEntries(fields);
   const listing = game === undefined ? usual : catalog.find(({ id }) => id === game.toLowerCase());
   if (!listing) throw new RangeError(`this site has no game called “${game.slice(0, 40)}”`);
   if (cells === undefined && tray === undefined) {

@@ -1,19 +1,39 @@
-import { byId, make } from "./elements.js";
+// Notices take the place of the hint's reason, one at a time, so they cover nothing.
+
+import { byId, fitText, make } from "./elements.js";
 
 const BRIEF_MS = 4000;
 
 /**
- * Show a message until it is dismissed, or for a few seconds if it is `brief`.
+ * Show a message until the player goes on. A `brief` one goes by itself; a `lasting` one outlasts moves.
  * @param {string} text
  */
-export function notify(text, { brief = false } = {}) {
-  const notices = byId("notices");
-  for (const shown of [...notices.children]) if (shown.firstChild?.textContent === text) shown.remove();
-  const dismiss = make("button", { type: "button" }, "OK");
-  const notice = make("div", { class: "notice" }, make("p", {}, text), dismiss);
+export function notify(text, { brief = false, lasting = false } = {}) {
+  withdraw(text);
+  const words = make("p");
+  const dismiss = make("button", { type: "button", class: "round", "aria-label": "OK" }, "×");
+  const notice = make("div", { class: lasting ? "notice lasting" : "notice" }, words, dismiss);
   dismiss.addEventListener("click", () => notice.remove());
   if (brief) setTimeout(() => notice.remove(), BRIEF_MS);
-  notices.append(notice);
+  byId("notices").append(notice);
+  fitText(words, text);
+}
+
+/**
+ * Take back a message whose cause has gone.
+ * @param {string} text
+ */
+export function withdraw(text) {
+  for (const notice of [...byId("notices").children]) {
+    if (notice.firstChild?.textContent === text) notice.remove();
+  }
+}
+
+/** The player has gone on, so the messages about what went before are out of date. */
+export function clearNotices({ lasting = false } = {}) {
+  for (const notice of [...byId("notices").children]) {
+    if (lasting || !notice.classList.contains("lasting")) notice.remove();
+  }
 }
 
 /**

@@ -19,7 +19,7 @@ export function keepOffline(store, opened) {
     let cached = workers.controller !== null;
     workers.addEventListener("controllerchange", () => {
       if (cached && store.saved) reload();
-      else if (cached) notify("A new release is ready. Reload the page after this game.");
+      else if (cached) notify("A new release is ready. Reload the page after this game.", { lasting: true });
       cached = true;
     });
     const registered = workers.register("service-worker.js", { updateViaCache: "none" });

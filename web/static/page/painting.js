@@ -1,37 +1,49 @@
-/** @import { CellGrid } from "./cell-grid.js" */
+/**
+ * @import { CellGrid } from "./cell-grid.js"
+ *
+ * @typedef {object} Canvas
+ * @property {(cell: number) => boolean} isFilled
+ * @property {(cell: number, filled: boolean, sameStroke: boolean) => void} paint
+ * @property {(cell: number) => boolean} [takeTap] true if a tap on this cell did something else than paint
+ */
+
+/** A press that travels fewer pixels than this paints only the cell where it began. */
+const SLACK = 14;
 
 /**
  * Let a grid be painted. A press flips a cell, and a stroke gives the cells that it crosses the same state.
  * @param {CellGrid} grid
- * @param {(cell: number) => boolean} isFilled
- * @param {(cell: number, filled: boolean) => void} paint
+ * @param {Canvas} canvas
  */
-export function allowPainting(grid, isFilled, paint) {
+export function allowPainting(grid, { isFilled, paint, takeTap }) {
   const { element, signal, size } = grid;
-  /** @type {{ filled: boolean, x: number, y: number } | null} */
+  /** @type {{ filled: boolean, x: number, y: number, slack: number } | null} */
   let stroke = null;
   let pressed = false;
-  const flip = (/** @type {number} */ cell) => paint(cell, !isFilled(cell));
+  const flip = (/** @type {number} */ cell) => paint(cell, !isFilled(cell), false);
 
   /** @param {PointerEvent} event */
   function extend({ clientX: x, clientY: y, isPrimary }) {
     if (!stroke || !isPrimary) return;
+    const travelled = Math.hypot(x - stroke.x, y - stroke.y);
+    if (travelled < stroke.slack) return;
     // A quick stroke reports few points, so walk the line between them.
-    const steps = Math.ceil(Math.hypot(x - stroke.x, y - stroke.y) / 6);
+    const steps = Math.ceil(travelled / 6);
     for (let step = 1; step <= steps; step++) {
       const share = step / steps;
       const { row, col } = grid.placeAt(stroke.x + (x - stroke.x) * share, stroke.y + (y - stroke.y) * share);
       if (Math.min(row, col) < 0 || Math.max(row, col) >= size) continue;
       const cell = grid.cellOf({ row: Math.floor(row), col: Math.floor(col) });
-      if (isFilled(cell) !== stroke.filled) flip(cell);
+      if (isFilled(cell) !== stroke.filled) paint(cell, stroke.filled, true);
     }
-    stroke = { ...stroke, x, y };
+    stroke = { ...stroke, x, y, slack: 0 };
   }
 
   grid.on("pointerdown", (cell, event) => {
     if (event.button !== 0 || !event.isPrimary) return;
     pressed = true;
-    stroke = { filled: !isFilled(cell), x: event.clientX, y: event.clientY };
+    if (takeTap?.(cell)) return;
+    stroke = { filled: !isFilled(cell), x: event.clientX, y: event.clientY, slack: SLACK };
     flip(cell);
   });
   // A screen reader may click without pressing first.

@@ -15,7 +15,7 @@ import { pieceName, placeName } from "./words.js";
  * Ask what a slot holds: a piece of the bag, a drawn one, or nothing.
  * @param {Position} position
  * @param {number} slot
- * @returns {Promise<Piece | null>} what it held before, if the dialog is dismissed
+ * @returns {Promise<Piece | null | undefined>} undefined if the dialog is dismissed
  */
 export async function pickPiece({ rules, tray }, slot) {
   byId("picker-title").textContent = `Piece ${slot + 1}`;
@@ -36,12 +36,12 @@ export async function pickPiece({ rules, tray }, slot) {
     byId("use-drawing").toggleAttribute("disabled", drawn.size === 0);
   };
   pad.cells.forEach((_, cell) => paint(cell, drawn.has(cell)));
-  allowPainting(pad, (cell) => drawn.has(cell), paint);
+  allowPainting(pad, { isFilled: (cell) => drawn.has(cell), paint });
 
-  const [choice, id] = (await ask("picker-dialog")).split(" ");
+  const [choice, id] = ((await ask("picker-dialog")) ?? "").split(" ");
   open.abort();
   if (choice === "bag") return rules.bag[Number(id)];
-  if (choice !== "drawing") return choice === "none" ? null : tray[slot];
+  if (choice !== "drawing") return choice === "none" ? null : undefined;
   const places = [...drawn].sort((a, b) => a - b).map((cell) => pad.placeOf(cell));
   return pieceOf(places.map(({ row, col }) => /** @type {Cell} */ ([row, col])));
 }

@@ -1,11 +1,11 @@
-import { tapForCorner } from "./aim.js";
-import { byId } from "./elements.js";
+import { marksOf } from "./aim.js";
+import { byId, shape } from "./elements.js";
 import { tintOf } from "./tints.js";
 
 /**
  * @import { Cell } from "../engine/piece.js"
  * @import { Position } from "../engine/position.js"
- * @import { Step } from "../hint/advice.js"
+ * @import { Placement } from "./aim.js"
  */
 
 const ORDINALS = ["1st", "2nd", "3rd"];
@@ -19,43 +19,44 @@ const HEADINGS = [
 const [EDGE, BEND] = [0.47, 0.22];
 
 /**
- * Mark the pieces of these moves in the tray, and outline their cells on the board. Several are numbered.
+ * Mark the pieces of these moves in the tray, and outline their cells on the board.
  * @param {Position} position
- * @param {Step[]} steps
+ * @param {Placement[]} steps
  */
-export function showSteps({ rules, tray }, steps) {
-  /** @type {Set<string>} */
-  const numbered = new Set();
-  const marks = steps.flatMap((step, order) => {
-    const piece = tray[step.slot];
-    if (!piece) return [];
-    const mark = shape("g", { class: order === 0 ? "step first" : "step", "data-tint": tintOf(piece) });
-    for (const [y, x] of step.cells) mark.append(shape("rect", { x, y, width: 1, height: 1, rx: 0.18 }));
-    const d = outline(step.cells);
-    mark.append(shape("path", { class: "halo", d }), shape("path", { d }));
-    const tap = tapForCorner(piece, step);
-    if (steps.length === 1) {
-      mark.append(shape("circle", { class: "tap", cx: tap.col + 0.5, cy: tap.row + 0.5, r: 0.13 }));
-      return [mark];
-    }
-    // A later piece can lie where an earlier one was cleared, so each number takes a cell of its own.
-    const cost = (/** @type {Cell} */ cell) =>
-      Math.hypot(cell[0] - tap.row, cell[1] - tap.col) + (numbered.has(String(cell)) ? 9 : 0);
-    const [row, col] = [...step.cells].sort((a, b) => cost(a) - cost(b))[0];
-    numbered.add(String([row, col]));
-    const number = shape("text", { x: col + 0.5, y: row + 0.5 });
-    number.textContent = String(order + 1);
-    mark.append(shape("circle", { cx: col + 0.5, cy: row + 0.5, r: 0.28 }), number);
-    return [mark];
-  });
-  byId("plan").setAttribute("viewBox", `0 0 ${rules.size} ${rules.size}`);
-  byId("plan").replaceChildren(...marks.reverse());
+export function showSteps(position, steps) {
+  const { size } = position.rules;
+  byId("plan").setAttribute("viewBox", `0 0 ${size} ${size}`);
+  byId("plan").replaceChildren(...drawSteps(position, steps));
   [...byId("tray").children].forEach((button, slot) => {
     const order = steps.findIndex((step) => step.slot === slot);
     if (order < 0) button.removeAttribute("data-step");
     else button.setAttribute("data-step", steps.length === 1 ? "Hint" : ORDINALS[order]);
     button.classList.toggle("hinted", order === 0);
   });
+}
+
+/**
+ * The outlines of these moves, one unit to a cell, the first on top. Several are numbered.
+ * @param {Position} position
+ * @param {Placement[]} steps
+ */
+export function drawSteps(position, steps) {
+  const drawings = marksOf(position, steps).map(({ step, piece, place }, order) => {
+    const [d, cx, cy] = [outline(step.cells), place.col + 0.5, place.row + 0.5];
+    const mark =
+      steps.length === 1
+        ? [shape("circle", { class: "tap", cx, cy, r: 0.13 })]
+        : [shape("circle", { cx, cy, r: 0.28 }), shape("text", { x: cx, y: cy }, String(order + 1))];
+    return shape(
+      "g",
+      { class: order === 0 ? "step first" : "step", "data-tint": tintOf(piece) },
+      ...step.cells.map(([y, x]) => shape("rect", { x, y, width: 1, height: 1, rx: 0.18 })),
+      shape("path", { class: "halo", d }),
+      shape("path", { d }),
+      ...mark,
+    );
+  });
+  return drawings.reverse();
 }
 
 /**
@@ -87,14 +88,4 @@ function outline(cells) {
     }),
   );
   return stretches.join("");
-}
-
-/**
- * @param {string} tag
- * @param {Record<string, string | number>} attributes
- */
-function shape(tag, attributes) {
-  const element = document.createElementNS("http://www.w3.org/2000/svg", tag);
-  for (const [name, value] of Object.entries(attributes)) element.setAttribute(name, String(value));
-  return element;
 }

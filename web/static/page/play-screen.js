@@ -1,33 +1,29 @@
 import { BoardView } from "./board-view.js";
 import { Choosing } from "./choosing.js";
-import { askForBoard, askToDiscard, closeDialogs, showResult } from "./dialogs.js";
+import { closeDialogs } from "./dialogs.js";
 import { Dragging } from "./dragging.js";
 import { celebrate } from "./effects.js";
 import { byId, onClick, onKeys } from "./elements.js";
 import { HintPanel } from "./hint-panel.js";
-import { linkTo, showLink } from "./links.js";
-import { announce, notify } from "./notices.js";
+import { showLink } from "./links.js";
+import { Menus } from "./menus.js";
+import { announce, clearNotices, notify } from "./notices.js";
 import { showScores } from "./score-view.js";
-import { copyLink, downloadRecord } from "./sharing.js";
 import { TrayView } from "./tray-view.js";
-import { count, figure, outcomeName } from "./words.js";
+import { boardName, count, figure, outcomeName, sentence } from "./words.js";
 
 /**
  * @import { Move } from "../engine/rules.js"
- * @import { Adviser } from "./adviser.js"
+ * @import { Services } from "./main.js"
  * @import { Match } from "./match.js"
- * @import { Sound } from "./sound.js"
+ * @import { PlayedGame } from "./played-game.js"
  *
  * What dragging and choosing need of the screen:
- * @typedef {Pick<PlayScreen, "board" | "tray" | "sound" | "position" | "advised" | "pickUp" | "play">} Table
+ * @typedef {Pick<PlayScreen, "board" | "tray" | "sound" | "position" | "marks" | "pickUp" | "play">} Table
  */
-
-/** Time to see the final board before the end screen covers it. */
-const END_DELAY_MS = 900;
 
 /** The player's own game on screen. It listens until `signal` aborts. */
 export class PlayScreen {
-  #ending = 0;
   #match;
   #panel;
   #choosing;
@@ -35,28 +31,30 @@ export class PlayScreen {
 
   /**
    * @param {Match} match
-   * @param {{ adviser: Adviser, sound: Sound }} services
+   * @param {Services} services
    * @param {AbortSignal} signal
    */
-  constructor(match, { adviser, sound }, signal) {
+  constructor(match, services, signal) {
     this.#match = match;
-    this.sound = sound;
+    this.sound = services.sound;
     this.board = new BoardView(match.listing.rules, signal);
     this.tray = new TrayView();
-    this.#panel = new HintPanel(this, adviser, match.listing.weights, signal);
+    this.menus = new Menus(match, services.adviser, (played) => this.#open(played), signal);
+    this.#panel = new HintPanel(this, services, match.listing.weights, signal);
     this.#choosing = new Choosing(this, signal);
-    this.#dragging = new Dragging(this, () => this.#lift(), signal);
+    this.#dragging = new Dragging(this, this.#choosing, signal);
     this.#listen(signal);
     this.#show();
+    // No board number: a bookmark or the back button must lead to the game in play, whichever that is by then.
+    showLink({ listing: match.listing });
   }
 
   get position() {
     return this.#match.game.position;
   }
 
-  /** @returns {Move | null} */
-  get advised() {
-    return this.#panel.advice;
+  get marks() {
+    return this.#panel.marks;
   }
 
   prompt() {
@@ -80,13 +78,15 @@ export class PlayScreen {
   }
 
   /** @param {Move} move */
-  play(move) {
+  play(move, byAuto = false) {
     if (this.#catchUp()) return;
-    const { game, tints } = this.#match;
+    clearNotices();
+    const { game, tints } = this.#match.played;
     const { par } = game.rules;
-    const outcome = this.#match.play(move);
+    const followed = this.#panel.stepFor(move);
+    const outcome = this.#match.play(move, byAuto);
     const reachedPar = par !== null && game.score >= par && game.score - outcome.points < par;
-    this.#show();
+    this.#show(followed);
     celebrate(this.board, tints, outcome, reachedPar);
     this.sound.move(outcome);
     if (game.over) this.sound.gameOver();
@@ -96,70 +96,53 @@ export class PlayScreen {
       `${outcomeName(outcome)}. Score ${figure(game.score)}.`,
       outcome.position.streak > 1 ? `Streak ${outcome.position.streak}.` : "",
       reachedPar ? "Par reached." : "",
-      dealt ? `New tray. ${this.tray.slots.map((button) => button.ariaLabel).join(". ")}.` : "",
+      dealt ? `New tray. ${this.tray.spoken}` : "",
       game.over ? this.prompt() : "",
     ];
     announce(news.filter(Boolean).join(" "));
   }
 
-  /**
-   * Go to the board of a link, asking first if that would end a game.
-   * @param {number} boardNumber
-   */
-  async visit(boardNumber) {
-    if (boardNumber === this.#match.game.boardNumber) return;
-    if (!this.#match.inProgress || (await askToDiscard(this.#match, boardNumber))) this.#start(boardNumber);
-  }
-
   /** @param {AbortSignal} signal */
   #listen(signal) {
-    const match = this.#match;
-    const auto = () => this.#panel.toggleAuto();
-    const chooseBoard = async () => {
+    const auto = () => this.#panel.stopAuto() || this.menus.allow("Auto", () => this.#panel.startAuto());
+    const undo = () => {
       this.#panel.stopAuto();
-      clearTimeout(this.#ending);
-      this.#start(await askForBoard(match));
+      this.menus.allow("Undo", () => this.#undo());
+    };
+    const chooseBoard = (/** @type {boolean} */ byKey) => {
+      this.#panel.stopAuto();
+      this.menus.chooseBoard(byKey);
     };
     onClick("auto", auto, signal);
-    onClick("boards", chooseBoard, signal);
-    onClick("result", () => this.#end(), signal);
+    onClick("undo", undo, signal);
+    onClick("boards", () => chooseBoard(false), signal);
     onClick("help", () => this.#panel.stopAuto(), signal);
-    for (const dialog of ["boards", "end"]) {
-      const copy = async () => {
-        const link = linkTo({ listing: match.listing, boardNumber: match.game.boardNumber });
-        byId(`${dialog}-status`).textContent = await copyLink(link);
-      };
-      onClick(`${dialog}-copy`, copy, signal);
-      onClick(`${dialog}-download`, () => downloadRecord(match), signal);
-    }
     const escape = () => {
       this.#panel.stopAuto();
       this.#dragging.cancel();
     };
-    onKeys({ a: auto, n: chooseBoard, escape }, signal);
+    onKeys({ a: auto, n: () => chooseBoard(true), u: undo, "ctrl+z": undo, escape }, signal);
     // A frozen tab misses storage events, so it also looks when it is shown again.
     for (const type of ["storage", "pageshow", "visibilitychange"]) {
       window.addEventListener(type, () => this.#catchUp(), { signal });
     }
-    signal.addEventListener("abort", () => clearTimeout(this.#ending));
   }
 
-  #lift() {
-    this.#choosing.drop();
-    this.pickUp();
-  }
-
-  /** @param {number | null} boardNumber */
-  #start(boardNumber) {
-    if (boardNumber === null || this.#catchUp()) return;
-    this.#match.start(boardNumber);
+  #undo() {
+    if (this.#catchUp() || this.#match.game.actions.length === 0) return;
+    clearNotices();
+    this.#match.undo();
     this.#show();
-    announce(`Board ${boardNumber}. ${this.tray.slots.map((button) => button.ariaLabel).join(". ")}.`);
+    announce(`Undone. Score ${figure(this.#match.game.score)}. ${this.tray.spoken}`);
   }
 
-  async #end() {
-    clearTimeout(this.#ending);
-    this.#start(await showResult(this.#match));
+  /** @param {PlayedGame} played */
+  #open(played) {
+    if (this.#catchUp()) return;
+    clearNotices();
+    this.#match.open(played);
+    this.#show();
+    announce(`${sentence(boardName(played.game.boardNumber))} ${this.tray.spoken}`);
   }
 
   /** Whether another tab has moved the game on. If so, this tab now shows that game. */
@@ -174,17 +157,17 @@ export class PlayScreen {
     return moved;
   }
 
-  #show() {
-    const { game, tints, listing } = this.#match;
+  /** @param {Move} [followed] the step of the hint's plan that has just been played */
+  #show(followed) {
+    const { game, tints } = this.#match.played;
+    document.body.dataset.screen = game.over ? "over" : "play";
     this.#dragging.cancel();
     this.board.show(game.position, tints);
     this.tray.show(game.position);
     this.#choosing.drop();
-    this.#panel.reset();
+    this.#panel.reset(followed);
     showScores(this.#match);
-    showLink({ listing, boardNumber: game.boardNumber });
-    document.body.dataset.screen = game.over ? "over" : "play";
-    clearTimeout(this.#ending);
-    if (game.over) this.#ending = setTimeout(() => this.#end(), END_DELAY_MS);
+    byId("undo").ariaDisabled = String(game.actions.length === 0);
+    this.menus.awaitEnd();
   }
 }

@@ -1,14 +1,13 @@
 /**
  * @import { Store } from "./store.js"
- * @typedef {{ muted: boolean, theme: "light" | "dark" | null, game: string | null }} Settings
+ * @typedef {"safe" | "points"} Goal
+ * @typedef {{ muted: boolean, theme: "light" | "dark" | null, game: string | null, goal: Goal }} Settings
  */
 
 const KEY = "settings";
 
-/** The sound, the theme and the game last played. They are read afresh each time, so tabs agree. */
+/** The sound, the theme, the hint's goal and the game last played. They are read afresh each time, so tabs agree. */
 export class Preferences {
-  /** @type {Partial<Settings>} choices that storage has refused */
-  #unsaved = {};
   #store;
 
   /** @param {Store} store */
@@ -28,13 +27,12 @@ export class Preferences {
       muted: stored?.muted === true,
       theme: ["light", "dark"].includes(stored?.theme) ? stored.theme : null,
       game: typeof stored?.game === "string" ? stored.game : null,
-      ...this.#unsaved,
+      goal: stored?.goal === "points" ? "points" : "safe",
     };
   }
 
   /** @param {Partial<Settings>} changes */
   change(changes) {
-    const stored = this.#store.write(KEY, JSON.stringify({ version: 1, ...this.current, ...changes }));
-    this.#unsaved = stored ? {} : { ...this.#unsaved, ...changes };
+    this.#store.write(KEY, { version: 1, ...this.current, ...changes });
   }
 }

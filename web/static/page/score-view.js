@@ -1,3 +1,4 @@
+import { isDaily } from "./board-numbers.js";
 import { byId } from "./elements.js";
 import { count, figure } from "./words.js";
 
@@ -14,7 +15,8 @@ export function showScores({ game, best }) {
   const { par } = game.rules;
   byId("score").textContent = figure(game.score);
   byId("best").textContent = figure(best);
-  byId("scores").classList.toggle("long", best >= 100_000);
+  byId("heading").classList.toggle("long", Math.max(best, game.score) >= 10_000);
+  byId("board-kind").textContent = isDaily(game.boardNumber) ? "Daily" : "Board";
   byId("board-number").textContent = String(game.boardNumber);
   byId("worth").textContent = worthOfNextClear(game.position);
   byId("worth").classList.toggle("hot", game.position.streak > 0 && game.rules.highestStreak > 1);
@@ -34,5 +36,6 @@ export function showScores({ game, best }) {
 function worthOfNextClear({ rules, streak }) {
   if (rules.highestStreak <= 1) return rules.box ? "Fill lines and boxes" : "Fill lines to clear them";
   const times = rules.streakAfter(streak, 1);
-  return `Next clear: +${figure(rules.clearPoints(streak, 1))}${times > 1 ? ` (×${times})` : ""}`;
+  const points = rules.clearPoints(streak, 1);
+  return `${points < 100_000 ? "Next clear" : "Next"}: +${figure(points)}${times > 1 ? ` (×${figure(times)})` : ""}`;
 }

@@ -1,4 +1,7 @@
-import { make } from "./elements.js";
+import { byId, make } from "./elements.js";
+import { linkTo } from "./links.js";
+
+/** @import { PlayedGame } from "./played-game.js" */
 
 /**
  * Copy a link, and resolve to what to tell the player. A site on plain HTTP has no clipboard.
@@ -13,8 +16,21 @@ export async function copyLink(link) {
   }
 }
 
-/** @param {import("./match.js").Match} match */
-export function downloadRecord({ record, listing }) {
+/**
+ * Make a dialog's Copy link and Download record act on this game.
+ * @param {"boards" | "end"} dialog
+ * @param {PlayedGame} played
+ */
+export function offerSharing(dialog, played) {
+  const status = byId(`${dialog}-status`);
+  const link = linkTo({ listing: played.listing, boardNumber: played.game.boardNumber });
+  status.textContent = "";
+  byId(`${dialog}-copy`).onclick = async () => (status.textContent = await copyLink(link));
+  byId(`${dialog}-download`).onclick = () => downloadRecord(played);
+}
+
+/** @param {PlayedGame} played */
+function downloadRecord({ record, listing }) {
   const file = new Blob([`${JSON.stringify(record)}\n`], { type: "application/json" });
   const href = URL.createObjectURL(file);
   make("a", { href, download: `${listing.id}-${record.board_number}.json` }).click();

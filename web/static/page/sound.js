@@ -2,6 +2,8 @@
 
 /** A major pentatonic scale in semitones: any run of it sounds well. */
 const SCALE = [0, 2, 4, 7, 9];
+/** No note ends later than this after it is asked for. */
+const STALE_MS = 2000;
 
 /** @param {number} degree counted from the C above middle C */
 const pitch = (degree) => 523.25 * 2 ** (Math.floor(degree / 5) + SCALE[((degree % 5) + 5) % 5] / 12);
@@ -9,8 +11,13 @@ const pitch = (degree) => 523.25 * 2 ** (Math.floor(degree / 5) + SCALE[((degree
 /** Every sound is a few synthesized notes, so there is no audio file to load. */
 export class Sound {
   muted = false;
-  /** @type {AudioContext | undefined} made at the first note, since browsers want a gesture first */
+  /** @type {AudioContext | undefined} made at the first tap or note, since browsers want a gesture first */
   #context;
+
+  /** iOS lets sound start in a tap but not in a drag, and stops it again when the page is left. */
+  wakeOnTaps() {
+    for (const type of ["click", "touchend"]) window.addEventListener(type, () => this.#wake(), true);
+  }
 
   pickUp() {
     this.#notes([0], { length: 0.06, volume: 0.05 });
@@ -40,11 +47,17 @@ export class Sound {
     this.#notes([-1, -3, -4, -6], { delay: 0.3, gap: 0.16, length: 0.4 });
   }
 
+  #wake() {
+    if (this.muted || !("AudioContext" in window)) return null;
+    this.#context ??= new AudioContext();
+    if (this.#context.state !== "running") this.#context.resume().catch(() => {});
+    return this.#context;
+  }
+
   /** @param {number[]} degrees */
   #notes(degrees, { delay = 0, gap = 0.06, length = 0.25, volume = 0.11 } = {}) {
-    if (this.muted || !("AudioContext" in window)) return;
-    const context = (this.#context ??= new AudioContext());
-    if (context.state !== "running") context.resume().catch(() => {});
+    const context = this.#wake();
+    if (!context) return;
     degrees.forEach((degree, order) => {
       const start = context.currentTime + delay + order * gap;
       const tone = new OscillatorNode(context, { type: "triangle", frequency: pitch(degree) });
@@ -55,6 +68,8 @@ export class Sound {
       tone.connect(envelope).connect(context.destination);
       tone.start(start);
       tone.stop(start + length);
+      // Notes wait while sound is held back, and must not all play when it starts.
+      setTimeout(() => envelope.disconnect(), STALE_MS);
     });
   }
 }

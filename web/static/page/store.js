@@ -1,14 +1,20 @@
 const PREFIX = "blockenv:";
 
+/**
+ * @typedef {object} Reporter
+ * @property {(saved: boolean) => void} onSaving called when saving stops working, and when it works again
+ * @property {(what: string) => void} onDamage called when an entry is set aside
+ */
+
 /** The browser's local storage, which may be full or blocked. The game goes on either way. */
 export class Store {
-  /** @type {Set<string>} keys whose last write failed */
-  #unsaved = new Set();
-  #onTrouble;
+  /** @type {Map<string, { text: string | null, over: string | null }>} refused writes, and what they were to replace */
+  #unsaved = new Map();
+  #reporter;
 
-  /** @param {() => void} onTrouble called when saving stops working */
-  constructor(onTrouble) {
-    this.#onTrouble = onTrouble;
+  /** @param {Reporter} reporter */
+  constructor(reporter) {
+    this.#reporter = reporter;
   }
 
   /** Whether everything written so far would survive a reload. */
@@ -16,39 +22,69 @@ export class Store {
     return this.#unsaved.size === 0;
   }
 
-  /** @param {string} key */
+  /**
+   * What was written last, by this tab or another, even if storage refused it.
+   * @param {string} key
+   */
   read(key) {
+    const [text, unsaved] = [stored(key), this.#unsaved.get(key)];
+    return unsaved?.over === text ? unsaved.text : text;
+  }
+
+  /**
+   * @param {string} key
+   * @param {unknown} value
+   */
+  write(key, value) {
+    const { saved } = this;
+    this.#unsaved.set(key, { text: JSON.stringify(value), over: stored(key) });
+    // Earlier refusals are tried again too, unless another tab has written there since.
+    for (const [each, { text, over }] of this.#unsaved) {
+      if (over !== stored(each) || (text !== null && store(each, text))) this.#unsaved.delete(each);
+    }
+    if (this.saved !== saved) this.#reporter.onSaving(this.saved);
+  }
+
+  /**
+   * An entry, or null if there is none. One that cannot be read moves to a key where nothing will overwrite it.
+   * @template Value
+   * @param {string} key
+   * @param {string} what its name for the player
+   * @param {(data: any) => Value} check throws if the entry's JSON is not what it should be
+   */
+  load(key, what, check) {
+    const text = this.read(key);
+    if (text === null) return null;
     try {
-      return localStorage.getItem(PREFIX + key);
+      return check(JSON.parse(text));
     } catch {
+      if (store(`set-aside:${key}:${Date.now()}`, text)) localStorage.removeItem(PREFIX + key);
+      else this.#unsaved.set(key, { text: null, over: text });
+      this.#reporter.onDamage(what);
       return null;
     }
   }
+}
 
-  /**
-   * @param {string} key
-   * @param {string} text
-   * @returns {boolean} whether it was stored
-   */
-  write(key, text) {
-    try {
-      localStorage.setItem(PREFIX + key, text);
-      this.#unsaved.delete(key);
-      return true;
-    } catch {
-      if (this.saved) this.#onTrouble();
-      this.#unsaved.add(key);
-      return false;
-    }
+/** @param {string} key */
+function stored(key) {
+  try {
+    return localStorage.getItem(PREFIX + key);
+  } catch {
+    return null;
   }
+}
 
-  /**
-   * Move an entry that cannot be read to a key where nothing will overwrite it.
-   * @param {string} key
-   */
-  setAside(key) {
-    const text = this.read(key);
-    if (text !== null && this.write(`set-aside:${key}:${Date.now()}`, text))
-      localStorage.removeItem(PREFIX + key);
+/**
+ * @param {string} key
+ * @param {string} text
+ * @returns {boolean} whether it was stored
+ */
+function store(key, text) {
+  try {
+    localStorage.setItem(PREFIX + key, text);
+    return true;
+  } catch {
+    return false;
   }
 }

@@ -30,8 +30,16 @@ export class TrayView {
     byId("tray").replaceChildren(...this.slots);
   }
 
-  /** @param {Position} position */
-  show(position) {
+  /** The tray in words. */
+  get spoken() {
+    return this.slots.map((button) => `${button.ariaLabel}.`).join(" ");
+  }
+
+  /**
+   * @param {Position} position
+   * @param {number[]} doubtful the slots that a screenshot left unsure
+   */
+  show(position, doubtful = []) {
     this.slots.forEach((button, slot) => {
       const piece = position.tray[slot];
       const stuck = piece !== null && !position.hasRoom(piece);
@@ -40,7 +48,9 @@ export class TrayView {
         button.replaceChildren(...(piece ? [drawPiece(piece)] : []));
       }
       button.classList.toggle("stuck", stuck);
-      button.ariaLabel = `Piece ${slot + 1}: ${piece ? pieceName(piece) : "none"}${stuck ? ", no room" : ""}`;
+      const doubt = button.classList.toggle("doubtful", doubtful.includes(slot)) ? ", unsure" : "";
+      const notes = doubt + (stuck ? ", no room" : "");
+      button.ariaLabel = `Piece ${slot + 1}: ${piece ? pieceName(piece) : "none"}${notes}`;
     });
   }
 

@@ -1,5 +1,7 @@
 // How numbers, pieces and moves are said, on screen and to a screen reader.
 
+import { isDaily } from "./board-numbers.js";
+
 /**
  * @import { Piece } from "../engine/piece.js"
  * @import { Outcome } from "../engine/position.js"
@@ -13,6 +15,21 @@ export const figure = (value) => value.toLocaleString("en");
  * @param {string} noun
  */
 export const count = (amount, noun) => `${figure(amount)} ${noun}${amount === 1 ? "" : "s"}`;
+
+/** @param {number} share from 0 to 1 */
+export const percent = (share) =>
+  share < 0.0001
+    ? "under 0.01%"
+    : share.toLocaleString("en", { style: "percent", maximumSignificantDigits: 2 });
+
+/** @param {string} text */
+export const capitalized = (text) => text.charAt(0).toUpperCase() + text.slice(1);
+
+/** @param {string} text with or without its capital and full stop */
+export const sentence = (text) => capitalized(text) + (/[.!?]$/.test(text) ? "" : ".");
+
+/** @param {number} boardNumber */
+export const boardName = (boardNumber) => `${isDaily(boardNumber) ? "daily " : ""}board ${boardNumber}`;
 
 /** @param {{ row: number, col: number }} cell */
 export const placeName = ({ row, col }) => `row ${row + 1}, column ${col + 1}`;
