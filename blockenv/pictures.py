@@ -1,13 +1,12 @@
 """Drawing a position for people, as text or as an RGB array."""
 
 from collections.abc import Iterable, Mapping
-from itertools import zip_longest
 
 import numpy as np
 from numpy.typing import NDArray
 
-from blockenv.formats.board import board_rows
 from blockenv.formats.checking import whole_number
+from blockenv.formats.position_drawing import draw
 from blockenv.position import Position
 
 Cell = tuple[int, int]
@@ -18,31 +17,9 @@ Highlight = Iterable[Cell] | Mapping[Cell, int]
 def draw_text(position: Position, *, score: int | None = None, highlight: Highlight = ()) -> str:
     """The board with numbered rows and columns, then the tray, in ASCII.
 
-    A highlighted cell shows `*`, or its step.
+    A highlighted cell shows `*`, or its step. With none, `Position.parse` reads the drawing back.
     """
-    rules, steps = position.rules, _steps(position, highlight)
-    box_height, box_width = rules.box or (rules.size, rules.size)
-
-    def line(label: object, marks: Iterable[object]) -> str:
-        cells = (f"{' |' if col and col % box_width == 0 else ''}{m:>2}" for col, m in enumerate(marks))
-        return f"{label:>2} {''.join(cells)}"
-
-    heading = [rules.title]
-    if score is not None:
-        heading.append(f"score {score:,}")
-    if rules.highest_streak > 1:
-        heading.append(f"streak {position.streak}")
-    lines = ["   ".join(heading), line("", (col % 10 for col in range(rules.size))).replace("|", " ")]
-    for row, marks in enumerate(board_rows(position.bits, rules.size)):
-        if row and row % box_height == 0:
-            lines.append("    " + line("", "-" * rules.size)[4:].replace(" ", "-").replace("|", "+"))
-        lines.append(line(row, (steps.get((row, col), mark) or "*" for col, mark in enumerate(marks))))
-    slots = [
-        [f"slot {slot}", *map(" ".join, piece.picture.replace(".", " ").split("/") if piece else "-")]
-        for slot, piece in enumerate(position.tray)
-    ]
-    tray = ["".join(f"{part:<11}" for part in parts).rstrip() for parts in zip_longest(*slots, fillvalue="")]
-    return "\n".join([*lines, "", *tray])
+    return draw(position._parts, score, _steps(position, highlight))
 
 
 def draw_rgb(

@@ -14,6 +14,7 @@ from blockenv.compiler.bitboard import to_words
 from blockenv.engine.records import Records, cell_bits, rules_table
 from blockenv.formats.bag import read_bag
 from blockenv.formats.checking import known_keys, shown
+from blockenv.formats.inexpressible import refuse_the_inexpressible
 from blockenv.formats.rule_keys import KEYS, LIMITS, OPTIONAL_KEYS, checked_keys, tiles_of
 from blockenv.formats.rules_file import preset_file, read_rules_file
 from blockenv.formats.scoring_keys import DEFAULT_LINE_BONUS, bonus_pays, most_lines
@@ -193,6 +194,9 @@ class Rules:
             raise ValueError(f"rules are a table with keys such as size and pieces, not {shown(data)}")
         if type(version := data.get("format", FORMAT)) is not int or version != FORMAT:
             raise ValueError(f"format is {shown(version)}; this version of blockenv reads format {FORMAT}")
+        if data.keys() == {each.name for each in fields(cls)}:  # As Gymnasium writes a spec to JSON.
+            return cls(**{**data, "pieces": [piece["picture"] for piece in data["pieces"]]})
+        refuse_the_inexpressible(data)
         known_keys(data, KEYS)
         for key, example in ("size", "size = 8"), ("pieces", 'pieces = [{ picture = "##" }]'):
             if key not in data:

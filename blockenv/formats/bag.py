@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping
 
 from blockenv.engine.records import HIGHEST_TOTAL_WEIGHT, MOST_PIECES
 from blockenv.formats.checking import known_keys, shown, whole_number
-from blockenv.formats.marks import read_picture
+from blockenv.formats.piece_text import matrix_picture, read_picture
 from blockenv.formats.rule_keys import KEYS
 from blockenv.piece import Piece
 
@@ -36,7 +36,7 @@ def read_bag(entries: object) -> tuple[tuple[Piece, ...], tuple[int, ...]]:
 
 
 def _read_entry(entry: object) -> Iterator[tuple[Piece, int]]:
-    if isinstance(entry, str):
+    if isinstance(entry, str) or matrix_picture(entry):
         entry = {"picture": entry}
     if not isinstance(entry, Mapping):
         raise ValueError(f'expected a table such as {{ picture = "##", weight = 2 }}, not {shown(entry)}')

@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from blockenv.formats.checking import shown
 from blockenv.formats.dealing_keys import REGION_NAMES
-from blockenv.formats.marks import plain_marks
+from blockenv.formats.marks import cell_mark, plain_marks
 from blockenv.rules import Region, Rules
 
 
@@ -25,6 +25,10 @@ def board_bits(rules: Rules, board: Any) -> int:
     if len(board) != size:
         raise ValueError(f"the board has {len(board)} rows, but {rules.name} is {size}×{size}")
     marks = "".join(_row_marks(rules, number, row) for number, row in enumerate(board))
+    if "." not in marks:
+        raise ValueError(
+            "the board is full in every cell; ⬛ counts as filled, so write ⬜ or . for an empty cell"
+        )
     bits = int(marks[::-1].replace("#", "1").replace(".", "0"), 2)
     if region := full_region(rules, bits):
         name = f"{REGION_NAMES[region.kind]} {region.number}"
@@ -38,9 +42,9 @@ def _row_marks(rules: Rules, number: int, row: Any) -> str:
         cells = list(plain_marks(cells))
     if not isinstance(cells, list | tuple):
         raise ValueError(f"row {number} of the board must be text or a list of cells, not {shown(row)}")
-    marks = [_mark(cell) for cell in cells]
+    marks = [cell_mark(cell) for cell in cells]
     for cell, mark in zip(cells, marks, strict=True):
-        if mark not in ("#", "."):
+        if not mark:
             raise ValueError(
                 f"row {number} of the board holds {shown(cell)}; a cell is # or 1 if filled, . or 0 if empty"
             )
@@ -49,14 +53,6 @@ def _row_marks(rules: Rules, number: int, row: Any) -> str:
             f"row {number} of the board has {len(marks)} cells, but {rules.name} is {rules.size}×{rules.size}"
         )
     return "".join(marks)
-
-
-def _mark(cell: object) -> str:
-    if isinstance(cell, str):
-        return cell if cell in ("#", ".") else plain_marks(cell)
-    if isinstance(cell, int | float | np.number | np.bool_) and cell in (0, 1):
-        return "#" if cell else "."
-    return ""
 
 
 def full_region(rules: Rules, bits: int) -> Region | None:

@@ -2,9 +2,10 @@
 
 import unicodedata
 
-from blockenv.formats.checking import shown
+import numpy as np
 
-_FILLED = "#Xx1█■◼◾▪⬛🟥🟧🟨🟩🟦🟪🟫🧱"
+BLACK, COLOURED = "█■◼◾▪⬛", "🟥🟧🟨🟩🟦🟪🟫🧱"
+_FILLED = "#Xx1" + BLACK + COLOURED
 _EMPTY = "._0·□◻◽▫⬜"
 _BETWEEN = " \t\r,;|\"'“”"
 _INVISIBLE = "\ufe0e\ufe0f\ufeff\u200b\u200c\u200d\u200e\u200f\u2060\x1a"
@@ -22,10 +23,11 @@ def plain_marks(text: str) -> str:
     return tidy(text).translate(_PLAIN)
 
 
-def read_picture(picture: object) -> str:
-    """A piece's picture in `#`, `.` and `/`, from any marks, with rows apart by `/` or on lines."""
-    if isinstance(picture, str):
-        plain = "/".join(map(plain_marks, picture.strip().replace("\n", "/").split("/")))
-        if "#" in plain and not plain.strip("#./"):
-            return plain
-    raise ValueError(f"piece {shown(picture)} is no picture; write rows of # and . apart by /, as in '##/#.'")
+def cell_mark(cell: object) -> str:
+    """`#` or `.` for one mark, 0, 1 or bool, and nothing for anything else."""
+    if isinstance(cell, str):
+        mark = cell if cell in ("#", ".") else plain_marks(cell)
+        return mark if mark in ("#", ".") else ""
+    if isinstance(cell, int | float | np.number | np.bool_) and cell in (0, 1):
+        return "#" if cell else "."
+    return ""

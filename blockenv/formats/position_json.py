@@ -9,6 +9,7 @@ from blockenv.formats.board import board_rows
 from blockenv.formats.checking import shown
 from blockenv.formats.marks import tidy
 from blockenv.formats.position_parts import Parts, checked_parts
+from blockenv.formats.unread import missed_key
 from blockenv.rules import PRESETS, Rules, RulesSource, load_rules
 
 KEYS = ("game", "board", "tray", "streak", "grace")
@@ -33,11 +34,14 @@ def read_dict(data: object, game: RulesSource | None) -> Parts:
     if not isinstance(data, Mapping):
         raise ValueError(f"a position is an object with the keys {', '.join(KEYS)}, not {shown(data)}")
     values: dict[str, Any] = {}
+    strangers = {}
     for written, value in data.items():
         if key := known_key(str(written)):
             if key in values:
                 raise ValueError(f"the key {key!r} is given twice")
             values[key] = value
+        else:
+            strangers[str(written)[:60]] = value
     for key in "board", "tray":
         if key not in values:
             raise ValueError(f"the position has no {key!r}; its keys are {', '.join(KEYS)}")
@@ -47,7 +51,20 @@ def read_dict(data: object, game: RulesSource | None) -> Parts:
     if not hasattr(board, "__len__"):
         raise ValueError(f"the board must be a list of rows of text, not {shown(board)}")
     rules = choose_rules(values.get("game"), game, len(board))
+    given = {key for key, value in values.items() if value is not None}
+    for written, value in strangers.items():
+        if key := _missed_key(written, value, given, rules):
+            raise ValueError(f"unknown key {shown(written)}; did you mean {key!r}?")
     return checked_parts(rules, board, values["tray"], 0 if streak is None else streak, grace)
+
+
+def _missed_key(written: str, value: object, given: set[str], rules: Rules) -> str | None:
+    """A strange key speaks of a game by its value, and of a count by its name."""
+    if written == "id" or not isinstance(value, int | float | str):
+        return None
+    if isinstance(value, str) and (preset := preset_named(value)):
+        return missed_key(preset, given, rules)
+    return missed_key(f"{written} {int(bool(value))}", {*given, "game"}, rules)
 
 
 def _count(value: object) -> object:
@@ -62,7 +79,7 @@ def known_key(written: str) -> str | None:
     word = written.strip().lower()
     if word in KEYS:
         return word
-    nearest = difflib.get_close_matches(word[:20], KEYS, n=1, cutoff=0.72)
+    nearest = difflib.get_close_matches(word[:20], KEYS[:-1], n=1, cutoff=0.72)
     meant = _OTHER_WORDS.get(word) or (nearest[0] if nearest and word not in ("name", "try") else None)
     if meant and abs(len(word) - len(meant)) <= 2:
         raise ValueError(f"unknown key {shown(written)}; did you mean {meant!r}?")
@@ -84,9 +101,10 @@ def choose_rules(named: Any, default: RulesSource | None, rows: int) -> Rules:
     if named is not None:
         return load_rules(named)
     if fallback is None and rows not in _GAME_BY_SIZE:
+        sized = [name for name in PRESETS if load_rules(name).size == rows]
+        remedy = f"if it is {sized[0]}, give its game as that" if sized else "any other size needs its game"
         raise ValueError(
-            f"the board has {rows} rows and no game is named; 8×8 means fit and 10×10 puzzle, "
-            "and any other size needs its game"
+            f"the board has {rows} rows and no game is named; 8×8 means fit and 10×10 puzzle; {remedy}"
         )
     return fallback or load_rules(_GAME_BY_SIZE[rows])
 

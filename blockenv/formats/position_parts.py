@@ -20,7 +20,11 @@ class Parts(NamedTuple):
 
 def checked_parts(rules: Rules, board: Any, tray: object, streak: object, grace: object) -> Parts:
     """The parts, from a user's values."""
-    bits, slots = board_bits(rules, board), read_tray(rules, tray)
+    bits = board_bits(rules, board)
+    in_digits = (
+        isinstance(board, str | list | tuple) and isinstance(board[0], str) and board[0].strip()[:1].isdigit()
+    )
+    slots = read_tray(rules, tray, board_in_digits=in_digits)
     streak = whole_number("streak", streak, 0, rules.highest_streak)
     return Parts(rules, bits, slots, streak, checked_grace(rules, streak, grace))
 

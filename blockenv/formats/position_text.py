@@ -1,37 +1,31 @@
 """A position as text: `key: value` lines and the board's rows, among titles and comments."""
 
-import contextlib
 import json
 import os
 import re
-from collections import Counter
-from collections.abc import Iterator, Sequence
-from typing import Any, NamedTuple
+from typing import Any
 
-from blockenv.formats.board import board_bits
+from blockenv.formats.board_text import read_board, read_row, with_blanks_filled_in, without_titles, words_of
 from blockenv.formats.checking import shown, whole_number
 from blockenv.formats.files import decode_text, parse_json, read_text
+from blockenv.formats.lines import Line, blaming
 from blockenv.formats.marks import plain_marks, tidy
+from blockenv.formats.piece_text import read_picture
+from blockenv.formats.position_drawing import read_drawing
 from blockenv.formats.position_json import choose_rules, known_key, preset_named, read_dict, write_dict
 from blockenv.formats.position_parts import Parts, checked_grace
 from blockenv.formats.tray import read_tray
-from blockenv.rules import Rules, RulesSource
+from blockenv.formats.unread import missed_key
+from blockenv.rules import Rules, RulesSource, load_rules
 
 LARGEST_POSITION = 64 * 1024
 
-_SHORTEST_ROW = 5
 _PADDING = " \t,;|\"'“”"
 _USED_SLOT = ("-", "--", "–", "—", "−", ".", "_", "none", "null")
 _SETTING = re.compile(r"([^\W\d_]+)\b[\"']?\s*([:=]?)(.*)")
-_STREAK_IN_WORDS = re.compile(r"streak\D{0,12}\d", re.IGNORECASE)
 _JSON_START = re.compile(r"\s*\{\s*(?:[\"'“}]|\w+\s*:|$)")
-_ARRAY_CELL = re.compile(r"[01]\.0*(?:e\+0+)?|true|false")
-_COMMENT = re.compile(r"(?:^|(?<=[\s,;]))(?:#+(?=\s)|//)")
-
-
-class _Line(NamedTuple):
-    number: int
-    text: str
+_MATRIX = re.compile(r"\[\s*((?:\[[01,\s]+\][,\s]*)+)\]")
+_EXAMPLES = {"game": "game: blast", "streak": "streak: 2", "grace": "grace: 2"}
 
 
 def write(parts: Parts) -> str:
@@ -54,78 +48,70 @@ def parse(content: str | bytes, game: RulesSource | None) -> Parts:
         raise ValueError(f"expected a position as text, not {shown(content)}; Position.read takes a path")
     text = decode_text(content, limit=LARGEST_POSITION, what="position")
     lines = ["" if line.startswith("```") else line for line in text.split("\n")]
+    settings: dict[str, Line] = {}
+    if not any(re.match(r"\W*tray\b", line, re.IGNORECASE) for line in lines):
+        lines, settings = read_drawing(lines, None if game is None else load_rules(game))
     for skipped, line in enumerate(lines):
         if _JSON_START.match(line):
-            return read_dict(parse_json("\n" * skipped + "\n".join(lines[skipped:]), what="position"), game)
-    settings, rows = _sort_lines(lines)
+            data = parse_json("\n" * skipped + "\n".join(lines[skipped:]), what="position")
+            parts = read_dict(data, game)
+            _refuse_missed_keys(lines[:skipped], set(), {key.strip().lower() for key in data}, parts.rules)
+            return parts
+    return _read_lines(with_blanks_filled_in(lines), settings, game)
+
+
+def _read_lines(lines: list[str], settings: dict[str, Line], game: RulesSource | None) -> Parts:
+    rows = _sort_lines(lines, settings)
     if not rows:
         raise ValueError("the position has no board; write each row on a line, with # filled and . empty")
-    with _blaming(settings["game"]) if "game" in settings else _blaming(rows[0], rows[-1]):
+    with blaming(settings["game"]) if "game" in settings else blaming(rows[0], rows[-1]):
         rules = choose_rules(_game(settings["game"].text) if "game" in settings else None, game, len(rows))
-    board = _board(rules, rows)
+    _refuse_missed_keys(lines, {line.number for line in (*rows, *settings.values())}, set(settings), rules)
+    board = read_board(rules, rows)
     if "tray" not in settings:
         raise ValueError("the position has no tray; add a line such as 'tray: ##/#. - #####'")
-    with _blaming(settings["tray"]):
-        tray = read_tray(rules, _slots(settings["tray"].text, board_in_digits=_in_digits(lines, rows)))
-    streak, grace = 0, 0
-    if line := settings.get("streak"):
-        with _blaming(line):
-            streak = whole_number("streak", _count(line.text), 0, rules.highest_streak)
-    line = settings.get("grace")
-    with _blaming(line or rows[0]):
-        grace = checked_grace(rules, streak, line and _count(line.text))
-    return Parts(rules, board, tray, streak, grace)
+    with blaming(line := settings["tray"]):
+        for quoted in re.findall(r"[\"']( *[^\s\"',/]+/[^\"',]*)[\"']", lines[line.number - 1]):
+            if len(words_of(quoted)) == 1:  # Spaces inside quotes do not part slots, so they may be gaps.
+                read_picture(quoted)
+        in_digits = all(re.search("[01]", lines[row.number - 1]) for row in rows)
+        tray = read_tray(rules, _slots(line.text), board_in_digits=in_digits)
+    streak, grace = settings.get("streak", Line(0, "0")), settings.get("grace")
+    with blaming(streak):
+        count = whole_number("streak", _count(streak.text), 0, rules.highest_streak)
+    with blaming(grace or streak):
+        return Parts(rules, board, tray, count, checked_grace(rules, count, grace and _count(grace.text)))
 
 
-def _count(text: str) -> int | str:
-    digits = re.fullmatch(r"\+?([0-9]{1,9})(?:[.,]0+)?", value := _without_comment(text))
-    return int(digits[1]) if digits else value
-
-
-@contextlib.contextmanager
-def _blaming(first: _Line, last: _Line | None = None) -> Iterator[None]:
-    """Add the line numbers to the message of any ValueError."""
-    try:
-        yield
-    except ValueError as error:
-        place = f"lines {first.number} to {last.number}" if last and last != first else f"line {first.number}"
-        raise ValueError(f"{place}: {error}") from None
-
-
-def _sort_lines(lines: list[str]) -> tuple[dict[str, _Line], list[_Line]]:
-    """The value of each key, and the board's rows in `#` and `.`. Titles and comments are dropped."""
-    settings: dict[str, _Line] = {}
-    rows: list[_Line] = []
+def _sort_lines(lines: list[str], settings: dict[str, Line]) -> list[Line]:
+    """Add each key's value to `settings`, and give the board's rows in `#` and `.`."""
+    rows: list[Line] = []
     for number, written in enumerate(lines, 1):
-        text = tidy(written).strip().strip(_PADDING)
-        if not text:
+        if not (text := _trimmed(written)):
             continue
-        with _blaming(_Line(number, text)):
+        with blaming(Line(number, text)):
             key, value = _setting(text)
             if key in settings:
                 raise ValueError(f"{key} is given twice, here and on line {settings[key].number}")
-            if key is None and _STREAK_IN_WORDS.search(text) and not text.startswith(("#", "//")):
-                raise ValueError("is this the streak? Write 'streak: 2', or start a comment with #")
             if key not in (None, "board"):
-                settings[str(key)] = _Line(number, value)
-            elif marks := _row(value):
-                rows.append(_Line(number, marks))
-    return settings, _without_titles([row for row in rows if row.text != "#"])
+                settings[str(key)] = Line(number, value)
+            elif marks := read_row(value):
+                rows.append(Line(number, marks))
+    return without_titles([row for row in rows if row.text != "#"])
 
 
-def _without_titles(rows: list[_Line]) -> list[_Line]:
-    """Drop what only looks like cells, such as `10x10` or a date, from around a board that is square."""
-    board = [row for row in rows if len(row.text) >= _SHORTEST_ROW]
-    sound = [row for row in board if not row.text.strip("#.")]
-    for width, height in Counter(len(row.text) for row in sound).most_common(1):
-        if width == height:
-            board = [row for row in sound if len(row.text) == width]
-    rows = [row for row in rows if board and board[0].number <= row.number <= board[-1].number]
-    for row in rows:
-        with _blaming(row):
-            if stranger := row.text.strip("#.")[:1]:
-                raise ValueError(f"{stranger!r} is no cell; write # for a filled cell and . for an empty one")
-    return rows
+def _refuse_missed_keys(lines: list[str], read: set[int], given: set[str], rules: Rules) -> None:
+    for number, text in enumerate(map(_trimmed, lines), 1):
+        is_unread = text and number not in read and not text.startswith(("#", "//"))
+        if is_unread and (key := missed_key(text, given, rules)):
+            raise ValueError(
+                f"line {number}: is this the {key}? Give it as a key, such as {_EXAMPLES[key]!r}, "
+                "or start a comment with #"
+            )
+
+
+def _trimmed(line: str) -> str:
+    return tidy(line).strip().strip(_PADDING)
 
 
 def _setting(text: str) -> tuple[str | None, str]:
@@ -145,46 +131,9 @@ def _setting(text: str) -> tuple[str | None, str]:
     return (word, value) if is_setting else (None, text)
 
 
-def _row(text: str) -> str:
-    """The cells of a row, or nothing for a title or a comment."""
-    words = _words(text.lower())
-    if len(words) >= _SHORTEST_ROW and all(map(_ARRAY_CELL.fullmatch, words)):  # As numpy prints a board.
-        return "".join("#" if word[0] in "1t" else "." for word in words)
-    marks = plain_marks(text.strip("[]"))
-    if not marks.strip("#."):
-        return marks
-    if len(text) <= 1000:
-        for comment in reversed(list(_COMMENT.finditer(text))):
-            before = plain_marks(text[: comment.start()])
-            if len(before) >= _SHORTEST_ROW and not before.strip("#."):
-                return before
-    is_mistyped_row = _nearly_all_cells(marks) or _nearly_all_cells([plain_marks(word) for word in words])
-    return marks if is_mistyped_row and "//" not in marks else ""
-
-
-def _nearly_all_cells(parts: Sequence[str]) -> bool:
-    return parts.count("#") + parts.count(".") >= max(_SHORTEST_ROW, len(parts) - 2)
-
-
-def _words(text: str) -> list[str]:
-    return re.findall(r"[^\s,;|\"'“”\[\]]+", text)
-
-
-def _board(rules: Rules, rows: list[_Line]) -> int:
-    size = rules.size
-    for row in rows:
-        with _blaming(row):
-            if len(row.text) != size:
-                raise ValueError(
-                    f"this row has {len(row.text)} cells, but {rules.name} is {size}×{size}; "
-                    "write # or . for every cell"
-                )
-    with _blaming(rows[0], rows[-1]):
-        return board_bits(rules, [row.text for row in rows])
-
-
-def _in_digits(lines: list[str], rows: list[_Line]) -> bool:
-    return all("0" in lines[row.number - 1] or "1" in lines[row.number - 1] for row in rows)
+def _count(text: str) -> int | str:
+    digits = re.fullmatch(r"\+?([0-9]{1,9})(?:[.,]0+)?", value := _without_comment(text))
+    return int(digits[1]) if digits else value
 
 
 def _without_comment(value: str) -> str:
@@ -195,17 +144,22 @@ def _game(value: str) -> Any:
     return parse_json(value, what="game") if value.startswith("{") else _without_comment(value) or None
 
 
-def _slots(value: str, *, board_in_digits: bool) -> list[str | None]:
-    words = _words("/".join(part.strip() for part in value.split("/")))
+def _slots(value: str) -> list[str | None]:
+    value = _MATRIX.sub(lambda rows: _matrix_picture(rows[1]), value)
+    # Spaces around a slash stay inside their piece, where they may be gaps.
+    kept = re.sub(r"\s*/\s*", lambda slash: re.sub(r"\s", "\0", slash[0]), value)
+    words = [word.replace("\0", " ") for word in words_of(kept)]
     if len(words) > 3 and words[3].startswith("#") and plain_marks("".join(words[3:])).strip("#./-"):
         words = words[:3]
     elif len(words) >= 3 and "//" in words[2]:
-        words = [*words[:2], words[2].partition("//")[0]]
+        words = [*words[:2], words[2].partition("//")[0].strip()]
     if words and len(words) != 3:
         raise ValueError(
             f"a tray has 3 slots, not {len(words)}; write - for a used slot, and no spaces inside a piece"
         )
-    for word in words:
-        if word.isdigit() and len(word) <= 2 and not (board_in_digits and word in ("1", "11")):
-            raise ValueError(f"{word} could be a piece's id or its picture; draw the piece, as in ##/#.")
     return [None if word.lower() in _USED_SLOT else word for word in words]
+
+
+def _matrix_picture(rows: str) -> str:
+    picture = "/".join(map(plain_marks, re.findall(r"\[(.*?)\]", rows)))
+    return f" {picture if '#' in picture else '-'} "

@@ -52,7 +52,7 @@ def paint(
     has_streak = rules.highest_streak > 1 and position.streak > 0
     _write(draw, rules.title, (left, middle - 0.2 * cell * has_streak), room, 0.5 * cell, _TEXT, "lm")
     if has_streak:
-        streak = f"streak {position.streak}"
+        streak = f"streak {position.streak:,}" + f", grace {position.grace}" * bool(rules.highest_grace)
         _write(draw, streak, (left, middle + 0.3 * cell), room, 0.36 * cell, _STEPS[0], "lm")
     foot = image.width / 2, image.height - _FOOTER * cell / 2
     _write(draw, caption, foot, (size + _MARGIN) * cell, 0.42 * cell, _QUIET_TEXT, "mm")

@@ -27,7 +27,7 @@ def test_text_shows_the_score_the_boxes_the_tray_and_a_plan():
 
         slot 0     slot 1     slot 2
         # #        -          # # #
-        #"""
+        # ."""
     assert draw_text(POSITION, score=1200, highlight={(2, 0): 1, (3, 3): 2}) == textwrap.dedent(expected)
 
 
@@ -62,6 +62,7 @@ def test_each_part_of_a_position_shows_in_the_picture():
         draw_rgb(Position(RULES, board, tray, 1)),
         draw_rgb(Position(dataclasses.replace(RULES, box=(3, 2)), board, tray, 2)),
     ]
+    pictures += [draw_rgb(Position(ODD_RULES["six-graceful"], board, tray, 2, grace)) for grace in (0, 1)]
     assert len({picture.tobytes() for picture in pictures}) == len(pictures)
 
 

@@ -4,6 +4,7 @@ import pytest
 
 from blockenv import load_rules
 from blockenv.cli.app import main
+from blockenv.formats.rules_file import preset_file
 from blockenv.rules import PRESETS
 
 
@@ -18,9 +19,19 @@ def test_it_draws_a_files_bag_with_ids_and_shares(tmp_path, capsys):
     assert main(["rules", str(path)]) == 0
     assert capsys.readouterr().out.splitlines()[-3:] == [
         "  0: 75.0%     1: 25.0%",
-        "  #              #",
+        "  #            . #",
         "               # #",
     ]
+
+
+def test_it_shows_the_scoring_the_dealing_and_the_start(tmp_path, capsys):
+    path = tmp_path / "mine.toml"
+    level = f'redeals = 3\nredeal_until = "all-fit"\nstart = {["##......"] + ["........"] * 7}\n'
+    path.write_text(level + preset_file("combo").read_text())
+    assert main(["rules", str(path)]) == 0
+    output = capsys.readouterr().out
+    for part in "10, 20, 60, 120, 200, 300", "survives: 2, plus 1", "all three pieces fit", "# # . . . . . .":
+        assert part in output
 
 
 def test_a_presets_file_can_be_copied_and_its_par_measured(tmp_path, capsys):

@@ -6,6 +6,7 @@ import { EMPTY, FILLED, parsePiece, pictureOf } from "./piece.js";
 
 /** Keys that would be passed over, though they look meant for the streak or the grace. */
 const LOOKALIKES = { streak: /str[ea]{1,2}k|combo|chain|multiplier/i, grace: /grace/i };
+const PAST = /best|max|highest|longest|record/i;
 
 /**
  * The parts of a position that comes from outside. Throws a RangeError that names the mistake.
@@ -51,7 +52,9 @@ function readSlot(rules, held) {
 function readCount(data, key, highest) {
   const count = data[key] ?? undefined;
   if (count === undefined) {
-    const other = Object.keys(data).find((name) => LOOKALIKES[key].test(name) && data[name]);
+    const other = Object.keys(data).find(
+      (name) => LOOKALIKES[key].test(name) && !PAST.test(name) && data[name],
+    );
     if (other && highest > 0) throw new RangeError(`unknown key "${other}"; did you mean "${key}"?`);
   } else if (!Number.isInteger(count) || count < 0 || count > highest) {
     throw new RangeError(`the ${key} must be a whole number from 0 to ${highest}`);

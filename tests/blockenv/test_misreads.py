@@ -1,0 +1,203 @@
+"""Whatever we print reads back, and what has two readings is refused."""
+
+import itertools
+import json
+import re
+import textwrap
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from blockenv import Piece, Position, Rules, load_rules
+from blockenv.formats.piece_text import piece_rows, read_picture
+from blockenv.pictures import draw_text
+from blockenv.rules import PRESETS
+from tests.odd_rules import ODD_RULES
+
+ROWS = ["........", "........", "..#.....", "........", "........", "#.......", "##....##", "###..###"]
+POSITION = Position("fit", ROWS, ["##/#.", None, "#####"], streak=2)
+TRAY_AND_ROWS = "\n".join(["tray: ##/#. - #####", *ROWS])
+
+PIECES = st.sets(st.tuples(st.integers(0, 4), st.integers(0, 4)), min_size=1).map(
+    lambda cells: Piece("/".join("".join(".#"[(row, col) in cells] for col in range(5)) for row in range(5)))
+)
+
+
+@st.composite
+def positions(draw):
+    rules = draw(st.sampled_from([*map(load_rules, PRESETS), *ODD_RULES.values()]))
+    bits = draw(st.integers(0, 2**rules.size**2 - 1))
+    for region in rules.regions:
+        if bits & region.bits == region.bits:
+            bits ^= region.bits
+    board = np.array([bits >> cell & 1 for cell in range(rules.size**2)]).reshape(rules.size, -1)
+    tray = draw(
+        st.permutations([draw(PIECES), draw(st.none() | PIECES), draw(st.sampled_from([None, 0, 1]))])
+    )
+    streak = draw(st.integers(0, rules.highest_streak))
+    return Position(rules, board, tray, streak, draw(st.integers(0, rules.highest_grace * bool(streak))))
+
+
+def matrix(piece):
+    return [[int(mark == "#") for mark in row] for row in piece.picture.split("/")]
+
+
+@settings(max_examples=150)
+@given(positions())
+def test_every_printed_form_of_a_position_reads_back(position):
+    drawing = draw_text(position, score=1234)
+    assert Position.parse(str(position)) == Position.parse(json.dumps(position.to_dict())) == position
+    assert Position.parse(drawing, position.rules) == position
+    assert Position.parse(f"move 3\n{textwrap.indent(drawing, '  ')}\n\nThe end.", position.rules) == position
+    if position.rules.preset:
+        assert Position.parse(drawing, "blast") == eval(repr(position)) == position
+    arrays = position.observation
+    assert (
+        Position(position.rules, arrays["board"], arrays["tray"], position.streak, position.grace) == position
+    )
+
+
+@settings(max_examples=200)
+@given(PIECES)
+def test_every_printed_form_of_a_piece_reads_back(piece):
+    for form in str(piece), "\n".join(piece_rows(piece)), matrix(piece):
+        assert Rules.from_dict({"size": 5, "pieces": [form]}).pieces == (piece,)
+    assert Position.parse("\n".join([f"tray: - {matrix(piece)} -", *ROWS])).tray == (None, piece, None)
+
+
+@settings(max_examples=300)
+@given(PIECES, st.sampled_from(["/", "\n"]), st.sampled_from(["", " ", ","]), st.booleans())
+def test_a_piece_with_blanks_for_gaps_is_never_another_piece(piece, between_rows, between_cells, trimmed):
+    blank = "" if between_cells == "," else " "
+    rows = [between_cells.join(mark.replace(".", blank) for mark in row) for row in piece.picture.split("/")]
+    try:
+        read = Piece(read_picture(between_rows.join(row.rstrip() if trimmed else row for row in rows)))
+    except ValueError:
+        assert "." in piece.picture
+    else:  # Only a single space after every cell reads as no gap.
+        assert read == piece or (not between_cells and piece.picture.replace("#.#", "##") != piece.picture)
+
+
+@pytest.mark.parametrize(
+    "picture", [" ##/## ", "## / ##", "  # #\n# #", "#/ #/  #", "# / #", "#   #", ",x,x/x,x,", "🟦🟦/🟦⬛"]
+)
+def test_a_picture_with_two_readings_is_refused(picture):
+    with pytest.raises(ValueError, match="for each gap"):
+        Rules.from_dict({"size": 8, "pieces": [picture]})
+
+
+@pytest.mark.parametrize(
+    ("picture", "read"),
+    [
+        ("# #/# #", "##/##"),
+        ("# # / # #", "##/##"),
+        ("# / # / #", "#/#/#"),
+        ("\n   # # #\n   # # #\n   ", "###/###"),
+        ("x, x/x, x", "##/##"),
+        (" ## ", "##"),
+        (" .## / ##. ", ".##/##."),
+        ("#  #  #", "###"),
+        ("⬛⬛", "##"),
+    ],
+)
+def test_spaces_between_cells_stay_valid(picture, read):
+    assert read_picture(picture) == read
+
+
+@pytest.mark.parametrize("tray", ["## / ## - #", '[" ##/## ", null, "#"]'])
+def test_the_tray_line_refuses_blanks_that_may_be_gaps(tray):
+    with pytest.raises(ValueError, match=r"line 1: .*may be gaps"):
+        Position.parse("\n".join([f"tray: {tray}", *ROWS]))
+
+
+@pytest.mark.parametrize(
+    ("line", "key"),
+    [
+        *[
+            (line, "streak")
+            for line in ("Combo x2", "2 combo", "- streak: 2", "chain: 3", "×2", "streak two")
+        ],
+        *[(line, "game") for line in ("- game: blast", "**Game:** tetris", "Block Blast", "mode: combo")],
+        *[(line, "game") for line in ("Stuck in blast", "Combo", "using mine.toml")],
+    ],
+)
+@pytest.mark.parametrize(
+    "rest", [TRAY_AND_ROWS, json.dumps({"board": ROWS, "tray": [0, 1, 2]})], ids=["text", "json"]
+)
+def test_a_line_that_names_the_game_or_the_streak_in_another_way_is_refused(line, key, rest):
+    with pytest.raises(ValueError, match=f"line 1: is this the {key}"):
+        Position.parse(f"{line}\n{rest}")
+    assert Position.parse(f"# {line}\n{rest}").streak == 0
+
+
+@pytest.mark.parametrize(
+    "line",
+    ["Where does this fit?", "A hard puzzle", "What a nice combo", "Best combo 7", "- game: fit", "8 x 8"],
+)
+def test_a_title_that_changes_nothing_is_passed_over(line):
+    assert Position.parse(f"{line}\n{TRAY_AND_ROWS}") == Position.parse(TRAY_AND_ROWS)
+
+
+def test_a_grace_is_never_dropped():
+    with pytest.raises(ValueError, match="line 3: is this the grace"):
+        Position.parse(f"game: combo\nstreak: 9\n- grace: 0\n{TRAY_AND_ROWS}")
+
+
+@pytest.mark.parametrize("more", [{"current_streak": 2}, {"multiplier": "2"}, {"variant": "blast"}], ids=str)
+def test_json_keys_that_name_the_game_or_the_streak_in_another_way_are_refused(more):
+    with pytest.raises(ValueError, match=f"unknown key '{next(iter(more))}'; did you mean"):
+        Position.from_dict({"board": ROWS, "tray": [0, 1, 2], **more})
+    assert Position.from_dict(POSITION.to_dict() | more | {"id": "blast", "trace": 1}) == POSITION
+
+
+def test_digits_are_a_picture_only_where_they_cannot_be_an_id():
+    with pytest.raises(ValueError, match="1 could be a piece's id or its picture"):
+        Position.from_dict({"board": ROWS, "tray": ["1", "10", "11"]})
+    in_digits = [row.replace("#", "1").replace(".", "0") for row in ROWS]
+    for board, tray in (in_digits, ["1", None, "11"]), (ROWS, ["1", "11/10", "11"]):
+        read = Position.from_dict({"board": board, "tray": tray})
+        assert [str(piece) for piece in read.tray[::2]] == ["#", "##"]
+
+
+@pytest.mark.parametrize("separator", ",;\t")
+def test_a_spreadsheets_blanks_are_empty_cells(separator):
+    sheet = [["streak", "2", *[""] * 6], ["tray", "##/#.", "-", "#####", *[""] * 4]]
+    sheet += [["x" * (mark == "#") for mark in row] for row in ROWS]
+    assert Position.parse("\r\n".join(map(separator.join, sheet))) == POSITION
+    with pytest.raises(ValueError, match="the board has 9 rows"):
+        Position.parse("\n".join(map(separator.join, [*sheet, [""] * 8])))
+
+
+def test_a_drawing_with_blanks_for_gaps_reads_by_its_columns():
+    position = Position("fit", ROWS, [".##/##.", "#/./#", "#../.#./..#"])
+    top, tray = draw_text(position).split("\n\n")
+    assert Position.parse(f"{top}\n\n{tray.replace('.', ' ')}") == position
+
+
+DRAWING = draw_text(POSITION)
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        (TRAY_AND_ROWS.replace("#", "🟦").replace(".", "⬛"), "⬛ counts as filled"),
+        ("\n".join(["tray: # - -", *["." * 9] * 9]), "if it is boxes"),
+        (draw_text(POSITION, highlight={(0, 0): 1}), "line 3: a move is marked on this row"),
+        (re.sub(" +", " ", DRAWING), "has lost its spacing"),
+        (DRAWING.replace("\n# .", "\n # ."), "out of line with their slots"),
+        (DRAWING.replace("\n# .", "\n# x"), "draw the pieces in # and ."),
+        (DRAWING.replace(" 3  .", " 4  ."), "line 6: expected row 3"),
+        (DRAWING + "\n\nstreak: 1", "streak is given twice"),
+        (
+            draw_text(Position(replace(POSITION.rules, redeals=0), ROWS, [0, 1, 2])),
+            "(own rules)' is no preset",
+        ),
+    ],
+    ids=itertools.count(),
+)
+def test_what_cannot_be_read_for_certain_is_refused_with_its_true_cause(text, message):
+    with pytest.raises(ValueError, match=re.escape(message)):
+        Position.parse(text)
