@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 
 from blockenv.envs.layouts import LAYOUTS, Observation, to_layout
 from blockenv.formats.checking import shown, whole_number
+from blockenv.formats.observation import streak_type
 from blockenv.formats.tray import tray_pictures
 from blockenv.position import Position
 
@@ -63,12 +64,14 @@ class BatchPolicy:
 
 def _observations(positions: Sequence[Position]) -> Observation:
     """Each position's `observation`, stacked. Unpacking all boards at once is much quicker."""
-    games, size = len(positions), positions[0].rules.size
+    games, rules = len(positions), positions[0].rules
+    size = rules.size
     packed = np.frombuffer(b"".join([each.bits.to_bytes(16, "little") for each in positions]), np.uint8)
     cells = np.unpackbits(packed.reshape(games, 16), axis=1, count=size * size, bitorder="little")
     return {
         "board": cells.reshape(games, size, size),
-        "streak": np.array([each.streak for each in positions]).reshape(games, 1),
+        "streak": np.array([each.streak for each in positions], streak_type(rules)).reshape(games, 1),
+        **({"grace": [[each.grace] for each in positions]} if rules.highest_grace else {}),
         "tray": [tray_pictures(each.tray) for each in positions],
     }
 

@@ -9,7 +9,6 @@ from blockenv.evaluation.errors import AgentError
 from blockenv.formats.checking import whole_number
 from blockenv.game import Game
 from blockenv.move import IllegalMoveError
-from blockenv.position import Position
 
 MAX_MOVES = 1000
 
@@ -23,11 +22,11 @@ class Playthrough:
     """
 
     __slots__ = ("dealt", "game", "illegal")
-    dealt: Position
 
     def __init__(self, game: Game) -> None:
         self.game = game
         self.illegal = ""
+        self.dealt = game.position
 
     @property
     def end(self) -> str:
@@ -57,9 +56,9 @@ def check_max_moves(max_moves: int) -> int:
 
 
 def play_on(entrant: Entrant, game: Game, until: int) -> Playthrough:
-    """Play a game that is not over, until it ends or has had `until` moves."""
+    """Play a game until it ends or has had `until` moves. A level may be lost before its first move."""
     playthrough, act = Playthrough(game), getattr(entrant.agent, "act", entrant.agent)
-    for number in range(game.moves, until):
+    for number in () if game.over else range(game.moves, until):
         position = game.position
         if not number % 3:
             playthrough.dealt = position
@@ -89,6 +88,8 @@ def play_games(entrant: Entrant, games: Iterable[Game], max_moves: int) -> Itera
 def _play_together(
     policy: BatchPolicy, playthroughs: list[Playthrough], max_moves: int
 ) -> Iterator[Playthrough]:
+    yield from (playthrough for playthrough in playthroughs if playthrough.game.over)
+    playthroughs = [playthrough for playthrough in playthroughs if not playthrough.game.over]
     for number in range(max_moves):
         if not playthroughs:
             return
