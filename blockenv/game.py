@@ -1,5 +1,6 @@
 """`Game`: one game, played move by move."""
 
+import copy
 import secrets
 import struct
 from array import array
@@ -32,9 +33,21 @@ _FIRST_LAYOUT = struct.Struct("=48s3BB?3x")
 """The record in a pickle made by release 0.1.0: the streak was one byte, and a used slot's id was 64."""
 
 
-def check_board_number(board_number: object) -> int:
+def check_board_number(board_number: object, name: str = "the board number") -> int:
     """A user's board number as an int."""
-    return whole_number("the board number", board_number, 1, HIGHEST_BOARD_NUMBER)
+    return whole_number(name, board_number, 1, HIGHEST_BOARD_NUMBER)
+
+
+def check_playable(position: object) -> None:
+    """Refuse anything but a position that a game can go on from."""
+    if not isinstance(position, Position):
+        raise ValueError(f"expected a Position, not {shown(position)}; Position.parse reads text")
+    for piece in position.tray:
+        if piece and piece.id is None:
+            raise ValueError(
+                f"piece {piece.picture!r} is not in the bag of {position.rules.name}; "
+                "a Position may hold it, but a Game may not"
+            )
 
 
 class Game:
@@ -67,14 +80,7 @@ class Game:
         Its tray counts as tray 0, and the board number deals the rest. If the tray is empty, as
         `Position.after` may leave it, tray 0 is dealt.
         """
-        if not isinstance(position, Position):
-            raise ValueError(f"expected a Position, not {shown(position)}; Position.parse reads text")
-        for piece in position.tray:
-            if piece and piece.id is None:
-                raise ValueError(
-                    f"piece {piece.picture!r} is not in the bag of {position.rules.name}; "
-                    "a Position may hold it, but a Game may not"
-                )
+        check_playable(position)
         game = cls(position.rules, board_number)
         game._replayable = game.position == position
         state, has_tray = game._state[0], any(position.tray)
@@ -84,6 +90,17 @@ class Game:
         state["trays"] = int(has_tray)
         begin(game._rules.table, game._state, not has_tray)
         return game
+
+    def copy(self, board_number: int | None = None) -> "Game":
+        """The same game so far, to play on separately.
+
+        It gets the same trays as this one, so a search that plays it sees the future. Given another board
+        number, that deals all trays still to come, and the copy has no `record`.
+        """
+        twin = copy.copy(self)
+        if board_number is not None and check_board_number(board_number) != self.board_number:
+            twin._state["board_number"], twin._replayable = board_number, False
+        return twin
 
     def __getstate__(self) -> tuple[Rules, bytes, bytes, bool]:
         return self._rules, bytes(self._memory), self._actions.tobytes(), self._replayable
@@ -134,7 +151,7 @@ class Game:
 
     @property
     def streak(self) -> int:
-        """How many moves in a row have cleared something, up to the rules' highest streak."""
+        """How many clears the running streak has had, up to the rules' highest streak."""
         return self.position.streak
 
     @property
@@ -179,7 +196,10 @@ class Game:
     def record(self) -> dict[str, Any]:
         """The game so far, as JSON from which it can be replayed."""
         if not self._replayable:
-            raise ValueError("a record starts from the first move, but this game went on from a position")
+            raise ValueError(
+                "a record replays one board number from its first move, "
+                "but this game went on from a position or changed its board number"
+            )
         return {
             "format": RECORD_FORMAT,
             "game": self._rules.preset or self._rules.to_dict(),

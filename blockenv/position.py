@@ -7,9 +7,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from blockenv.compiler.bitboard import from_words
-from blockenv.engine.game_kernels import SIGNED_BITS, mark_legal, place
-from blockenv.engine.records import NO_PIECE, Records
+from blockenv.compiler.bitboard import from_words, to_words
+from blockenv.engine.dealing import FIRST_TRAINING_BOARD, HIGHEST_BOARD_NUMBER
+from blockenv.engine.game_kernels import SIGNED_BITS, begin, mark_legal, place
+from blockenv.engine.records import GAME, NO_PIECE, Records
 from blockenv.formats.board import board_array
 from blockenv.formats.observation import read_observation, streak_type
 from blockenv.formats.position_json import read_dict, write_dict
@@ -31,9 +32,9 @@ class Position:
     Args:
         game: a preset's name, the path of a rules file, or `Rules`.
         board: an array of 0 and 1, or rows of text such as `"##....##"`.
-        tray: three slots, each a `Piece`, an id, a picture, or None if it is used.
+        tray: three slots, each a `Piece`, an id, a picture, a matrix of 0 and 1, or None if it is used.
             A picture of up to 5×5 need not be in the bag.
-        streak: how many moves in a row have cleared something.
+        streak: how many clears the running streak has had.
         grace: how many moves with no clear the streak can still survive; by default `streak_grace`.
     """
 
@@ -126,7 +127,7 @@ class Position:
 
     @property
     def streak(self) -> int:
-        """How many moves in a row have cleared something, up to the rules' highest streak."""
+        """How many clears the running streak has had, up to the rules' highest streak."""
         return self._streak
 
     @property
@@ -192,6 +193,23 @@ class Position:
         tray = (*self._tray[:used], None, *self._tray[used + 1 :])
         position = Position._trusted(rules, from_words(words), tray, streak, grace)
         return position, outcome(rules.clears, rules.size, points, cleared)
+
+    def dealt(self, random: np.random.Generator | int | None = None) -> "Position":
+        """This position with its empty tray filled at random, as the rules deal.
+
+        Args:
+            random: a numpy generator, or a seed.
+        """
+        if any(self._tray):
+            raise ValueError("only an empty tray is dealt; place its pieces with `after` first")
+        rules, state = self._rules, np.zeros(1, GAME)
+        state["board"] = to_words(self._bits)
+        state["board_number"] = np.random.default_rng(random).integers(
+            FIRST_TRAINING_BOARD, HIGHEST_BOARD_NUMBER
+        )
+        begin(rules.table, state, True)
+        tray = tuple(rules.pieces[each] for each in state["tray"][0].tolist())
+        return Position._trusted(rules, self._bits, tray, self._streak, self._grace)
 
 
 def kernel_arguments(position: Position) -> tuple[NDArray[np.uint64], Records]:

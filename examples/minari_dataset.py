@@ -6,13 +6,16 @@ Minari keeps data sets in ~/.minari/datasets, or in $MINARI_DATASETS_PATH.
 """
 
 import argparse
+import re
 from typing import Any
 
 import gymnasium
 import minari
 import numpy as np
 from minari.data_collector import EpisodeBuffer
+from minari.dataset.minari_dataset import parse_dataset_id
 
+from blockenv import load_rules
 from blockenv.agents import hint
 
 
@@ -49,22 +52,25 @@ def stacked(steps: list[dict[str, Any]]) -> dict[str, Any]:
 
 def main(command: list[str] | None = None) -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--game", default="fit")
+    parser.add_argument("--game", default="fit", help="a preset or a rules file")
     parser.add_argument("--episodes", type=int, default=10)
     parser.add_argument("--max-moves", type=int, default=300, help="the hint hardly ever loses")
     parser.add_argument("--name", help="the data set's id; by default blockenv/GAME/hint-v0")
     arguments = parser.parse_args(command)
-    name = arguments.name or f"blockenv/{arguments.game}/hint-v0"
+    rules = load_rules(arguments.game)
+    name = arguments.name or f"blockenv/{re.sub(r'[^A-Za-z0-9_-]', '-', rules.name)}/hint-v0"
+    parse_dataset_id(name)  # Refuses a malformed id before any game is played.
     if name in minari.list_local_datasets():
         parser.error(f"the data set {name} exists; choose another --name, or run: minari delete {name}")
-    env = gymnasium.make("blockenv:BlockFit-v0", game=arguments.game, max_episode_steps=arguments.max_moves)
+    game = rules.preset or rules.to_dict()  # The data set must not depend on a rules file.
+    env = gymnasium.make("blockenv:BlockFit-v0", game=game, max_episode_steps=arguments.max_moves)
     minari.create_dataset_from_buffers(
         name,
         [record_episode(env, seed) for seed in range(arguments.episodes)],
         env=env,
         eval_env=env,
         algorithm_name="blockenv's hint",
-        description=f"The hint's games of {arguments.game}, with each step's action mask in the infos.",
+        description=f"The hint's games of {rules.title}, with each step's action mask in the infos.",
     )
 
     dataset = minari.load_dataset(name)

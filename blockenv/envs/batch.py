@@ -74,6 +74,8 @@ class Batch(Episodes):
             *outcome,
             *reported,
         )
+        if self.rewards.shaped:
+            outcome[0][:] = self.rewards.of(*outcome[:2])
         if self.extended:
             observations = self.extend(observations, records)
         self.illegal_ends.add(int(np.count_nonzero(reported[-1])))

@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from blockenv.compiler.bitboard import Bitboard, count, first_cell, holds, join_words, load, without_first
+from blockenv.compiler.bitboard import Bitboard, count, first_cell, holds, load, without_first
 from blockenv.compiler.decorators import inline, kernel, routine
 from blockenv.engine.dealing import FIRST_TRAINING_BOARD, GOLDEN, HIGHEST_BOARD_NUMBER, draw, mix
 from blockenv.engine.placing import footprint, places
@@ -41,8 +41,10 @@ def _begin(rules: Record, episode: Record, board_number: Any, board: Bitboard) -
 
 @inline
 def start_next(rules: Record, episode: Record, crowding: int) -> None:
-    """Start the stream's next game, after up to `crowding` random moves."""
-    _begin(rules, episode, _next_board_number(episode), load(rules.start))
+    """Start the stream's next game, after up to `crowding` random moves. A dead first tray is passed over."""
+    episode.game.over = True
+    while episode.game.over:
+        _begin(rules, episode, _next_board_number(episode), load(rules.start))
     if crowding:
         _crowd(rules, episode, crowding)
 
@@ -105,17 +107,19 @@ def play(rules: Record, game: Record, action: int) -> tuple[int, int]:
 
 
 @kernel
-def start_episodes(
-    table: Records, episodes: Records, crowding: int, board_number: int, low: Any, high: Any
-) -> None:
-    """Start every episode. Those given a board number or a board, as two words, are not crowded."""
+def start_episodes(table: Records, episodes: Records, crowding: int) -> None:
+    """Start the next game of every episode's stream."""
+    for index in range(len(episodes)):
+        start_next(table[0], episodes[index], crowding)
+
+
+@kernel
+def start_chosen(table: Records, episodes: Records, board_number: int, board: Any) -> None:
+    """Start every episode on a board, given as two words, with no crowding."""
     for index in range(len(episodes)):
         episode = episodes[index]
-        if board_number == FROM_STREAM and join_words(low, high) == load(table[0].start):
-            start_next(table[0], episode, crowding)
-        else:
-            number = _next_board_number(episode) if board_number == FROM_STREAM else board_number
-            _begin(table[0], episode, number, join_words(low, high))
+        number = _next_board_number(episode) if board_number == FROM_STREAM else board_number
+        _begin(table[0], episode, number, load(board))
 
 
 @kernel

@@ -1,6 +1,6 @@
 """`Episodes`: the games of an environment, single or batched, and all that is done to them between steps."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -8,32 +8,33 @@ from gymnasium.error import ResetNeeded
 from numpy.typing import NDArray
 
 from blockenv.compiler.bitboard import from_words, to_words
-from blockenv.engine.dealing import HIGHEST_BOARD_NUMBER
 from blockenv.engine.records import NO_PIECE, Records
-from blockenv.envs.episode_kernels import EPISODE, FROM_STREAM, first_illegal, start_episodes
+from blockenv.envs.episode_kernels import EPISODE, FROM_STREAM, first_illegal, start_chosen, start_episodes
 from blockenv.envs.illegal_ends import IllegalEnds
 from blockenv.envs.layouts import LAYOUTS, TRAY_SHAPE, Observation, observation_space, to_layout
 from blockenv.envs.observing import DICT, write_masks, write_observations
+from blockenv.envs.options import Options, each_games_options, read_options
+from blockenv.envs.rewards import Rewards
 from blockenv.envs.seeding import streams
 from blockenv.formats.checking import check_choice, whole_number
 from blockenv.formats.observation import streak_type
 from blockenv.pictures import draw_rgb, draw_text
 from blockenv.position import IllegalMoveError, Position, why_illegal
-from blockenv.rules import RulesSource, load_rules
+from blockenv.rules import Rules, RulesSource, load_rules
 
 RENDER_MODES = ("ansi", "rgb_array")
 MOST_CROWDING = 1000
-
-Options = Mapping[str, Any] | None
+_RAREST_LIVE_START = 0.001
 
 
 class Episodes:
     """The settings that all environments share, and a record for each game.
 
     Attributes:
-        records: `episode.EPISODE` records, which are the whole state of the games.
+        records: `episode_kernels.EPISODE` records, which are the whole state of the games.
         layout: the layout that kernels write.
         extended: whether observations hold a grace or a long streak. Kernels write neither, so `extend` does.
+        generator: the one that the streams of board numbers came from. A reset with another draws new ones.
     """
 
     def __init__(
@@ -45,11 +46,15 @@ class Episodes:
         illegal_action: str,
         crowding: int,
         render_mode: str | None,
+        reward: str,
+        death_penalty: float,
     ) -> None:
         check_choice("observation", observation, LAYOUTS)
         check_choice("illegal_action", illegal_action, ("terminate", "raise"))
         check_choice("render_mode", render_mode, (None, *RENDER_MODES))
         self.rules = load_rules(game)
+        _refuse_hopeless_start(self.rules)
+        self.rewards = Rewards(reward, death_penalty)
         self.observation_space = observation_space(self.rules, observation)
         self._layout_name, self._streak_type = observation, streak_type(self.rules)
         self.extended = self.rules.highest_grace > 0 or self._streak_type is not np.int8
@@ -58,7 +63,7 @@ class Episodes:
         self.crowding = whole_number("crowding", crowding, 0, MOST_CROWDING)
         self.render_mode = render_mode
         self.records = np.zeros(count, EPISODE)
-        self.started = False
+        self.generator: np.random.Generator | None = None
         self.illegal_ends = IllegalEnds(count)
 
     def __setstate__(self, state: dict[str, Any]) -> None:
@@ -74,37 +79,43 @@ class Episodes:
     ) -> None:
         """Start the chosen games, or all. One without a seed keeps its stream. An error changes nothing."""
         records = self.records.copy()
-        if not self.started:
+        if random is not self.generator:
             records["stream"] = random.integers(2**64, size=len(records), dtype=np.uint64)
+        unseeded = records["stream"].copy()
         seeded = {index: seed for index, seed in enumerate(seeds) if seed is not None}
         records["stream"][list(seeded)] = streams(list(seeded.values()))
-        if isinstance(options, list | tuple):
-            if len(options) != len(records):
-                raise ValueError(f"got {len(options)} sets of options for {len(records)} games")
-            for index, each in enumerate(options):
-                self._start(records[index : index + 1], each)
-        else:
+        if (listed := each_games_options(options, len(records))) is None:
             self._start(records, options)
+        for index, each in enumerate(listed or ()):
+            self._start(records[index : index + 1], each)
         chosen = np.ones(len(records), np.bool_) if chosen is None else chosen
         if (records["game"]["over"] & chosen).any():
-            raise ValueError("the first tray has no legal move on that board; empty some of its cells")
+            raise ValueError(
+                "the first tray has no legal move on that board, so the game would be over before it began; "
+                "empty some of its cells, or choose another tray or board number"
+            )
+        self.records["stream"] = unseeded
         self.records[chosen] = records[chosen]
-        self.started = True
+        self.generator = random
 
-    def _start(self, records: Records, options: Any) -> None:
-        if options is not None and not isinstance(options, Mapping):
-            raise ValueError(f"options must be a dict, not {options!r:.60}")
-        number, board = ((options or {}).get(key) for key in ("board_number", "board"))
-        if number is not None:
-            number = whole_number("board_number", number, 1, HIGHEST_BOARD_NUMBER)
-        bits = self.rules.start_bits if board is None else Position(self.rules, board, [0, None, None]).bits
-        crowding = self.crowding if board is None else 0
-        words = np.array(to_words(bits), np.uint64)
-        start_episodes(self.rules.table, records, crowding, number or FROM_STREAM, *words)
+    def _start(self, records: Records, options: object) -> None:
+        rules = self.rules
+        number, board, position = read_options(rules, options)
+        if number is None and board is None:
+            start_episodes(rules.table, records, self.crowding)
+            return
+        words = np.array(to_words(rules.start_bits if board is None else board), np.uint64)
+        start_chosen(rules.table, records, number or FROM_STREAM, words)
+        if position is not None:
+            games = records["game"]
+            games["streak"], games["grace"] = position.streak, position.grace
+            if any(position.tray):  # It takes the place of tray 0.
+                games["tray"] = [piece.id if piece else NO_PIECE for piece in position.tray]
+                games["over"] = not position.action_mask.any()
 
     def running(self) -> Records:
         """The records, which mean nothing before the first reset."""
-        if not self.started:
+        if self.generator is None:
             raise ResetNeeded("no game has started yet; call reset() first")
         return self.records
 
@@ -167,3 +178,14 @@ class Episodes:
         if index >= 0:
             error = why_illegal(self.position(index), int(actions[index]))
             raise IllegalMoveError(f"in game {index}, {error}") if len(actions) > 1 else error
+
+
+def _refuse_hopeless_start(rules: Rules) -> None:
+    """Episodes pass over dead first trays, which would take too long if almost all were dead."""
+    if rules.start and not rules.redeals:
+        alone = (Position(rules, rules.start, [piece, None, None]) for piece in rules.pieces)
+        fitting = sum(weight for each, weight in zip(alone, rules.weights, strict=True) if each.legal_moves())
+        if fitting < _RAREST_LIVE_START * sum(rules.weights):
+            raise ValueError(
+                f"hardly any first tray fits the start of {rules.name}; give its rules some redeals"
+            )

@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from blockenv.envs.batch import Batch
 from blockenv.envs.layouts import Observation
 from blockenv.envs.seeding import Seeds, spread
+from blockenv.envs.single import BlockEnv
 from blockenv.position import Position
 from blockenv.rules import RulesSource
 
@@ -38,6 +39,8 @@ class BlockVecEnv(VecEnv):
         max_episode_steps: int | None = None,
         threads: int = 1,
         render_mode: str | None = None,
+        reward: str = "points",
+        death_penalty: float = 0,
     ) -> None:
         self._batch = Batch(
             game,
@@ -48,11 +51,14 @@ class BlockVecEnv(VecEnv):
             max_episode_steps=max_episode_steps,
             threads=threads,
             render_mode=render_mode,
+            reward=reward,
+            death_penalty=death_penalty,
         )
         self.rules, self.render_mode = self._batch.rules, render_mode
         self._actions: Any = None
         actions = spaces.Discrete(self.rules.action_count)
         super().__init__(len(self._batch.records), self._batch.observation_space, actions)
+        self.metadata = {**self.metadata, **BlockEnv.metadata}
 
     def seed(self, seed: Seeds = None) -> Sequence[int | None]:
         """Set the seeds of the next reset, from one integer or a list, and give each game's."""
@@ -62,7 +68,8 @@ class BlockVecEnv(VecEnv):
     def reset(self) -> Observation:
         """Start every game, with the seeds and options that were set since the last reset."""
         batch = self._batch
-        batch.reset(self._seeds, self._options if any(self._options) else None, np.random.default_rng())
+        options = self._options if any(self._options) else None
+        batch.reset(self._seeds, options, batch.generator or np.random.default_rng())
         self._reset_seeds()
         self._reset_options()
         self.reset_infos = _each_info(batch.infos(batch.records))

@@ -23,19 +23,21 @@ class BlockEnv(Env[Observation, int | np.integer[Any]]):
 
     Actions: `(slot * n + row) * n + col` puts the top-left corner of that slot's piece at `(row, col)`.
         The legal ones are in `info["action_mask"]` and `action_masks()`.
-    Observations: the board, the tray and the streak, in one of the layouts of `blockenv.envs.layouts`.
-    Rewards: the move's points.
-    Start: an empty board, with the next board number of the seed's stream. The reset options
-        `board_number` and `board` choose either.
+    Observations: the board, the tray, the streak and any grace, in a layout of `blockenv.envs.layouts`.
+    Rewards: the move's points, unless `reward` or `death_penalty` is set.
+    Start: the rules' first board, with the next board number of the seed's stream. The reset options
+        `board_number`, `board` and `position` choose otherwise.
     End: terminated when no piece in the tray fits, or after an illegal action.
     Info: `action_mask`, `score` so far, `lines` that the move cleared, `board_number`, `illegal_action`.
 
     Args:
         game: a preset's name, a rules file or `Rules`.
         observation: "dict", "flat" or "planes".
-        illegal_action: "terminate" ends the episode with reward 0; "raise" raises and plays nothing.
+        illegal_action: "terminate" ends the episode with no points; "raise" raises and plays nothing.
         crowding: start each game after 0 to this many random moves, which score nothing and never end it.
         render_mode: None, "ansi" or "rgb_array".
+        reward: "points", or "survival" for 1 a move. `info["score"]` is always the true score.
+        death_penalty: subtracted from the reward of a step that terminates the episode.
 
     Versions: v0 is the first.
     """
@@ -50,6 +52,8 @@ class BlockEnv(Env[Observation, int | np.integer[Any]]):
         illegal_action: str = "terminate",
         crowding: int = 0,
         render_mode: str | None = None,
+        reward: str = "points",
+        death_penalty: float = 0,
     ) -> None:
         self._episodes = episodes = Episodes(
             game,
@@ -58,6 +62,8 @@ class BlockEnv(Env[Observation, int | np.integer[Any]]):
             illegal_action=illegal_action,
             crowding=crowding,
             render_mode=render_mode,
+            reward=reward,
+            death_penalty=death_penalty,
         )
         self.rules, self.render_mode = episodes.rules, render_mode
         self.observation_space = episodes.observation_space
@@ -71,14 +77,15 @@ class BlockEnv(Env[Observation, int | np.integer[Any]]):
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
     ) -> tuple[Observation, dict[str, Any]]:
-        """Start a game. Options other than `board_number` and `board` are ignored."""
+        """Start a game. The options are `board_number`, `board` and `position`."""
         episodes = self._episodes
-        if seed is None and options is None and episodes.started:
+        if seed is None and options is None and self.np_random is episodes.generator:
             observation, mask, self._board_number = self._call(reset_one, episodes.crowding)
         else:
             seed = None if seed is None else whole_number("seed", seed, 0)
             episodes.reset([seed], [options], self.np_random)
             super().reset(seed=seed)
+            episodes.generator = self.np_random
             [observation], [mask] = (
                 episodes.each_observation(episodes.records),
                 episodes.masks(episodes.records),
@@ -115,7 +122,8 @@ class BlockEnv(Env[Observation, int | np.integer[Any]]):
             "board_number": self._board_number,
             "illegal_action": not points,
         }
-        return observation, float(points), over, False, info
+        rewards = self._episodes.rewards
+        return observation, float(rewards.of(points, over) if rewards.shaped else points), over, False, info
 
     def _call(self, kernel: Any, argument: int) -> tuple[Observation, NDArray[np.int8], Any]:
         """The observation and the mask that a kernel writes, and its result."""

@@ -47,6 +47,8 @@ class BlockVectorEnv(VectorEnv[Observation, Any, Any]):
         max_episode_steps: int | None = None,
         threads: int = 1,
         render_mode: str | None = None,
+        reward: str = "points",
+        death_penalty: float = 0,
     ) -> None:
         if not isinstance(autoreset_mode, AutoresetMode):
             check_choice("autoreset_mode", autoreset_mode, [mode.value for mode in AutoresetMode])
@@ -59,6 +61,8 @@ class BlockVectorEnv(VectorEnv[Observation, Any, Any]):
             max_episode_steps=max_episode_steps,
             threads=threads,
             render_mode=render_mode,
+            reward=reward,
+            death_penalty=death_penalty,
         )
         self.rules, self.render_mode, self.num_envs = self._batch.rules, render_mode, len(self._batch.records)
         self.autoreset_mode = AutoresetMode(autoreset_mode)
@@ -80,11 +84,12 @@ class BlockVectorEnv(VectorEnv[Observation, Any, Any]):
     def reset(
         self, *, seed: Seeds = None, options: dict[str, Any] | None = None
     ) -> tuple[Observation, dict[str, Any]]:
-        """Start every game, or those in `options["reset_mask"]`. A list of options gives each its own."""
+        """Start every game, or those in `options["reset_mask"]`. Options or positions may be a list."""
         batch, chosen = self._batch, self._chosen(options)
         batch.reset(spread(seed, self.num_envs), options, self.np_random, chosen)
         if isinstance(seed, int | np.integer):
             super().reset(seed=int(seed))
+            batch.generator = self.np_random
         return batch.observations(batch.records), _marked(batch.infos(batch.records), chosen.copy())
 
     def _chosen(self, options: Any) -> NDArray[np.bool_]:

@@ -13,11 +13,13 @@ from sb3_contrib.common.maskable.callbacks import MaskableEvalCallback
 from sb3_contrib.common.maskable.evaluation import evaluate_policy
 from sb3_contrib.common.maskable.utils import get_action_masks
 from stable_baselines3 import PPO
+from stable_baselines3.common import evaluation
 from stable_baselines3.common.env_checker import check_env
 from stable_baselines3.common.env_util import make_vec_env
 from stable_baselines3.common.monitor import Monitor
 from stable_baselines3.common.vec_env import DummyVecEnv, SubprocVecEnv, VecMonitor, VecNormalize
 
+from blockenv import Game
 from blockenv.envs.sb3 import BlockVecEnv
 from tests.envs.playing import IDS, LAYOUTS, assert_same, legal, make, mostly_legal
 
@@ -143,3 +145,19 @@ def test_a_plain_ppo_runs_and_is_told_once_why_it_learns_little(batch):
     with warnings.catch_warnings(record=True, action="always") as caught:
         PPO("MultiInputPolicy", batch(), n_steps=512, **TINY).learn(2048)
     assert len([each for each in caught if "MaskablePPO" in str(each.message)]) == 1
+
+
+def test_the_batch_starts_from_positions_and_shapes_its_rewards():
+    envs, position = BlockVecEnv("combo", 2, reward="survival", death_penalty=5), Game("combo", 1001).position
+    envs.set_options({"position": position})
+    assert envs.reset()["grace"].shape == (2, 1) and envs.positions == [position] * 2
+    _, rewards, _, infos = envs.step(np.array([position.action_mask.argmax(), position.action_mask.argmin()]))
+    assert rewards.tolist() == [1, -5] and infos[1]["terminal_observation"] in envs.observation_space
+    assert envs.metadata["render_fps"] == make().metadata["render_fps"]
+
+
+@pytest.mark.parametrize("make_env", [make, BlockVecEnv])
+def test_sb3s_own_evaluation_gets_a_warning_that_it_ignores_the_mask(make_env):
+    env = make_env("fit", observation="flat")
+    with pytest.warns(UserWarning, match="evaluate_policy and EvalCallback ignore the mask"):
+        evaluation.evaluate_policy(MaskablePPO("MlpPolicy", env, device="cpu"), env, warn=False)

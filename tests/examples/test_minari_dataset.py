@@ -5,6 +5,7 @@ import numpy as np
 import pytest
 
 from blockenv.agents import hint
+from blockenv.formats.rules_file import preset_file
 from examples import minari_dataset
 
 pytestmark = pytest.mark.filterwarnings("ignore:.* is set to None")
@@ -31,6 +32,14 @@ def test_the_data_set_holds_the_hints_games_and_replays_in_its_own_environment(c
             observation, reward, _, truncated, info = env.step(action)
             assert (episode.rewards[step], episode.truncations[step]) == (reward, truncated)
         assert truncated
+
+
+def test_a_data_set_of_a_rules_file_outlives_the_file(tmp_path):
+    path = tmp_path / "my game.toml"
+    path.write_text(preset_file("blast").read_text())
+    minari_dataset.main(["--game", str(path), "--episodes", "1", "--max-moves", "2"])
+    path.unlink()
+    assert minari.load_dataset("blockenv/my-game/hint-v0").recover_environment().unwrapped.rules.size == 8
 
 
 def test_a_data_set_is_never_overwritten(capsys):
