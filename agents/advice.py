@@ -1,20 +1,35 @@
 """`Advice`: what a hint says."""
 
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Self
 
 from blockenv.position import Move, Position
 
 Cells = tuple[tuple[int, int], ...]
 
 
-class Alternative(NamedTuple):
-    """Another good first move, and the risk after the best plan found that starts with it."""
-
+class _Unpacked(NamedTuple):
     move: Move
     action: int
     cells: Cells
     risk: float | None
+
+
+class Alternative(_Unpacked):
+    """Another good first move, with the risk and the points of the best plan found that starts with it.
+
+    It unpacks to `move, action, cells, risk`; `points` is an attribute only.
+    """
+
+    points: int = 0
+
+    def __new__(cls, move: Move, action: int, cells: Cells, risk: float | None, points: int = 0) -> Self:
+        new = super().__new__(cls, move, action, cells, risk)
+        new.points = points
+        return new
+
+    def __repr__(self) -> str:
+        return f"{super().__repr__()[:-1]}, points={self.points})"
 
 
 @dataclass(frozen=True)
@@ -23,13 +38,14 @@ class Advice:
 
     Attributes:
         position: the position that it is for.
-        plan: the moves for the whole tray, the one to play now first.
+        plan: the moves that following the hint plays to the end of the tray, the one to play now first.
         points: what the whole plan scores.
         whole: whether the plan places every piece. If not, no plan does, and this one scores the most.
         risk: the estimated risk of the board that the plan leaves; 1 if the tray is lost, and None from a
             checkpoint that has had no search stage.
-        alternatives: up to three other first moves, the safest first.
+        alternatives: up to three other first moves: the safest first, or for `points` the best first.
         reason: a few words that are true of this plan.
+        goal: what the hint played for, `safe` or `points`.
     """
 
     position: Position = field(repr=False)
@@ -39,6 +55,7 @@ class Advice:
     risk: float | None
     alternatives: tuple[Alternative, ...]
     reason: str
+    goal: str = "safe"
 
     @property
     def move(self) -> Move:
@@ -68,9 +85,13 @@ class Advice:
             "points": self.points,
             "whole": self.whole,
             "risk": self.risk,
-            "alternatives": [self._move_dict(each.move) | {"risk": each.risk} for each in self.alternatives],
+            "alternatives": [
+                self._move_dict(each.move) | {"risk": each.risk, "points": each.points}
+                for each in self.alternatives
+            ],
             "reason": self.reason,
             "approximate": self.approximate,
+            "goal": self.goal,
         }
 
     def _move_dict(self, move: Move) -> dict[str, Any]:

@@ -13,30 +13,18 @@ import numpy as np
 import safetensors.numpy
 from numpy.typing import NDArray
 
-from blockenv.agents.search.features.views import View, feature_descriptions
+from blockenv.agents.search.features.catalog import inputs_table
 from blockenv.agents.search.network import Network
+from blockenv.agents.search.planner import SearchNetworks
+from blockenv.agents.search.stakes import Stakes
 from blockenv.formats.files import write_atomically
 from blockenv.position import Position
 from blockenv.rules import Rules, RulesSource, load_rules
 
-FORMAT = 1
+FORMAT = 2
 LARGEST_FILE = 4_000_000
-_VIEWS = {"actor": View.MOVE, "critic": View.MOVE, "sieve": View.GLANCE, "risk": View.BOARD}
-
-
-@dataclass(frozen=True, eq=False)
-class SearchNetworks:
-    """What the search stage of training adds to a PPO agent.
-
-    Attributes:
-        sieve: a cheap guess at `risk`, which decides the boards that get a closer look.
-        risk: the logarithm of the risk of a board that awaits a new tray.
-        alarms: the logarithms of the risks above which a search is widened, once and then again.
-    """
-
-    sieve: Network
-    risk: Network
-    alarms: tuple[float, float]
+_PREFIXES = {"safe": "", "points": "points."}
+"""What the names of each goal's networks and alarms start with in a file."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,8 +35,9 @@ class Checkpoint:
         rules: the game that it is for.
         actor: rates each legal move's afterstate; the softmax of the ratings is the policy.
         critic: PPO's value of a position, kept so that training can go on.
-        search: None until the search stage has run.
+        search: the networks of the goal `safe`; None until the search stage has run.
         training: the settings, steps and seed that made it; anything that JSON can hold.
+        points: the networks of the goal `points`, if it has been trained for that.
     """
 
     rules: Rules
@@ -56,20 +45,34 @@ class Checkpoint:
     critic: Network
     search: SearchNetworks | None = None
     training: dict[str, Any] = field(default_factory=dict)
+    points: SearchNetworks | None = None
 
     def __post_init__(self) -> None:
-        for name, network in self.networks.items():
-            wanted = len(feature_descriptions(self.rules, _VIEWS[name]))
-            if (network.view, network.widths[0]) != (_VIEWS[name], wanted):
-                raise ValueError(
-                    f"the {name} reads {network.widths[0]} features, but {self.rules.name} has {wanted}"
-                )
+        for network in self.networks.values():
+            inputs_table(self.rules, network.features)  # Raises for a feature that this release lacks.
+
+    @property
+    def goals(self) -> dict[str, SearchNetworks]:
+        """The search networks that it holds, by goal."""
+        return {goal: each for goal, each in (("safe", self.search), ("points", self.points)) if each}
 
     @property
     def networks(self) -> dict[str, Network]:
         """The networks that it holds, by name."""
-        search = {"sieve": self.search.sieve, "risk": self.search.risk} if self.search else {}
-        return {"actor": self.actor, "critic": self.critic, **search}
+        networks = {"actor": self.actor, "critic": self.critic}
+        for goal, trained in self.goals.items():
+            named = {"sieve": trained.sieve, "scout": trained.scout, "risk": trained.risk}
+            networks |= {_PREFIXES[goal] + name: each for name, each in named.items() if each}
+        return networks
+
+    def networks_for(self, goal: str) -> SearchNetworks | None:
+        """A goal's networks. Any checkpoint plays `safe`, with None before the search stage."""
+        if goal == "points" and not self.points:
+            raise ValueError(
+                "this checkpoint has no networks for the goal points; use the goal safe, or add them with "
+                "`blockenv train --from CHECKPOINT --steps 0`"
+            )
+        return self.goals.get(goal)
 
     @property
     def digest(self) -> str:
@@ -97,13 +100,13 @@ class Checkpoint:
         about = {
             "format": FORMAT,
             "rules": self.rules.to_dict(),
-            "features": {
-                name: list(feature_descriptions(self.rules, _VIEWS[name])) for name in self.networks
-            },
+            "features": {name: network.features for name, network in self.networks.items()},
+            "stakes": {goal: trained.stakes._asdict() for goal, trained in self.goals.items()},
             "training": self.training,
             "digest": self.digest,
         }
-        return safetensors.numpy.save(self._tensors(), {"blockenv": json.dumps(about, separators=(",", ":"))})
+        tensors = {name: _halved(array) for name, array in self._tensors().items()}
+        return safetensors.numpy.save(tensors, {"blockenv": json.dumps(about, separators=(",", ":"))})
 
     @staticmethod
     def from_bytes(content: bytes) -> "Checkpoint":
@@ -121,7 +124,10 @@ class Checkpoint:
             for depth, layer in enumerate(network.layers)
             for part, array in zip(("weight", "bias"), layer, strict=True)
         }
-        return tensors | ({"alarms": np.array(self.search.alarms, np.float32)} if self.search else {})
+        alarms = {
+            f"{_PREFIXES[goal]}alarms": np.array(each.alarms, "f4") for goal, each in self.goals.items()
+        }
+        return tensors | alarms
 
 
 def load_checkpoint(path: str | os.PathLike[str], rules: RulesSource | None = None) -> Checkpoint:
@@ -161,40 +167,49 @@ def _shipped(preset: str) -> Checkpoint:
         return load_checkpoint(path, preset)
 
 
+def _halved(array: NDArray[np.float32]) -> NDArray[Any]:
+    """The array as float16, if that loses nothing."""
+    with np.errstate(over="ignore"):
+        halved = array.astype(np.float16)
+    return halved if np.array_equal(halved, array) else array
+
+
 def _decode(content: bytes) -> Checkpoint:
     try:
-        tensors = safetensors.numpy.load(content)
+        tensors = {name: each.astype(np.float32) for name, each in safetensors.numpy.load(content).items()}
     except (safetensors.SafetensorError, KeyError):
         raise ValueError("it is truncated, or is not a safetensors file") from None
     try:
         header = json.loads(content[8 : 8 + int.from_bytes(content[:8], "little")])
         about = json.loads(header["__metadata__"]["blockenv"])
-        if about["format"] != FORMAT:
+        if about["format"] not in range(1, FORMAT + 1):
             raise ValueError(
-                f"it has format {about['format']!r} and this release reads {FORMAT}; upgrade blockenv"
+                f"it has format {about['format']!r} and this release reads 1 to {FORMAT}; upgrade blockenv"
             )
-        networks = {name: _network(tensors, name) for name in about["features"]}
-        search = None
-        if "risk" in networks:
-            wide, wider = (float(alarm) for alarm in tensors["alarms"])
-            search = SearchNetworks(networks["sieve"], networks["risk"], (wide, wider))
-        rules = Rules.from_dict(about["rules"])
-        checkpoint = Checkpoint(rules, networks["actor"], networks["critic"], search, {**about["training"]})
-        if any(
-            names != list(feature_descriptions(rules, _VIEWS[name]))
-            for name, names in about["features"].items()
-        ):
-            raise ValueError("it was trained on other features than this release computes")
+        networks = {name: _network(tensors, name, features) for name, features in about["features"].items()}
+        safe, points = (_goal(about, tensors, networks, goal) for goal in _PREFIXES)
+        rules, training = Rules.from_dict(about["rules"]), {**about["training"]}
+        checkpoint = Checkpoint(rules, networks["actor"], networks["critic"], safe, training, points)
         if about["digest"] != checkpoint.digest:
             raise ValueError("its weights are damaged: they do not match their hash")
-    except (KeyError, TypeError, json.JSONDecodeError):
+    except (AttributeError, KeyError, TypeError, json.JSONDecodeError):
         raise ValueError("it is damaged, or was not written by blockenv") from None
     return checkpoint
 
 
-def _network(tensors: dict[str, NDArray[Any]], name: str) -> Network:
+def _network(tensors: dict[str, NDArray[Any]], name: str, features: list[str]) -> Network:
     depth = sum(key.startswith(f"{name}.") for key in tensors) // 2
-    layers = tuple(
-        (tensors[f"{name}.{index}.weight"], tensors[f"{name}.{index}.bias"]) for index in range(depth)
-    )
-    return Network(_VIEWS[name], layers)
+    layers = ((tensors[f"{name}.{index}.weight"], tensors[f"{name}.{index}.bias"]) for index in range(depth))
+    return Network(tuple(features), tuple(layers))
+
+
+def _goal(
+    about: dict[str, Any], tensors: dict[str, NDArray[Any]], networks: dict[str, Network], goal: str
+) -> SearchNetworks | None:
+    prefix = _PREFIXES[goal]
+    if f"{prefix}risk" not in networks:
+        return None
+    wide, wider = tensors[f"{prefix}alarms"].tolist()
+    stakes = Stakes() if about["format"] == 1 else Stakes(**about["stakes"][goal])
+    sieve, risk, scout = networks[f"{prefix}sieve"], networks[f"{prefix}risk"], networks.get(f"{prefix}scout")
+    return SearchNetworks(sieve, risk, (wide, wider), scout, stakes)

@@ -1,38 +1,52 @@
-"""The `hint` agent: the trained agent, searching the orders and places of the whole tray."""
+"""The `hint` and `points` agents: the trained agent, searching the orders and places of the whole tray."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import islice
 
 from blockenv.agents.advice import Advice, Alternative, covered_cells
 from blockenv.agents.checkpoint import Checkpoint
 from blockenv.agents.reasons import LOST, explain
 from blockenv.agents.search.exhaustive import richest_partial_plan
-from blockenv.agents.search.planner import EFFORTS, Planner
+from blockenv.agents.search.planner import EFFORTS, Planner, as_records, found
+from blockenv.agents.search.stakes import Stakes, planned_streak
 from blockenv.engine.records import Record, Records
+from blockenv.formats.checking import shown
 from blockenv.move import IllegalMoveError, Move, MoveLike, all_moves
 from blockenv.position import Position
 
-_PLANS_COMPARED = 24
-_MOST_ALTERNATIVES = 3
-_HIGHEST_RISK = 0.99  # 1 is kept for a tray that is lost.
+PLANS_COMPARED = 24
+MOST_ALTERNATIVES = 3
+HIGHEST_RISK = 0.99  # 1 is kept for a tray that is lost.
+_POSITIONS_AT_ONCE = 1024
 
 
 class HintAgent:
-    """Advises on positions, and plays its own advice. Threads may share one."""
+    """Advises on positions, and plays its own advice. Threads may share one.
 
-    def __init__(self, checkpoint: Checkpoint, effort: str = "normal", name: str = "hint") -> None:
+    Args:
+        effort: how widely it searches: `quick`, `normal` or `deep`.
+        goal: `safe` plays to last, and `points` for the highest score in about 1,000 moves.
+    """
+
+    def __init__(
+        self, checkpoint: Checkpoint, effort: str = "normal", name: str = "hint", goal: str = "safe"
+    ) -> None:
         check_effort(effort)
-        self.name, self.effort, self.checkpoint, self.rules = name, effort, checkpoint, checkpoint.rules
-        self._planner = Planner.from_checkpoint(checkpoint, EFFORTS[effort])
+        check_goal(goal)
+        self.name, self.effort, self.goal = name, effort, goal
+        self.checkpoint, self.rules = checkpoint, checkpoint.rules
+        self._trained = checkpoint.networks_for(goal)
+        self._planner = Planner(self.rules, checkpoint.actor, self._trained, EFFORTS[goal][effort])
         self._move_of: list[Move] = all_moves(self.rules.size).tolist()
 
     def __reduce__(self) -> tuple[object, ...]:
-        return HintAgent, (self.checkpoint, self.effort, self.name)
+        return HintAgent, (self.checkpoint, self.effort, self.name, self.goal)
 
     def act(self, position: Position) -> Move:
         """The move that `advise` gives, without the rest of the advice."""
-        plans = self._plans(position, 1)
+        self.checkpoint.require_position(position)
+        plans = self._planner.plans(position)
         moves = self._moves(plans[0]) if len(plans) else richest_partial_plan(position)
         if not moves:
             raise IllegalMoveError("no piece in the tray has a legal move, so the game is over")
@@ -40,64 +54,104 @@ class HintAgent:
 
     def advise(self, position: Position) -> Advice | None:
         """The best plan found and what there is to say about it, or None if no move is legal."""
-        plans = self._plans(position, _PLANS_COMPARED)
-        if not any(position.tray):
-            return None
-        if not len(plans):
-            return _lost_tray_advice(position)
-        best, plan = plans[0], self._moves(plans[0])
-        alternatives = tuple(islice(self._alternatives(position, plans), _MOST_ALTERNATIVES))
-        return Advice(
-            position, plan, int(best["points"]), True, self._risk(best), alternatives, explain(position, plan)
-        )
+        return self.advise_all([position])[0]
+
+    def advise_all(self, positions: Sequence[Position]) -> list[Advice | None]:
+        """What `advise` gives for each position, with less work between them."""
+        for position in positions:
+            self.checkpoint.require_position(position)
+        advice: list[Advice | None] = []
+        for start in range(0, len(positions), _POSITIONS_AT_ONCE):
+            some = positions[start : start + _POSITIONS_AT_ONCE]
+            advice += map(self._advice, some, *self._planner.follow(*as_records(some), PLANS_COMPARED))
+        return advice
 
     def risk_after(self, position: Position, move: MoveLike) -> float:
         """The risk after the best plan that starts with this move; 1 if the move loses the tray."""
-        if self.checkpoint.search is None:
+        if self._trained is None:
             raise ValueError(
                 "this checkpoint has had no search stage of training, so it cannot estimate risks"
             )
         self.checkpoint.require_position(position)
-        plans = self._planner.plans(position.after(move)[0])
-        return _as_risk(plans[0]["rating"]) if len(plans) else 1.0
+        plans, followed = self._planner.follow(*as_records([position.after(move)[0]]), 1)
+        return _as_risk(followed[0]) if len(found(plans[0])) else 1.0
 
-    def _plans(self, position: Position, most: int) -> Records:
+    def worth_after(self, position: Position, move: MoveLike) -> float:
+        """What the best plan that starts with this move is worth to the goal, in points.
+
+        Only differences between the moves of one position mean anything. A checkpoint with no prices gives
+        numbers that only rank the moves.
+        """
         self.checkpoint.require_position(position)
-        return self._planner.plans(position, most)
+        stakes = self._trained.stakes if self._trained else Stakes()
+        if not stakes.price:
+            plans = self._planner.plans(position.after(move)[0])
+            return -float(plans[0]["rating"]) if len(plans) else -1e9
+        rules, streak = position.rules, planned_streak(position.rules, position.streak)
+        after, outcome = Position._trusted(rules, position.bits, position.tray, streak, position.grace).after(
+            move
+        )
+        plans = self._planner.plans(after)
+        cost = float(plans[0]["rating"]) if len(plans) else stakes.price + stakes.lapse_price
+        worth = outcome.points - cost - (stakes.lapse_price if after.streak < streak else 0)
+        return worth * max(position.streak, 1) / planned_streak(rules, 1) if stakes.lapse_price else worth
+
+    def _advice(self, position: Position, plans: Records, followed: Record) -> Advice | None:
+        if not any(position.tray):
+            return None
+        plans, plan = found(plans), self._moves(followed)
+        if not len(plans):
+            return self._lost_tray_advice(position)
+        alternatives = list(islice(self._alternatives(position, plan, plans), MOST_ALTERNATIVES))
+        if self.goal == "safe":
+            alternatives.sort(key=lambda each: each.risk or 0)
+        points, reason = int(followed["points"]), explain(position, plan, self.goal)
+        return Advice(position, plan, points, True, self._risk(followed), (*alternatives,), reason, self.goal)
 
     def _moves(self, plan: Record) -> tuple[Move, ...]:
         return tuple(self._move_of[action] for action in plan["actions"].tolist()[: plan["length"]])
 
     def _risk(self, plan: Record) -> float | None:
-        return _as_risk(plan["rating"]) if self.checkpoint.search else None
+        return _as_risk(plan) if self._trained else None
 
-    def _alternatives(self, position: Position, plans: Records) -> Iterator[Alternative]:
+    def _alternatives(
+        self, position: Position, plan: Sequence[Move], plans: Records
+    ) -> Iterator[Alternative]:
         """For each lesser plan, its first move, unless the best plan has it or it is already listed."""
         pictures = [piece and piece.picture for piece in position.tray]
-        seen = {(pictures[slot], row, col) for slot, row, col in self._moves(plans[0])}
+        seen = {(pictures[slot], row, col) for slot, row, col in plan}
         for rank, action in enumerate(plans["actions"][:, 0].tolist()):
             slot, row, col = move = self._move_of[action]
             if (pictures[slot], row, col) not in seen:
                 seen.add((pictures[slot], row, col))
-                yield Alternative(move, action, covered_cells(position, move), self._risk(plans[rank]))
+                cells, other = covered_cells(position, move), plans[rank]
+                yield Alternative(move, action, cells, self._risk(other), int(other["points"]))
+
+    def _lost_tray_advice(self, position: Position) -> Advice | None:
+        plan, after, points = richest_partial_plan(position), position, 0
+        if not plan:
+            return None
+        for move in plan:
+            after, outcome = after.after(move)
+            points += outcome.points
+        return Advice(position, plan, points, False, 1.0, (), LOST, self.goal)
 
 
 def check_effort(effort: str) -> None:
     """Raise unless it names an effort."""
-    if not isinstance(effort, str) or effort not in EFFORTS:
-        raise ValueError(f"unknown effort {effort!r}; choose from {', '.join(EFFORTS)}")
+    _check("effort", effort, [*EFFORTS["safe"]])
 
 
-def _lost_tray_advice(position: Position) -> Advice | None:
-    plan, after, points = richest_partial_plan(position), position, 0
-    if not plan:
-        return None
-    for move in plan:
-        after, outcome = after.after(move)
-        points += outcome.points
-    return Advice(position, plan, points, False, 1.0, (), LOST)
+def check_goal(goal: str) -> None:
+    """Raise unless it names a goal."""
+    _check("goal", goal, [*EFFORTS])
 
 
-def _as_risk(rating: float) -> float:
+def _check(what: str, name: object, names: list[str]) -> None:
+    if not isinstance(name, str) or name not in names:
+        raise ValueError(f"unknown {what} {shown(name)}; choose from {', '.join(names)}")
+
+
+def _as_risk(plan: Record) -> float:
     """Rounded to three digits, which hides the last-bit differences between one `exp` and another."""
-    return min(float(f"{math.exp(min(rating, 0)):.2e}"), _HIGHEST_RISK)
+    return min(float(f"{math.exp(min(plan['risk'], 0)):.2e}"), HIGHEST_RISK)

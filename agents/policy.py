@@ -1,18 +1,55 @@
 """The `ppo` agent: the trained policy alone."""
 
+from typing import NamedTuple
+
 import numpy as np
 from numpy.typing import NDArray
 
 from blockenv.agents.checkpoint import Checkpoint
-from blockenv.agents.search.features.block import BLOCK, fill_block, set_tray, thread_record
-from blockenv.agents.search.features.views import feature_tables
-from blockenv.agents.search.network import network_table, rate
+from blockenv.agents.search.describing import MOVE, Features, note_move
+from blockenv.agents.search.features.block import BLOCK, copy_inputs, fill_block, set_tray, thread_record
+from blockenv.agents.search.features.catalog import feature_tables
+from blockenv.agents.search.network import Network, network_table, run_network
+from blockenv.agents.search.planner import as_records
 from blockenv.compiler.bitboard import count, first_cell, load, without_first
-from blockenv.compiler.decorators import kernel
+from blockenv.compiler.decorators import inline, kernel
 from blockenv.compiler.floats import LANES
 from blockenv.engine.placing import places
-from blockenv.engine.records import Records
-from blockenv.position import IllegalMoveError, Move, Position, kernel_arguments
+from blockenv.engine.records import Record, Records
+from blockenv.position import IllegalMoveError, Move, Position
+from blockenv.rules import Rules
+
+NO_MOVE = -1
+
+
+class Shortlists(NamedTuple):
+    """The best-rated moves of each position, in no order: arrays of shape `(positions, length, …)`.
+
+    Where a position has fewer moves, the action is `NO_MOVE` and the rating is minus infinity.
+    """
+
+    moves: Records
+    ratings: NDArray[np.float32]
+    features: Features
+
+
+class Actor:
+    """An actor network, ready to rate moves."""
+
+    def __init__(self, rules: Rules, network: Network) -> None:
+        self._tables, self._width = (
+            (*feature_tables(rules), network_table(rules, [network])),
+            network.widths[0],
+        )
+
+    def shortlists(self, states: Records, trays: Records, length: int) -> Shortlists:
+        """The `length` best moves of each position. Among equals, lower actions stay."""
+        shape = len(states), length
+        found = Shortlists(
+            np.zeros(shape, MOVE), np.empty(shape, "f4"), np.zeros((*shape, self._width), "f4")
+        )
+        _fill_shortlists(*self._tables, thread_record(BLOCK), states, trays, *found)
+        return found
 
 
 class PolicyAgent:
@@ -20,7 +57,7 @@ class PolicyAgent:
 
     def __init__(self, checkpoint: Checkpoint, name: str = "ppo") -> None:
         self.name, self.checkpoint, self.rules = name, checkpoint, checkpoint.rules
-        self._tables = *feature_tables(self.rules), network_table([checkpoint.actor])
+        self._actor = Actor(self.rules, checkpoint.actor)
 
     def __reduce__(self) -> tuple[object, ...]:
         return PolicyAgent, (self.checkpoint, self.name)
@@ -28,35 +65,50 @@ class PolicyAgent:
     def act(self, position: Position) -> Move:
         """The move to play."""
         self.checkpoint.require_position(position)
-        action = _best_action(
-            *self._tables, thread_record(BLOCK), *kernel_arguments(position), position.streak
-        )
-        if action < 0:
+        action = self._actor.shortlists(*as_records([position]), 1).moves["action"].item()
+        if action == NO_MOVE:
             raise IllegalMoveError("no piece in the tray has a legal move, so the game is over")
         return Move.from_action(action, self.rules.size)
 
 
 @kernel
-def _best_action(
+def _fill_shortlists(
     table: Records,
     geometry: Records,
     actor: Records,
     blocks: Records,
-    words: NDArray[np.uint64],
-    tray: Records,
-    streak: int,
-) -> int:
-    rules, block, board = table[0], blocks[0], load(words)
-    best, best_rating = -1, np.float32(0)
-    held = set_tray(block, tray)
-    for slot in range(3):
-        block.left = held ^ 1 << slot
-        spots = places(tray[slot], board)
-        while spots:
-            fill_block(rules, block, board, streak, tray[slot], spots)
-            rate(rules, geometry[0], block, actor[0])
-            for lane in range(min(count(spots), LANES)):
-                if best < 0 or block.rating[lane] > best_rating:
-                    best, best_rating = slot * rules.size**2 + first_cell(spots), block.rating[lane]
-                spots = without_first(spots)
-    return best
+    states: Records,
+    trays: Records,
+    moves: Records,
+    ratings: NDArray[np.float32],
+    features: Features,
+) -> None:
+    rules, block = table[0], blocks[0]
+    for game in range(len(states)):
+        state, tray, worst = states[game], trays[game], 0
+        for place in range(moves.shape[1]):
+            moves[game, place].action, ratings[game, place] = NO_MOVE, -np.inf
+        held = set_tray(block, tray)
+        for slot in range(3):
+            block.left, spots = held ^ 1 << slot, places(tray[slot], load(state.board))
+            while spots:
+                fill_block(rules, block, state, tray[slot], spots)
+                run_network(rules, geometry[0], block, actor[0])
+                for lane in range(min(count(spots), LANES)):
+                    if block.outputs[lane] > ratings[game, worst]:
+                        note_move(
+                            block, lane, game, slot * rules.size**2 + first_cell(spots), moves[game, worst]
+                        )
+                        copy_inputs(block, lane, features[game, worst])
+                        ratings[game, worst] = block.outputs[lane]
+                        worst = _worst_place(moves[game], ratings[game])
+                    spots = without_first(spots)
+
+
+@inline
+def _worst_place(moves: Record, ratings: NDArray[np.float32]) -> int:
+    worst = 0
+    for place in range(1, len(ratings)):
+        if (ratings[place], moves[worst].action) < (ratings[worst], moves[place].action):
+            worst = place
+    return worst

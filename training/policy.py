@@ -17,7 +17,6 @@ from torch import Tensor
 
 from blockenv.agents.afterstates import batch_afterstates, feature_names
 from blockenv.agents.checkpoint import Checkpoint
-from blockenv.agents.search.features.views import View
 from blockenv.envs.layouts import observation_space as observation_space_of
 from blockenv.envs.sb3 import BlockVecEnv
 from blockenv.rules import Rules, RulesSource, load_rules
@@ -46,6 +45,7 @@ class AfterstatePolicy(MaskableActorCriticPolicy):
         game: the rules. SB3 hands a policy only the spaces, and two games can share those.
         actor_widths: the hidden layers of the network that rates moves.
         critic_widths: the hidden layers of the network that values positions.
+        features: the names of the networks' inputs; by default those that `afterstates.feature_names` lists.
     """
 
     def __init__(
@@ -59,6 +59,7 @@ class AfterstatePolicy(MaskableActorCriticPolicy):
         optimizer_class: type[torch.optim.Optimizer] = torch.optim.Adam,
         optimizer_kwargs: dict[str, Any] | None = None,
         use_sde: bool = False,
+        features: Sequence[str] | None = None,
     ) -> None:
         if use_sde:  # SB3's plain PPO and A2C always pass this argument.
             raise ValueError("use_sde is for continuous actions, and a move is a discrete one")
@@ -66,6 +67,7 @@ class AfterstatePolicy(MaskableActorCriticPolicy):
             raise ValueError('AfterstatePolicy must be told its game: policy_kwargs={"game": "fit"}')
         self.rules = load_rules(game)
         self.actor_widths, self.critic_widths = tuple(actor_widths), tuple(critic_widths)
+        self.features = tuple(feature_names(self.rules) if features is None else features)
         self._check(observation_space)
         super().__init__(
             observation_space,
@@ -78,7 +80,9 @@ class AfterstatePolicy(MaskableActorCriticPolicy):
 
     def checkpoint(self) -> Checkpoint:
         """The weights as a checkpoint, whose `save(path)` writes a file that `--agent` takes."""
-        return Checkpoint(self.rules, as_network(self.actor, View.MOVE), as_network(self.critic, View.MOVE))
+        return Checkpoint(
+            self.rules, as_network(self.actor, self.features), as_network(self.critic, self.features)
+        )
 
     def forward(
         self, obs: PyTorchObs, deterministic: bool = False, action_masks: Any = None
@@ -119,7 +123,13 @@ class AfterstatePolicy(MaskableActorCriticPolicy):
     def _rate(self, obs: PyTorchObs) -> tuple[Tensor, Tensor]:
         """The actor's ratings, shape `(batch, actions)`, and the features of each best move, or zeros."""
         assert isinstance(obs, dict)
-        moves = batch_afterstates(self.rules, {key: part.numpy(force=True) for key, part in obs.items()})
+        if torch.jit.is_tracing() or torch.compiler.is_exporting():  # type: ignore[attr-defined, no-untyped-call]
+            raise RuntimeError(
+                "AfterstatePolicy cannot be traced or exported: its features come from outside torch, "
+                "so the result would be one constant action"
+            )
+        observations = {key: part.numpy(force=True) for key, part in obs.items()}
+        moves = batch_afterstates(self.rules, observations, self.features)
         games, actions, features = (
             torch.as_tensor(each, device=self.device) for each in (moves.games, moves.actions, moves.features)
         )
@@ -137,7 +147,7 @@ class AfterstatePolicy(MaskableActorCriticPolicy):
             )
 
     def _build(self, lr_schedule: Schedule) -> None:
-        inputs = len(feature_names(self.rules))
+        inputs = len(self.features)
         self.actor = new_module([inputs, *self.actor_widths, 1])
         self.critic = new_module([inputs, *self.critic_widths, 1])
         for module in (self.actor, self.critic):
@@ -150,7 +160,7 @@ class AfterstatePolicy(MaskableActorCriticPolicy):
 
     def _get_constructor_parameters(self) -> dict[str, Any]:
         names = ("observation_space", "action_space", "actor_widths", "critic_widths", "optimizer_class")
-        settings = {name: getattr(self, name) for name in (*names, "optimizer_kwargs")}
+        settings = {name: getattr(self, name) for name in (*names, "optimizer_kwargs", "features")}
         return settings | {"lr_schedule": self._dummy_schedule, "game": self.rules}
 
 
@@ -173,8 +183,8 @@ def load_model(source: str | os.PathLike[str], env: GymEnv | None = None, **sett
 
 def policy_arguments(checkpoint: Checkpoint) -> dict[str, Any]:
     """The `policy_kwargs` that give a policy of this checkpoint's shape."""
-    actor, critic = checkpoint.actor.widths[1:-1], checkpoint.critic.widths[1:-1]
-    return {"game": checkpoint.rules, "actor_widths": actor, "critic_widths": critic}
+    widths = {"actor_widths": checkpoint.actor.widths[1:-1], "critic_widths": checkpoint.critic.widths[1:-1]}
+    return {"game": checkpoint.rules, "features": checkpoint.actor.features, **widths}
 
 
 def load_weights(policy: Any, checkpoint: Checkpoint) -> None:

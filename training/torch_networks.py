@@ -8,7 +8,6 @@ import torch
 from numpy.typing import NDArray
 from torch import nn
 
-from blockenv.agents.search.features.views import View
 from blockenv.agents.search.network import Network
 
 
@@ -29,10 +28,10 @@ def load_network(module: nn.Sequential, network: Network) -> None:
         layer.load_state_dict({"weight": torch.tensor(weight), "bias": torch.tensor(bias)})
 
 
-def as_network(module: nn.Sequential, view: View) -> Network:
+def as_network(module: nn.Sequential, features: Sequence[str]) -> Network:
     """A copy of a module's weights, which later training leaves alone."""
     layers = linear_layers(module)
-    return Network(view, tuple((_copy(layer.weight), _copy(layer.bias)) for layer in layers))
+    return Network(tuple(features), tuple((_copy(layer.weight), _copy(layer.bias)) for layer in layers))
 
 
 def learner_state(module: nn.Module, adam: torch.optim.Optimizer) -> dict[str, NDArray[Any]]:

@@ -66,7 +66,7 @@ def _efforts() -> dict[str, Any]:
             }
             for each in budgets
         ]
-        for effort, budgets in EFFORTS.items()
+        for effort, budgets in EFFORTS["safe"].items()
     }
 
 

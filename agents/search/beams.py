@@ -1,35 +1,37 @@
 """The search for the best way to place a whole tray.
 
 There is a beam for each set of slots that may be left. To fill one, every plan with one more piece left is
-extended by each place of that piece. The sieve cuts these to a shortlist of distinct boards; the actor, or
-the risk network once the tray is empty, picks the beam from it. Every network rates better plans lower.
+extended by each place of that piece. A small network cuts these to a shortlist of distinct boards: the scout
+while pieces are left, and then the sieve. A beam takes the scout's best plans and the actor's favourites
+among the rest. The risk network ranks the whole plans. A lower rating is better.
 """
 
 import numpy as np
-from numpy.typing import NDArray
 
 from blockenv.agents.search.features.block import (
     BLOCK,
+    STATE,
     boards_of,
     lane_board,
     set_lane,
-    set_tray,
     settle_block,
+    slot_count,
 )
-from blockenv.agents.search.network import rate
+from blockenv.agents.search.network import run_network
 from blockenv.agents.search.ranking import RANKING, admit, empty_ranking, ranked
+from blockenv.agents.search.stakes import LAPSE, PROMISE, RISK, STAKES, appraise, planned_streak
 from blockenv.compiler.bitboard import Bitboard, count, first_cell, join_words, load, without_first
-from blockenv.compiler.decorators import inline, kernel, routine
-from blockenv.compiler.floats import LANES, floats, store_floats
+from blockenv.compiler.decorators import inline, routine
+from blockenv.compiler.floats import LANES, floats, load_floats, store_floats
 from blockenv.engine.placing import footprint, places
 from blockenv.engine.records import Record, Records
 
-SIEVE, ACTOR, RISK = range(3)
-"""The order of the networks: `ACTOR` rates plans with pieces left, and `RISK` whole ones."""
+SIEVE, SCOUT, ACTOR, RISK_NETWORK = range(4)
+"""The order of the networks. With no scout, the sieve does its job and the actor picks the whole beam."""
 
 SWEEP = np.dtype(
     [
-        ("alarm", np.float32),  # the sweep runs only if the best rating so far is above this
+        ("alarm", np.float32),  # the sweep runs only if the best plan so far has a higher risk
         ("shortlists", np.int32, 3),  # widths after a first move, a second, and the tray's last
         ("beams", np.int32, 2),  # the same for the first two
     ]
@@ -42,60 +44,63 @@ WORKSPACE = np.dtype(
         ("actions", np.int16, (LANES, 4)),  # the moves that led to it
         ("shortlist", RANKING),
         ("beams", RANKING, 8),  # indexed by a bit for each slot that is left
+        ("state", STATE),  # where the search starts
+        ("least_streak", np.int32),  # a plan that ends below it has lost a long streak
+        ("stakes", STAKES),
     ]
 )
 
-
-@kernel
-def plan_trays(
-    table: Records,
-    geometry: Records,
-    networks: Records,
-    sweeps: Records,
-    workspace: Records,
-    boards: NDArray[np.uint64],
-    trays: Records,
-    streaks: NDArray[np.int64],
-    plans: Records,
-) -> None:
-    """Fill each position's row of `plans` with its best whole plans. Infinite ratings pad a row."""
-    rules, work = table[0], workspace[0]
-    block, best = work.block, work.beams[0]
-    for index in range(len(boards)):
-        held = set_tray(block, trays[index])
-        empty_ranking(best, plans.shape[1])
-        start = work.beams[held] if held else work.shortlist
-        empty_ranking(start, 1)
-        root = start.plans[admit(start, np.float32(0), load(boards[index]), np.int64(0))]
-        root.length, root.streak = 0, streaks[index]
-        if not held:
-            _choose(rules, geometry[0], networks[RISK], work, held)
-
-        for sweep in sweeps:  # Each sweep's whole plans join those of the earlier ones.
-            if best.size and best.ratings[0] <= sweep.alarm:
-                break
-            for left in range(held - 1, -1, -1):
-                if left & ~held:
-                    continue
-                block.left, length = left, _slot_count(held ^ left)
-                empty_ranking(work.shortlist, sweep.shortlists[length - 1 if left else 2])
-                if left:
-                    empty_ranking(work.beams[left], sweep.beams[length - 1])
-                for slot in range(3):
-                    if (held ^ left) >> slot & 1 and not _has_earlier_twin(block, slot):
-                        _extend(rules, geometry[0], networks[SIEVE], work, slot, length)
-                _choose(rules, geometry[0], networks[ACTOR if left else RISK], work, length)
-
-        for rank in range(plans.shape[1]):
-            if rank < best.size:
-                plans[index, rank] = ranked(best, rank)
-            else:
-                plans[index, rank].rating = np.inf
+_SURE_TO_STAY = np.float32(-1e6)
 
 
 @routine
-def _extend(rules: Record, geometry: Record, sieve: Record, work: Record, slot: int, length: int) -> None:
-    """Offer the shortlist every plan that places `slot` last, sixteen at a time."""
+def search_tray(
+    rules: Record, geometry: Record, networks: Records, sweeps: Records, work: Record, held: int, most: int
+) -> None:
+    """Put in `work.beams[0]` the `most` best plans from `work.state`, for the block's slots `held`."""
+    best, start = work.beams[0], work.beams[held] if held else work.shortlist
+    empty_ranking(best, most)
+    empty_ranking(start, 1)
+    root = start.plans[admit(start, np.float32(0), load(work.state.board), np.int64(0))]
+    root.length, root.grace = 0, work.state.grace
+    root.streak = planned_streak(rules, work.state.streak) if work.stakes.price else work.state.streak
+    work.least_streak = max(root.streak, 1) if work.stakes.lapse_price else 0
+    work.block.left = held
+    if not held:
+        _choose(rules, geometry, networks[RISK_NETWORK], work, 0, 0)
+    for sweep in sweeps:  # Each sweep's whole plans join those of the earlier ones.
+        if best.size and ranked(best, 0).risk <= sweep.alarm and ranked(best, 0).streak >= work.least_streak:
+            return
+        for left in range(held - 1, -1, -1):
+            if not left & ~held:
+                _fill_beam(rules, geometry, networks, sweep, work, held, left)
+
+
+@inline
+def _fill_beam(
+    rules: Record, geometry: Record, networks: Records, sweep: Record, work: Record, held: int, left: int
+) -> None:
+    scouted, length = left and networks[SCOUT].depth, slot_count(held ^ left)
+    level = 2 - slot_count(left) if scouted or not left else length - 1
+    work.block.left = left
+    empty_ranking(work.shortlist, sweep.shortlists[level])
+    for slot in range(3):
+        if (held ^ left) >> slot & 1 and not _has_earlier_twin(work.block, slot):
+            _extend(rules, geometry, networks[SCOUT if scouted else SIEVE], work, slot, length)
+    if left:
+        empty_ranking(work.beams[left], sweep.beams[level])
+    kept = min(sweep.beams[level] * 3 // 4, work.shortlist.size) if scouted else 0
+    for rank in range(kept):
+        plan, beam = ranked(work.shortlist, rank), work.beams[left]
+        beam.plans[admit(beam, np.float32(_SURE_TO_STAY * (kept - rank)), load(plan.board), plan.points)] = (
+            plan
+        )
+    _choose(rules, geometry, networks[ACTOR if left else RISK_NETWORK], work, length, kept)
+
+
+@routine
+def _extend(rules: Record, geometry: Record, network: Record, work: Record, slot: int, length: int) -> None:
+    """Offer the shortlist every plan that places `slot` last, a block at a time."""
     block = work.block
     parents, piece, rank = work.beams[block.left | 1 << slot], block.tray[slot], -1
     parent, spots = parents.plans[0], join_words(0, 0)
@@ -115,29 +120,35 @@ def _extend(rules: Record, geometry: Record, sieve: Record, work: Record, slot: 
             return
         settle_block(rules, block)
         # Dropping dead ends here means that a beam of any width keeps a plan that can be finished.
-        one_left = _slot_count(block.left) == 1
+        one_left = slot_count(block.left) == 1
         room = count(places(block.tray[block.left >> 1], boards_of(block))) if one_left else floats(1)
         store_floats(work.room, 0, room)
-        rate(rules, geometry, block, sieve)
+        run_network(rules, geometry, block, network)
+        appraise(block, work.stakes, work.least_streak)
         _offer(work, work.shortlist, length, lanes)
 
 
 @routine
-def _choose(rules: Record, geometry: Record, network: Record, work: Record, length: int) -> None:
-    """Rate the shortlist closely, and offer it to the beam."""
+def _choose(rules: Record, geometry: Record, network: Record, work: Record, length: int, start: int) -> None:
+    """Rate the shortlist closely, from the rank `start` on, and offer it to the beam."""
+    block = work.block
     store_floats(work.room, 0, floats(1))
-    for first in range(0, work.shortlist.size, LANES):
+    for first in range(start, work.shortlist.size, LANES):
         lanes = min(work.shortlist.size - first, LANES)
         for lane in range(lanes):
             plan = ranked(work.shortlist, first + lane)
             _queue(work, lane, plan, load(plan.board), 0)
-        rate(rules, geometry, work.block, network)
-        _offer(work, work.beams[work.block.left], length, lanes)
+        run_network(rules, geometry, block, network)
+        if block.left:  # The actor knows no prices.
+            store_floats(block.rating, 0, load_floats(block.outputs, 0))
+        else:
+            appraise(block, work.stakes, work.least_streak)
+        _offer(work, work.beams[block.left], length, lanes)
 
 
 @inline
 def _queue(work: Record, lane: int, plan: Record, board: Bitboard, more_points: int) -> None:
-    set_lane(work.block, lane, board, plan.streak, plan.points + more_points)
+    set_lane(work.block, lane, board, plan, plan.points + more_points)
     for step in range(3):
         work.actions[lane, step] = plan.actions[step]
 
@@ -149,8 +160,10 @@ def _offer(work: Record, ranking: Record, length: int, lanes: int) -> None:
         if block.rating[lane] <= ranking.cutoff[0] and work.room[lane]:
             index = admit(ranking, block.rating[lane], lane_board(block, lane), np.int64(block.points[lane]))
             if index >= 0:
-                plan = ranking.plans[index]
-                plan.length, plan.streak = length, block.streak[lane]
+                plan, outputs = ranking.plans[index], block.outputs
+                plan.length, plan.streak, plan.grace = length, block.streak[lane], block.grace[lane]
+                plan.risk, plan.promise = outputs[RISK * LANES + lane], outputs[PROMISE * LANES + lane]
+                plan.lapse = outputs[LAPSE * LANES + lane]
                 for step in range(3):
                     plan.actions[step] = work.actions[lane, step]
 
@@ -162,8 +175,3 @@ def _has_earlier_twin(block: Record, slot: int) -> bool:
         if block.left >> other & 1 and load(block.tray[other].mask) == load(block.tray[slot].mask):
             return True
     return False
-
-
-@inline
-def _slot_count(slots: int) -> int:
-    return (slots & 1) + (slots >> 1 & 1) + (slots >> 2)

@@ -7,20 +7,21 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from blockenv.agents.search.features.block import MOST_INPUTS
-from blockenv.agents.search.features.views import View, describe
+from blockenv.agents.search.features.block import MOST_INPUTS, MOST_OUTPUTS
+from blockenv.agents.search.features.catalog import INPUTS, describe, inputs_table
 from blockenv.compiler.decorators import inline, routine
 from blockenv.compiler.floats import LANES, broadcast, load_floats, store_floats
 from blockenv.engine.records import Record, Records
+from blockenv.rules import Rules
 
 MOST_LAYERS = 4
-MOST_PARAMETERS = 65_536
+MOST_PARAMETERS = 131_072
 _GROUP = 8  # Units summed side by side, which hides the latency of each addition.
 
 NETWORK = np.dtype(
     [
-        ("sees", np.int64),  # a `View`
-        ("depth", np.int64),
+        ("inputs", INPUTS),
+        ("depth", np.int64),  # 0 for no network
         ("widths", np.int64, MOST_LAYERS + 1),
         ("parameters", np.float32, MOST_PARAMETERS),  # for each layer, its biases and then weights by input
     ]
@@ -32,9 +33,9 @@ Layer = tuple[NDArray[np.float32], NDArray[np.float32]]
 
 @dataclass(frozen=True, eq=False)
 class Network:
-    """Linear layers with ReLU between them, from a view's features to one number."""
+    """Linear layers with ReLU between them, from the features that it names to one or more numbers."""
 
-    view: View
+    features: tuple[str, ...]
     layers: tuple[Layer, ...]
 
     def __post_init__(self) -> None:
@@ -43,8 +44,10 @@ class Network:
         if any(weight.ndim != 2 or bias.shape != weight.shape[:1] for weight, bias in self.layers):
             raise ValueError("a network's weights and biases do not match in shape")
         widths = self.widths
-        if [weight.shape[1] for weight, _ in self.layers] != widths[:-1] or widths[-1] != 1:
-            raise ValueError("a network's layers must feed one another and end in one output")
+        if [weight.shape[1] for weight, _ in self.layers] != widths[:-1]:
+            raise ValueError("a network's first layer must read its features, and each other the one before")
+        if not 1 <= widths[-1] <= MOST_OUTPUTS:
+            raise ValueError(f"a network has 1 to {MOST_OUTPUTS} outputs, not {widths[-1]}")
         if max(widths) > MOST_INPUTS or any(width % _GROUP or not width for width in widths[1:-1]):
             raise ValueError(
                 f"hidden layers must be multiples of {_GROUP} up to {MOST_INPUTS}, not {widths[1:-1]}"
@@ -57,43 +60,44 @@ class Network:
     @property
     def widths(self) -> list[int]:
         """The number of inputs, then of each layer's outputs."""
-        return [self.layers[0][0].shape[1], *(len(bias) for _, bias in self.layers)]
+        return [len(self.features), *(len(bias) for _, bias in self.layers)]
 
     def negated(self) -> "Network":
-        """The network whose output is the negative of this one's."""
+        """The network whose outputs are the negatives of this one's."""
         weight, bias = self.layers[-1]
-        return Network(self.view, (*self.layers[:-1], (-weight, -bias)))
+        return Network(self.features, (*self.layers[:-1], (-weight, -bias)))
 
 
-def network_table(networks: Sequence[Network]) -> Records:
+def network_table(rules: Rules, networks: Sequence[Network | None]) -> Records:
     """An array with a `NETWORK` record for each."""
     table = np.zeros(len(networks), NETWORK)
     for record, network in zip(table, networks, strict=True):
-        parameters = np.concatenate(
-            [part for weight, bias in network.layers for part in (bias, weight.T.ravel())]
-        )
-        record["sees"], record["depth"] = network.view, len(network.layers)
-        record["widths"][: len(network.widths)] = network.widths
-        record["parameters"][: len(parameters)] = parameters
+        if network:
+            parts = [part for weight, bias in network.layers for part in (bias, weight.T.ravel())]
+            parameters = np.concatenate(parts)
+            record["inputs"], record["depth"] = inputs_table(rules, network.features)[0], len(network.layers)
+            record["widths"][: len(network.widths)] = network.widths
+            record["parameters"][: len(parameters)] = parameters
     return table
 
 
 @routine
-def rate(rules: Record, geometry: Record, block: Record, network: Record) -> None:
-    """Set `block.rating` to the network's output. A unit adds its inputs to its bias in order."""
-    describe(rules, geometry, block, network.sees)
-    parameters, start = network.parameters, 0
-    values, spare = block.features, block.hidden
+def run_network(rules: Record, geometry: Record, block: Record, network: Record) -> None:
+    """Set `block.outputs`, each output for every lane. A unit adds its inputs to its bias in order."""
+    describe(rules, geometry, block, network.inputs)
+    parameters, start, values = network.parameters, 0, block.inputs[:]
     for layer in range(network.depth - 1):
-        inputs, outputs = network.widths[layer], network.widths[layer + 1]
+        inputs, outputs, hidden = network.widths[layer], network.widths[layer + 1], block.hidden[layer & 1]
         for unit in range(0, outputs, _GROUP):
-            _hidden_group(parameters, start + unit, outputs, values, inputs, spare, unit)
-        start += (inputs + 1) * outputs
-        values, spare = spare, values
-    total = broadcast(parameters, start)
-    for index in range(network.widths[network.depth - 1]):
-        total += load_floats(values, index * LANES) * broadcast(parameters, start + 1 + index)
-    store_floats(block.rating, 0, total)
+            _hidden_group(parameters, start + unit, outputs, values, inputs, hidden, unit)
+        start, values = start + (inputs + 1) * outputs, hidden
+    inputs, outputs = network.widths[network.depth - 1], network.widths[network.depth]
+    for unit in range(outputs):
+        total = broadcast(parameters, start + unit)
+        for index in range(inputs):
+            weight = broadcast(parameters, start + (index + 1) * outputs + unit)
+            total += load_floats(values, index * LANES) * weight
+        store_floats(block.outputs, unit * LANES, total)
 
 
 @inline

@@ -1,20 +1,23 @@
-"""`Planner`: the search of `beams`, set up with networks and a budget."""
+"""`Planner`: the search of `beams`, set up with networks, prices and a budget."""
 
 import math
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
-from blockenv.agents.checkpoint import Checkpoint
-from blockenv.agents.search.beams import SWEEP, WORKSPACE, plan_trays
-from blockenv.agents.search.features.block import thread_record
-from blockenv.agents.search.features.views import feature_tables
+from blockenv.agents.search.beams import SWEEP, WORKSPACE
+from blockenv.agents.search.features.block import STATE, thread_record
+from blockenv.agents.search.features.catalog import feature_tables
+from blockenv.agents.search.following import plan_trays
 from blockenv.agents.search.network import Network, network_table
 from blockenv.agents.search.ranking import PLAN
-from blockenv.engine.records import Records
-from blockenv.position import Position, kernel_arguments
+from blockenv.agents.search.stakes import STAKES, Stakes
+from blockenv.compiler.bitboard import to_words
+from blockenv.engine.records import PIECE, Records
+from blockenv.formats.tray import tray_records
+from blockenv.position import Position
 from blockenv.rules import Rules
 
 EVERY_PLACE = 128
@@ -31,58 +34,105 @@ class Budget(NamedTuple):
     finalists: int
 
 
+def _complete(second_shortlist: int, second_beam: int, finalists: int) -> Budget:
+    return Budget(EVERY_PLACE, EVERY_PLACE, second_shortlist, second_beam, finalists)
+
+
 EFFORTS = {
-    "quick": (Budget(16, 3, 16, 5, 16), Budget(16, 8, 32, 16, 32), Budget(128, 128, 96, 48, 48)),
-    "normal": (Budget(16, 6, 32, 10, 16), Budget(64, 32, 96, 48, 48), Budget(128, 128, 384, 192, 192)),
-    "deep": (Budget(64, 32, 96, 48, 64), Budget(128, 128, 384, 192, 192), Budget(128, 128, 2048, 1024, 1024)),
+    "safe": {
+        "quick": (Budget(16, 3, 16, 5, 16), Budget(16, 8, 32, 16, 32), _complete(96, 48, 48)),
+        "normal": (Budget(16, 6, 32, 10, 16), Budget(64, 32, 96, 48, 48), _complete(384, 192, 192)),
+        "deep": (Budget(64, 32, 96, 48, 64), _complete(384, 192, 192), _complete(2048, 1024, 1024)),
+    },
+    "points": {
+        "quick": (Budget(16, 6, 16, 8, 16), Budget(16, 12, 32, 16, 32), _complete(96, 48, 48)),
+        "normal": (Budget(32, 24, 48, 32, 48), Budget(64, 32, 96, 48, 64), _complete(384, 192, 192)),
+        "deep": (_complete(128, 96, 128), _complete(384, 192, 192), _complete(2048, 1024, 1024)),
+    },
 }
-"""Each effort's sweeps. The second and third run only when the best plan so far is above that alarm."""
+"""The sweeps of each goal and effort. A later one runs only if the best plan so far is above its alarm."""
 
 
-def planner_networks(checkpoint: Checkpoint) -> list[Network]:
-    """The sieve, the actor and the risk network. Before the search stage, the actor does all three jobs."""
-    actor, trained = checkpoint.actor.negated(), checkpoint.search
-    return [trained.sieve, actor, trained.risk] if trained else [actor] * 3
+@dataclass(frozen=True, eq=False)
+class SearchNetworks:
+    """What the search stage of training adds to a PPO agent, for one goal. `stakes` explains the outputs.
+
+    Attributes:
+        sieve: a cheap guess at `risk`, which decides the boards that get a closer look.
+        risk: rates a board that awaits a new tray.
+        alarms: the logarithms of the risks above which a search is widened, once and then again.
+        scout: a cheap guess at the best plan from a position with pieces left. Format 1 had none.
+        stakes: the prices that turn the outputs into worth. Format 1 had none, and ranks by risk alone.
+    """
+
+    sieve: Network
+    risk: Network
+    alarms: tuple[float, float]
+    scout: Network | None = None
+    stakes: Stakes = Stakes()  # noqa: RUF009 (a tuple)
+
+    def __post_init__(self) -> None:
+        if not all(0 <= price < 1e30 for price in self.stakes):
+            raise ValueError("its prices must be finite, and not negative")
+        outputs = 3 if self.stakes.lapse_price else 2 if self.stakes.price else 1
+        if any(each and each.widths[-1] < outputs for each in (self.sieve, self.scout, self.risk)):
+            raise ValueError(f"its prices need networks with {outputs} outputs")
 
 
 class Planner:
     """Finds the best plans that place a whole tray. Threads may share one.
 
     Args:
-        networks: the sieve, the actor and the risk network, each rating better plans lower.
-        budgets: one for each sweep.
-        alarms: for each sweep but the first, the rating above which it runs. With no plan yet, it runs too.
+        trained: None before the search stage. The actor then does every job, and a later sweep runs only if
+            there is no plan yet.
+        budgets: one for each of up to three sweeps.
     """
 
     def __init__(
-        self, rules: Rules, networks: Sequence[Network], budgets: Sequence[Budget], alarms: Sequence[float]
+        self, rules: Rules, actor: Network, trained: SearchNetworks | None, budgets: Sequence[Budget]
     ) -> None:
+        actor = actor.negated()
+        trained = trained or SearchNetworks(actor, actor, (math.inf, math.inf))
         sweeps = [
             (
                 alarm,
                 (each.first_shortlist, each.second_shortlist, each.finalists),
                 (each.first_beam, each.second_beam),
             )
-            for alarm, each in zip((math.inf, *alarms), budgets, strict=True)
+            for alarm, each in zip((math.inf, *trained.alarms), budgets, strict=False)
         ]
-        self._tables = (*feature_tables(rules), network_table(networks), np.array(sweeps, SWEEP))
-
-    @classmethod
-    def from_checkpoint(cls, checkpoint: Checkpoint, budgets: Sequence[Budget]) -> "Planner":
-        """The checkpoint's search, given three budgets. With no alarms it widens only to find a plan."""
-        alarms = checkpoint.search.alarms if checkpoint.search else (math.inf, math.inf)
-        return cls(checkpoint.rules, planner_networks(checkpoint), budgets, alarms)
+        self._tables = (
+            *feature_tables(rules),
+            network_table(rules, [trained.sieve, trained.scout, actor, trained.risk]),
+            np.array([trained.stakes], STAKES),
+            np.array(sweeps, SWEEP),
+        )
 
     def plans(self, position: Position, most: int = 1) -> Records:
         """Up to `most` `PLAN` records for a position, best first. An empty tray has one, with no moves."""
-        board, tray = kernel_arguments(position)
-        plans: Records = self.batch_plans(board[None], tray[None], np.array([position.streak]), most)[0]
-        return plans[: plans["rating"].searchsorted(np.float32(math.inf))]
+        return found(self.search(*as_records([position]), most)[0])
 
-    def batch_plans(
-        self, boards: NDArray[np.uint64], trays: Records, streaks: NDArray[Any], most: int
-    ) -> Records:
+    def search(self, states: Records, trays: Records, most: int) -> Records:
         """`PLAN` records of shape `(positions, most)`; one with an infinite rating stands for no plan."""
-        plans = np.zeros((len(boards), most), PLAN)
-        plan_trays(*self._tables, thread_record(WORKSPACE), boards, trays, streaks, plans)
-        return plans
+        return self._run(states, trays, most, 0)[0]
+
+    def follow(self, states: Records, trays: Records, most: int) -> tuple[Records, Records]:
+        """What `search` gives, and for each position the plan that following the hint plays."""
+        return self._run(states, trays, most, len(states))
+
+    def _run(self, states: Records, trays: Records, most: int, to_follow: int) -> tuple[Records, Records]:
+        plans, followed = np.zeros((len(states), most), PLAN), np.zeros(to_follow, PLAN)
+        plan_trays(*self._tables, thread_record(WORKSPACE), states, trays, plans, followed)
+        return plans, followed
+
+
+def as_records(positions: Sequence[Position]) -> tuple[Records, Records]:
+    """Positions as kernels take them: a `STATE` and three `PIECE` records for each."""
+    states = np.array([(to_words(each.bits), each.streak, each.grace) for each in positions], STATE)
+    trays = bytearray().join(tray_records(each.rules, each.tray).data for each in positions)
+    return states, np.ndarray((len(positions), 3), PIECE, trays)
+
+
+def found(plans: Records) -> Records:
+    """One position's row of plans, without the padding."""
+    return plans[: plans["rating"].searchsorted(np.float32(math.inf))]

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from blockenv.agents.search.features.block import STATE
 from blockenv.compiler.bitboard import Bitboard, load, store
 from blockenv.compiler.decorators import inline, routine
 from blockenv.engine.records import Record
@@ -10,12 +11,14 @@ WIDEST = 4096
 
 PLAN = np.dtype(
     [
-        ("board", np.uint64, 2),  # after its moves
+        *STATE.descr,  # after its moves
+        ("points", np.int64),
         ("rating", np.float32),
-        ("points", np.int32),
+        ("risk", np.float32),  # these three are the outputs of the network that rated it
+        ("promise", np.float32),
+        ("lapse", np.float32),
         ("actions", np.int16, 3),
-        ("length", np.uint8),
-        ("streak", np.uint8),
+        ("length", np.int16),
     ]
 )
 
@@ -45,7 +48,7 @@ def ranked(ranking: Record, rank: int) -> Record:
 
 @routine
 def admit(ranking: Record, rating: np.float32, board: Bitboard, points: np.int64) -> int:
-    """Make room for a board, and give the index of the plan whose moves and streak the caller must fill in.
+    """Make room for a board, and give the index of the plan whose other fields the caller must fill in.
 
     Gives -1 if it is not wanted. Among equal ratings the first comer leads, and of two ways to one board
     the one with more points stays.

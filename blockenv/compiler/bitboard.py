@@ -190,6 +190,15 @@ def only_first(context: Any, builder: Any, kinds: Any, board: Any) -> Any:
     return _join(builder, [low, builder.select(builder.icmp_unsigned("==", low, zero), high, zero)])
 
 
+@primitive(lambda board, _: board)
+def either(context: Any, builder: Any, kinds: Any, board: Any, otherwise: Any) -> Any:
+    """`either(board, otherwise)`: the first if it holds any cell, like Python's `or`, but lane by lane."""
+    low, high = _split(builder, board)
+    is_empty = builder.icmp_unsigned("==", builder.or_(low, high), low.type(None))
+    pairs = zip(_split(builder, otherwise), (low, high), strict=True)
+    return _join(builder, [builder.select(is_empty, *pair) for pair in pairs])
+
+
 @primitive(lambda board: board)
 def reversed_cells(context: Any, builder: Any, kinds: Any, board: Any) -> Any:
     """`reversed_cells(board)`: all 128 bits in the opposite order."""

@@ -4,9 +4,9 @@ from typing import Any
 
 import numpy as np
 
-from blockenv.compiler.bitboard import Bitboard, first_cell, load, without_first
+from blockenv.compiler.bitboard import Bitboard, load
 from blockenv.compiler.decorators import inline, routine
-from blockenv.engine.placing import clear, fit_in_turn, footprint, places
+from blockenv.engine.placing import fit_whole, places
 from blockenv.engine.records import Record
 
 HIGHEST_BOARD_NUMBER = 2**53 - 1
@@ -74,18 +74,8 @@ def _deal_whole(rules: Record, game: Record, tray: int) -> bool:
     board, bag = load(game.board), rules.bag
     for attempt in range(rules.redeals + 1):
         _attempt(rules, game, tray, attempt)
-        for slot in range(3):
-            first, one, other = (
-                bag[game.tray[slot]],
-                bag[game.tray[(slot + 1) % 3]],
-                bag[game.tray[(slot + 2) % 3]],
-            )
-            legal = places(first, board)
-            while legal:
-                after, _ = clear(rules, board | footprint(first, first_cell(legal)))
-                if fit_in_turn(rules, after, one, other) or fit_in_turn(rules, after, other, one):
-                    return True
-                legal = without_first(legal)
+        if fit_whole(rules, board, bag[game.tray[0]], bag[game.tray[1]], bag[game.tray[2]]):
+            return True
     return False
 
 

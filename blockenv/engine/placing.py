@@ -94,6 +94,20 @@ def fit_in_turn(rules: Record, board: Bitboard, first: Record, second: Record) -
     return False
 
 
+@routine
+def fit_whole(rules: Record, board: Bitboard, first: Record, second: Record, third: Record) -> bool:
+    """Whether three slots' pieces, of which there is at least one, can all be placed in some order."""
+    for _ in range(3):
+        legal = places(first, board)
+        while legal:
+            after, _lines = clear(rules, board | footprint(first, first_cell(legal)))
+            if fit_in_turn(rules, after, second, third) or fit_in_turn(rules, after, third, second):
+                return True
+            legal = without_first(legal)
+        first, second, third = second, third, first
+    return False
+
+
 @inline
 def pieces_in(tray: Records) -> int:
     """How many of three `PIECE` records are pieces, and not used slots."""

@@ -6,10 +6,12 @@ from itertools import pairwise
 import numpy as np
 
 from blockenv import Game, Position
+from blockenv.agents.afterstates import feature_names
 from blockenv.agents.checkpoint import Checkpoint, SearchNetworks
-from blockenv.agents.search.features.views import View, feature_descriptions
 from blockenv.agents.search.network import Network
+from blockenv.agents.search.stakes import Stakes, has_long_streaks
 from blockenv.rules import load_rules
+from blockenv.training.inputs import features_for
 
 
 def random_positions(game, count, seed=0, least_filled=0.0):
@@ -43,24 +45,39 @@ def drawn(game, rows, tray, streak=0):
     return Position(game, board=["." * size] * (size - len(rows)) + rows, tray=tray, streak=streak)
 
 
-def random_network(rules, view, hidden, seed=0):
-    rng, widths = np.random.default_rng(seed), [len(feature_descriptions(rules, view)), *hidden, 1]
+def random_network(features, *widths, seed=0):
+    rng = np.random.default_rng(seed)
     layers = [
         (rng.normal(0, 1 / math.sqrt(inputs), (outputs, inputs)), rng.normal(0, 0.1, outputs))
-        for inputs, outputs in pairwise(widths)
+        for inputs, outputs in pairwise([len(features), *widths])
     ]
-    return Network(view, tuple((weight.astype("f4"), bias.astype("f4")) for weight, bias in layers))
+    return Network(
+        tuple(features), tuple((weight.astype("f4"), bias.astype("f4")) for weight, bias in layers)
+    )
+
+
+def random_goal(rules, seed):
+    """Networks under which the risks, the promise and the points all sway a plan."""
+
+    def network(name, *hidden):
+        *layers, (weight, bias) = random_network(features_for(name, rules), *hidden, 3, seed=seed).layers
+        return Network(features_for(name, rules), (*layers, (weight, bias - np.float32([3, 0, 3]))))
+
+    stakes = Stakes(1000, 500 * has_long_streaks(rules), 20)
+    return SearchNetworks(
+        network("sieve", 8), network("risk", 16, 8), (-3.0, -2.0), network("scout", 8), stakes
+    )
 
 
 def random_checkpoint(game, searched=True):
     rules = load_rules(game)
-    actor, critic = (random_network(rules, View.MOVE, [16], seed) for seed in (1, 2))
-    sieve, risk = random_network(rules, View.GLANCE, [8]), random_network(rules, View.BOARD, [16, 8])
-    return Checkpoint(rules, actor, critic, SearchNetworks(sieve, risk, (0.0, 1.0)) if searched else None)
+    actor, critic = (random_network(feature_names(rules), 16, 1, seed=seed) for seed in (1, 2))
+    safe, points = (random_goal(rules, seed) if searched else None for seed in (3, 4))
+    return Checkpoint(rules, actor, critic, safe, points=points)
 
 
 def run_network(network, features):
     for weight, bias in network.layers[:-1]:
         features = np.maximum(features @ weight.T + bias, 0)
     weight, bias = network.layers[-1]
-    return (features @ weight.T + bias)[..., 0]
+    return features @ weight.T + bias

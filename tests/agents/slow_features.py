@@ -3,7 +3,8 @@
 import math
 from itertools import combinations, product
 
-from blockenv.agents.search.features.geometry import LARGE_SHAPES, shapes
+from blockenv.agents.search.features.geometry import shapes
+from blockenv.agents.search.features.group import LARGE_SHAPES
 
 STEPS = (0, -1), (0, 1), (-1, 0), (1, 0)
 
@@ -84,14 +85,14 @@ def outline(board):
         "bar_scarcity": scarcity(board.places(block(1, 5))) + scarcity(board.places(block(5, 1))),
         "empty_lines": sum(line <= board.empty for line in lines) / 4,
         "empty_boxes": sum(box <= board.empty for box in boxes) / 4,
-        "box_edges": sum(not any({a, b} <= box for box in boxes) for a, b in edges) / 8,
+        "box_edges": sum(not any({a, b} <= box for box in boxes) for a, b in edges) * bool(boxes) / 8,
     }
     for (name, regions), n in product((("lines", lines), ("boxes", boxes)), range(1, 8)):
         features[f"{name}_lacking_{n}"] = sum(len(region & board.empty) == n for region in regions) / 4
     return features
 
 
-def tray(board, pieces, points, streak):
+def tray(board, pieces, points, streak, grace):
     rules = board.rules
     bag = [
         (board.places(piece.cells), weight / sum(rules.weights))
@@ -111,6 +112,9 @@ def tray(board, pieces, points, streak):
     return {
         "points": min(points, 256) / 64,
         "streak": streak / rules.highest_streak,
+        "has_streak": float(streak > 0),
+        "short_streak": min(streak, 16) / 4,
+        "grace": min(grace, 8) / 4,
         "next_stuck": 4 * sum(chance for places, chance in bag if not places),
         "next_scarcity": 4 * sum(chance * scarcity(places) for places, chance in bag),
         "pieces_left": len(pieces) / 2,

@@ -30,7 +30,8 @@ def test_a_checkpoint_carries_its_rules_weights_and_record(tmp_path):
     saved.save(tmp_path / "agent.safetensors")
     agent = load(tmp_path / "agent.safetensors")
     assert (agent.rules, agent.checkpoint.digest) == (saved.rules, saved.digest)
-    assert (agent.checkpoint.training, agent.checkpoint.search.alarms) == ({"seed": 7}, (0, 1))
+    assert (agent.checkpoint.training, agent.checkpoint.search.alarms) == ({"seed": 7}, (-3, -2))
+    assert agent.checkpoint.points.stakes == saved.points.stakes
 
 
 def test_a_file_of_format_1_gives_the_advice_that_it_always_gave():
@@ -47,10 +48,15 @@ def test_a_file_of_format_1_gives_the_advice_that_it_always_gave():
         (b"", "truncated"),
         (GOOD[:100], "truncated"),
         (GOOD[:-1], "truncated"),
-        (GOOD[:-2] + b"\x01\x3f", "do not match their hash"),
+        (GOOD[:-20] + b"\x01\x3f" + GOOD[-18:], "do not match their hash"),
         (safetensors.numpy.save({"weight": np.zeros(3)}), "not written by blockenv"),
-        (with_about(format=2), "upgrade blockenv"),
-        (with_about(features={"actor": ["x"], "critic": ["y"]}), "other features"),
+        (with_about(format=3), "upgrade blockenv"),
+        (with_about(features={"actor": ["x"], "critic": ["y"]}), "must read its features"),
+        (
+            with_about(features={"actor": ["luck"] * 37, "critic": ["filled"] * 37}),
+            "no feature 'luck'.*upgrade",
+        ),
+        (with_about(stakes={"safe": {"price": -1}}), "not negative"),
         (with_about(features=3), "damaged"),
         (with_about(training=[]), "damaged"),
         (bytes(LARGEST_FILE + 1), "under 4 MB"),

@@ -2,14 +2,13 @@ import numpy as np
 import pytest
 
 from blockenv.agents.afterstates import afterstates, batch_afterstates, feature_names, observation_features
-from blockenv.agents.search.features.views import View, feature_descriptions
-from blockenv.compiler.bitboard import to_words
-from blockenv.training.search.boards import board_features
-from tests.agents import slow_features
+from blockenv.agents.checkpoint import load_checkpoint
+from tests.agents import slow_features, slow_lookahead
 from tests.agents.positions import drawn, random_positions
 from tests.odd_rules import ODD_RULES
+from tests.released.behaviour import SAMPLES
 
-GAMES = {name: name for name in ("fit", "puzzle", "boxes")} | ODD_RULES
+GAMES = {name: name for name in ("fit", "puzzle", "boxes", "combo")} | ODD_RULES
 
 
 def slow_board(position):
@@ -29,27 +28,34 @@ def batch_of(positions):
 
 
 @pytest.mark.parametrize("game", GAMES.values(), ids=GAMES)
-def test_a_moves_features_are_what_their_descriptions_say(game):
-    for position in random_positions(game, 6, least_filled=0.1):
-        found = afterstates(position)
+def test_every_feature_is_what_its_description_says(game):
+    names = feature_names(game, every=True)
+    for position in random_positions(game, 4, least_filled=0.15):
+        found = afterstates(position, names)
         row = len(found.actions) // 2
         after, outcome = position.after(int(found.actions[row]))
         board, pieces = slow_board(after), [piece for piece in after.tray if piece]
-        wanted = slow_features.outline(board) | slow_features.tray(
-            board, pieces, outcome.points, after.streak
-        )
-        assert_features(feature_names(game), found.features[row], wanted)
-
-
-@pytest.mark.parametrize("game", GAMES.values(), ids=GAMES)
-def test_a_boards_features_are_what_their_descriptions_say(game):
-    positions = random_positions(game, 3, seed=1, least_filled=0.2)
-    rules = positions[0].rules
-    rows = board_features(rules, np.array([to_words(each.bits) for each in positions], np.uint64))
-    for position, row in zip(positions, rows, strict=True):
-        board = slow_board(position)
         wanted = slow_features.outline(board) | slow_features.prospects(board) | slow_features.room(board)
-        assert_features(feature_descriptions(rules, View.BOARD), row, wanted)
+        wanted |= slow_features.tray(board, pieces, outcome.points, after.streak, after.grace)
+        wanted |= slow_lookahead.rest_of_tray(board, pieces, after.streak, after.grace) | slow_lookahead.bag(
+            board
+        )
+        assert_features(names, found.features[row], wanted)
+
+
+def test_a_feature_is_the_same_alone_as_among_all_the_others():
+    names = list(feature_names("boxes", every=True))
+    together = afterstates(position := random_positions("boxes", 1, least_filled=0.3)[0], names).features
+    for column, name in enumerate(names):
+        afterstates(drawn("boxes", [], ["#", "#", "#"]), names)  # Leaves other values behind.
+        assert np.array_equal(afterstates(position, [name]).features[:, 0], together[:, column]), name
+
+
+def test_the_usual_features_are_those_of_the_first_release():
+    released = load_checkpoint(SAMPLES / "fit.safetensors")
+    assert tuple(feature_names("fit")) == released.actor.features
+    with pytest.raises(ValueError, match="no feature 'luck'"):
+        afterstates(drawn("fit", [], ["#", None, None]), ["filled", "luck"])
 
 
 @pytest.mark.parametrize("game", GAMES.values(), ids=GAMES)

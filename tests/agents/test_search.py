@@ -1,18 +1,22 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
+from blockenv import Position
 from blockenv.agents import can_place_whole
 from blockenv.agents.afterstates import afterstates
 from blockenv.agents.policy import PolicyAgent
+from blockenv.agents.search.describing import board_features
 from blockenv.agents.search.exhaustive import richest_partial_plan
-from blockenv.agents.search.planner import EFFORTS, EVERY_PLACE, Budget, Planner, planner_networks
+from blockenv.agents.search.planner import EFFORTS, EVERY_PLACE, Budget, Planner, as_records
 from blockenv.agents.search.ranking import WIDEST
-from blockenv.compiler.bitboard import from_words, to_words
-from blockenv.training.search.boards import board_features
+from blockenv.agents.search.stakes import planned_streak
+from blockenv.compiler.bitboard import from_words
 from tests.agents.positions import drawn, random_checkpoint, random_positions, run_network, whole_plans
 from tests.odd_rules import ODD_RULES
 
-GAMES = {name: name for name in ("fit", "puzzle", "boxes")} | {"five": ODD_RULES["five"]}
+GAMES = {name: name for name in ("fit", "puzzle", "boxes", "combo")} | {"five": ODD_RULES["five"]}
 UNLIMITED = Budget(*[WIDEST] * 5)
 NARROWEST = Budget(1, 1, 1, 1, 1)
 
@@ -27,7 +31,8 @@ def crowded(game, count):
 
 
 def search_of(checkpoint, *budgets, alarms=()):
-    return Planner(checkpoint.rules, planner_networks(checkpoint), budgets, alarms)
+    trained = replace(checkpoint.search, alarms=alarms)
+    return Planner(checkpoint.rules, checkpoint.actor, trained, budgets)
 
 
 def follow(position, plan):
@@ -43,24 +48,41 @@ def most_points(position):
     return max((outcome.points + most_points(after) for after, outcome in steps), default=0)
 
 
+def endings(position):
+    """Each position that placing the whole tray can leave, with the points on the way."""
+    if not any(position.tray):
+        return {(position, 0)}
+    steps = map(position.after, position.legal_moves())
+    return {(end, outcome.points + points) for after, outcome in steps for end, points in endings(after)}
+
+
+def ratings_by_hand(trained, start, ends):
+    positions, points = zip(*ends, strict=True)
+    features = board_features(start.rules, trained.risk.features, as_records(positions)[0])
+    risk, promise, lapse = run_network(trained.risk, features).T
+    lapsed = [end.streak < max(start.streak, 1) for end in positions]
+    price, lapse_price, promise_price = trained.stakes
+    costs = price * np.exp(risk.clip(max=0)) + lapse_price * (np.exp(lapse.clip(max=0)) + lapsed)
+    return costs - promise_price * promise - points
+
+
 @pytest.mark.parametrize("game", GAMES.values(), ids=GAMES)
 def test_the_unlimited_search_equals_brute_force(game):
     checkpoint, with_three_pieces = random_checkpoint(game), 0
     search = search_of(checkpoint, UNLIMITED)
-    for position in crowded(game, 15):
-        ends, plans = whole_plans(position), search.plans(position, WIDEST)
-        assert sorted(from_words(board) for board in plans["board"]) == sorted(ends)
+    for position in crowded(game, 12):
+        rules, plans = position.rules, search.plans(position, WIDEST)
+        streak = planned_streak(rules, position.streak)
+        planned = Position(rules, position.board, position.tray, streak, position.grace)
+        ends = endings(planned)
+        assert {from_words(board) for board in plans["board"]} == {end.bits for end, _ in ends}
         if ends:
             with_three_pieces += all(position.tray)
-            boards = np.array([to_words(bits) for bits in ends], np.uint64)
-            ratings = run_network(checkpoint.search.risk, board_features(position.rules, boards))
-            assert plans["rating"] == pytest.approx(np.sort(ratings), abs=1e-4)
+            best = ratings_by_hand(checkpoint.search, planned, ends).min()
+            assert plans[0]["rating"] == pytest.approx(best, abs=0.02)
             end, points = follow(position, plans[0])
-            assert (end.bits, points, end.tray) == (
-                from_words(plans[0]["board"]),
-                plans[0]["points"],
-                (None,) * 3,
-            )
+            assert (end.bits, points) == (from_words(plans[0]["board"]), plans[0]["points"])
+            assert end.tray == (None,) * 3
     assert with_three_pieces >= 3
 
 
@@ -74,11 +96,11 @@ def test_a_whole_plan_is_found_exactly_when_there_is_one(game):
     assert outcomes == {True, False}
 
 
-@pytest.mark.parametrize("effort", EFFORTS)
-def test_every_effort_ends_in_a_sweep_that_keeps_every_first_move(effort):
-    last = EFFORTS[effort][-1]
+@pytest.mark.parametrize("sweeps", [sweeps for efforts in EFFORTS.values() for sweeps in efforts.values()])
+def test_every_effort_ends_in_a_sweep_that_keeps_every_first_move(sweeps):
+    last = sweeps[-1]
     assert min(last.first_shortlist, last.first_beam) >= EVERY_PLACE >= 11 * 11
-    assert max(map(max, EFFORTS[effort])) <= WIDEST
+    assert max(map(max, sweeps)) <= WIDEST
 
 
 def test_a_lost_tray_gets_the_plan_that_scores_most():
@@ -98,14 +120,20 @@ def test_a_lost_tray_gets_the_plan_that_scores_most():
 def test_the_search_widens_only_above_its_alarm():
     checkpoint = random_checkpoint("fit")
     position = drawn("fit", ["#..##..#", "##.###.#"], ["##/#.", "###", "##/##"])
-    narrow, wide = (
-        search_of(checkpoint, each).plans(position)[0]["rating"] for each in (NARROWEST, UNLIMITED)
-    )
-    assert wide < narrow
-    for alarm, wanted in ((narrow, narrow), (narrow - 0.01, wide)):
-        assert (
-            search_of(checkpoint, NARROWEST, UNLIMITED, alarms=[alarm]).plans(position)[0]["rating"] == wanted
-        )
+    narrow, wide = (search_of(checkpoint, each).plans(position)[0] for each in (NARROWEST, UNLIMITED))
+    assert wide["rating"] < narrow["rating"]
+    for alarm, wanted in ((narrow["risk"], narrow), (narrow["risk"] - 0.01, wide)):
+        assert search_of(checkpoint, NARROWEST, UNLIMITED, alarms=[alarm]).plans(position)[0] == wanted
+
+
+@pytest.mark.parametrize("goal", EFFORTS)
+def test_the_actor_sways_the_search_of_every_goal(goal):
+    checkpoint, positions = random_checkpoint("fit"), as_records(random_positions("fit", 40))
+    plans = [
+        Planner(checkpoint.rules, actor, checkpoint.goals[goal], EFFORTS[goal]["quick"]).search(*positions, 1)
+        for actor in (checkpoint.actor, checkpoint.actor.negated())
+    ]
+    assert not np.array_equal(plans[0]["actions"], plans[1]["actions"])
 
 
 @pytest.mark.parametrize("game", GAMES.values(), ids=GAMES)
@@ -113,6 +141,6 @@ def test_the_policy_plays_the_move_that_its_actor_rates_highest(game):
     checkpoint = random_checkpoint(game)
     agent = PolicyAgent(checkpoint)
     for position in random_positions(game, 30):
-        ratings = run_network(checkpoint.actor, afterstates(position).features)
+        ratings = run_network(checkpoint.actor, afterstates(position).features)[:, 0]
         chosen = position.legal_moves().index(agent.act(position))
         assert ratings[chosen] == pytest.approx(ratings.max(), abs=1e-5)

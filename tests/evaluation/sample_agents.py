@@ -11,7 +11,6 @@ import numpy as np
 
 from blockenv import Game
 from blockenv.agents.checkpoint import SearchNetworks, shipped_checkpoint
-from blockenv.agents.search.features.views import View, feature_descriptions
 from blockenv.agents.search.network import Network
 
 _LOG_RISK_WHEN_EMPTY, _PER_CELL = -12.0, 0.125
@@ -73,12 +72,8 @@ def counting_checkpoint(log_risk_when_empty=_LOG_RISK_WHEN_EMPTY):
     """An agent for `fit` whose risk is `risk_of` a board."""
     shipped = shipped_checkpoint("fit")
 
-    def network(view):
-        names = feature_descriptions(shipped.rules, view)
-        weight = np.array([[16 * _PER_CELL * (name == "filled") for name in names]], np.float32)
-        return Network(view, ((weight, np.array([log_risk_when_empty], np.float32)),))
-
-    search = SearchNetworks(network(View.GLANCE), network(View.BOARD), (0.0, 0.0))
+    layer = np.float32([[16 * _PER_CELL]]), np.float32([log_risk_when_empty])
+    search = SearchNetworks(Network(("filled",), (layer,)), Network(("filled",), (layer,)), (0.0, 0.0))
     return dataclasses.replace(shipped, search=search)
 
 

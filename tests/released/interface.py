@@ -23,6 +23,8 @@ DOCUMENTED = {
     "blockenv.envs.sb3": ("BlockVecEnv",),
     "blockenv.pictures": ("draw_rgb", "draw_text"),
 }
+RECIPES = ("TrainingSettings", "SearchSettings")
+"""Their defaults are the best recipe known, so they may change. A run stores its own in full."""
 BY_POSITION = ("POSITIONAL_ONLY", "POSITIONAL_OR_KEYWORD")
 CATCH_ALL = ("VAR_POSITIONAL", "VAR_KEYWORD")
 
@@ -58,6 +60,8 @@ def names():
         for name in public:
             value = getattr(importlib.import_module(module), name)
             found[f"{module}.{name}"] = _arguments(value)
+            if name in RECIPES:
+                found[f"{module}.{name}"] = [[*each[:2], "any"] for each in _arguments(value)]
             if inspect.isclass(value):
                 found |= _members(f"{module}.{name}", value)
     for name, example in examples().items():
@@ -99,7 +103,7 @@ def broken_calls(old, new):
         new_place, new_kind, new_default = now.pop(name)
         if new_kind not in (kind, "POSITIONAL_OR_KEYWORD") or (kind in BY_POSITION and new_place != place):
             yield f"{name} has moved"
-        if default not in (None, new_default):
+        if default not in (None, new_default) and new_default != "any":
             yield f"{name} defaults to {new_default}, not {default}"
     for name, (_, kind, default) in now.items():
         if default is None and kind not in CATCH_ALL:

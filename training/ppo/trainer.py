@@ -11,8 +11,10 @@ from stable_baselines3.common.logger import Logger
 from stable_baselines3.common.utils import set_random_seed
 
 from blockenv.agents.checkpoint import Checkpoint
+from blockenv.agents.policy import Actor
 from blockenv.envs.sb3 import BlockVecEnv
 from blockenv.rules import Rules
+from blockenv.training.inputs import features_for
 from blockenv.training.policy import load_weights, policy_arguments
 from blockenv.training.ppo.shortlist import ShortlistEnv, ShortlistPolicy
 from blockenv.training.runs.settings import TrainingSettings
@@ -30,15 +32,15 @@ class PPOTrainer:
 
     def __init__(self, start: Rules | Checkpoint, settings: TrainingSettings, device: str) -> None:
         self.rounds = 0
-        self._settings = settings
+        self._settings, self._start = settings, start
         self._learning_rate = settings.learning_rate
         if isinstance(start, Checkpoint):
-            arguments, self._search = policy_arguments(start), start.search
+            arguments = policy_arguments(start)
         else:
             widths = {"actor_widths": settings.actor_widths, "critic_widths": settings.critic_widths}
-            arguments, self._search = {"game": start, **widths}, None
+            arguments = {"game": start, "features": features_for("actor", start), **widths}
         games = BlockVecEnv(arguments["game"], settings.games, crowding=settings.crowding)
-        self._env = ShortlistEnv(games, settings)
+        self._env = ShortlistEnv(games, len(arguments["features"]), settings)
         self._seed_round(0)
         self._model = MaskablePPO(
             ShortlistPolicy,
@@ -56,7 +58,6 @@ class PPOTrainer:
         )
         self._model.set_logger(Logger(None, []))
         self._policy = cast(ShortlistPolicy, self._model.policy)
-        self._env.rate = self._policy.rate
         if isinstance(start, Checkpoint):
             load_weights(self._policy, start)
 
@@ -64,6 +65,8 @@ class PPOTrainer:
         """Play one round's moves and learn from them, given the share of the budget that is used."""
         self._learning_rate = self._settings.learning_rate * (1 - progress)
         self._seed_round(self.rounds + 1)
+        weights = self._policy.checkpoint()
+        self._env.actor = Actor(weights.rules, weights.actor)
         self._model.learn(self._settings.round_steps)
         metrics = {name: float(self._model.logger.name_to_value[f"train/{name}"]) for name in _METRICS}
         if not (math.isfinite(metrics["loss"]) and np.isfinite(self._policy.parameters_to_vector()).all()):
@@ -74,7 +77,12 @@ class PPOTrainer:
 
     def checkpoint(self) -> Checkpoint:
         """The weights as they are now, with any search networks that the run started from."""
-        return replace(self._policy.checkpoint(), search=self._search)
+        weights, start = self._policy.checkpoint(), self._start
+        return (
+            replace(weights, search=start.search, points=start.points)
+            if isinstance(start, Checkpoint)
+            else weights
+        )
 
     def state(self) -> dict[str, NDArray[Any]]:
         """The round, the weights and Adam's moments."""

@@ -1,8 +1,10 @@
-"""`SearchSettings`: how the search stage learns the risk of a board."""
+"""`SearchSettings`: how the search stage learns the risk and the promise of a board."""
 
 from dataclasses import dataclass
 
 from blockenv.training.runs.setting_ranges import Ranges, check_ranges
+
+FEWEST_BOARDS = 16
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -11,10 +13,18 @@ class SearchSettings:
 
     boards: int = 4096
     """The boards that a round deals trays to."""
+    points_share: float = 0.3
+    """The share of them that train the goal `points`, and not `safe`. A goal with no share is skipped."""
+    caution: float = 1.0
+    """What a death costs the goal `safe`, as a multiple of the points of a whole life."""
+    game_moves: int = 1000
+    """The length of game for which the goal `points` seeks the highest score."""
     trays: int = 4
     """The trays that each board is dealt."""
     discount: float = 0.8
     """What a death counts for, each tray later."""
+    promise_discount: float = 0.9
+    """What a point counts for, each tray later."""
     danger_bias: float = 0.6
     """Boards are kept for the next round in proportion to their likelihood times their risk to this power."""
     rival_share: float = 0.125
@@ -33,16 +43,18 @@ class SearchSettings:
     """Adam's step size at the start. It falls in a straight line to 0."""
     following: float = 0.3
     """The share of the way that the playing networks move toward the learning ones after each round."""
-    first_width: int = 96
+    first_width: int = 128
     """The units of the risk network's first hidden layer. A run from a checkpoint keeps that one's."""
     second_width: int = 32
     """The units of its second."""
     sieve_width: int = 16
     """The hidden units of the sieve."""
+    scout_width: int = 24
+    """The hidden units of the scout."""
 
     def __post_init__(self) -> None:
         check_ranges(self, _RANGES, "search.")
-        for name in ("first_width", "second_width", "sieve_width"):
+        for name in ("first_width", "second_width", "sieve_width", "scout_width"):
             if getattr(self, name) % 8:
                 raise ValueError(f"search.{name} must be a multiple of 8, not {getattr(self, name)}")
         if self.memory < self.boards:
@@ -50,19 +62,24 @@ class SearchSettings:
 
 
 _RANGES: Ranges = {
-    "boards": (int, 16, 2**20),
+    "boards": (int, FEWEST_BOARDS, 2**20),
+    "points_share": (float, 0, 1),
+    "caution": (float, 0.001, 1000),
+    "game_moves": (int, 30, 10**7),
+    "promise_discount": (float, 0.01, 0.99),
     "trays": (int, 1, 64),
     "discount": (float, 0.01, 0.99),
     "danger_bias": (float, 0, 1),
     "rival_share": (float, 0, 0.5),
     "plain_share": (float, 0.01, 1),
     "tweedie_power": (float, 1, 2),
-    "memory": (int, 16, 10**8),
+    "memory": (int, FEWEST_BOARDS, 10**8),
     "reuse": (int, 1, 1000),
     "batch_size": (int, 16, 2**16),
     "learning_rate": (float, 0, 10**30),
     "following": (float, 0.001, 1),
-    "first_width": (int, 8, 128),
+    "first_width": (int, 8, 256),
     "second_width": (int, 8, 64),
     "sieve_width": (int, 8, 64),
+    "scout_width": (int, 8, 64),
 }

@@ -41,10 +41,12 @@ class TrainingSettings:
     """How many moves a round plays in each game. The next round starts new games."""
     crowding: int = 8
     """The most random moves that crowd a game's first board, so that a good player still meets danger."""
-    point_reward: float = 0.002
+    point_reward: float = 0.0
     """The reward for each point scored."""
-    death_penalty: float = 1.0
-    """What the end of a game costs."""
+    death_penalty: float = 5.0
+    """What the end of a game costs. A move pays it by its chance of leading straight to one."""
+    danger_power: float = 0.4
+    """That chance is raised to this power. Below 1, small dangers count for more."""
     shortlist: int = 12
     """In training, the policy chooses among this many of its best-rated moves."""
 
@@ -58,13 +60,13 @@ class TrainingSettings:
     """The moves behind one gradient step."""
     epochs: int = 2
     """How often a round's moves are learned from."""
-    discount: float = 0.97
+    discount: float = 0.9
     """PPO's gamma: the worth of a reward one move later."""
     gae_lambda: float = 0.8
     """How far an advantage rests on the moves that followed (1) and not on the critic (0)."""
     clip_range: float = 0.2
     """How far one round may change a move's probability, as a share of it."""
-    entropy_bonus: float = 0.003
+    entropy_bonus: float = 0.001
     """The weight of the term that keeps the policy trying other moves."""
 
     checks: int = 10
@@ -133,6 +135,7 @@ _RANGES: Ranges = {
     "crowding": (int, 0, 100),
     "point_reward": (float, 0, 1000),
     "death_penalty": (float, 0, 1000),
+    "danger_power": (float, 0.1, 1),
     "shortlist": (int, 2, 363),
     "learning_rate": (float, 0, 1e30),
     "batch_size": (int, 2, 2**20),

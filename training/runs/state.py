@@ -14,7 +14,7 @@ from blockenv.rules import Rules
 from blockenv.training.runs.settings import TrainingSettings
 from blockenv.training.runs.settings_file import settings_from_dict
 
-FORMAT = 1
+FORMAT = 2
 STAGES = ("ppo", "search")
 _CHECKPOINTS = ("origin", "best", "latest")
 
@@ -81,13 +81,16 @@ class RunState:
             with safetensors.safe_open(path, "numpy") as file:
                 values = json.loads((file.metadata() or {})["blockenv.run"])
                 arrays = {name: file.get_tensor(name) for name in list(file.keys())}
-            if (version := values.pop("format")) == FORMAT:
-                return cls._decode(values, arrays)
+            if (version := values.pop("format")) in range(1, FORMAT + 1):
+                state = cls._decode(values, arrays)
+                return _from_format_1(state) if version == 1 else state
         except (safetensors.SafetensorError, KeyError, TypeError, ValueError) as error:
             raise ValueError(
                 f"{path} is damaged ({error}); start a new run --from {path.with_name('latest.safetensors')}"
             ) from error
-        raise ValueError(f"{path} has format {version}, and this blockenv reads {FORMAT}; upgrade blockenv")
+        raise ValueError(
+            f"{path} has format {version}, and this blockenv reads 1 to {FORMAT}; upgrade blockenv"
+        )
 
     @classmethod
     def _decode(cls, values: dict[str, Any], arrays: dict[str, NDArray[Any]]) -> "RunState":
@@ -97,3 +100,15 @@ class RunState:
             if name in arrays:
                 values[name] = Checkpoint.from_bytes(arrays.pop(name).tobytes())
         return cls(**values, trainer={name.removeprefix("trainer."): array for name, array in arrays.items()})
+
+
+def _from_format_1(state: RunState) -> RunState:
+    """Its stage goes on from the latest weights, whose inputs differ from those that a new network gets.
+
+    The search stage has more networks now, so it keeps the count of its rounds but not its optimizer.
+    """
+    if state.trainer:
+        state.origin = state.latest
+        if STAGES[state.stages_done] == "search":
+            state.trainer = {"rounds": np.array(state.rounds["search"])}
+    return state

@@ -1,74 +1,85 @@
-"""`RiskLearner`: remembers how dealt trays turned out, and fits the search stage's networks to that."""
+"""`Learner`: fits a goal's networks to how dealt trays turned out."""
 
 import copy
 import math
-from typing import Any
+from collections import deque
+from typing import Any, NamedTuple
 
 import numpy as np
 import torch
 from numpy.typing import NDArray
 from torch import Tensor, nn
 
-from blockenv.agents.checkpoint import Checkpoint
+from blockenv.agents.search.describing import Features, board_features
+from blockenv.agents.search.stakes import PROMISE, Stakes
 from blockenv.engine.records import Records
+from blockenv.rules import Rules
 from blockenv.training.runs.search_settings import SearchSettings
-from blockenv.training.search.boards import Boards, Deals, board_features
-from blockenv.training.search.model import RiskModel
+from blockenv.training.search.memory import Memory
+from blockenv.training.search.model import GoalModel
+from blockenv.training.search.scouting import Lessons
 from blockenv.training.torch_networks import learner_state, restore_learner
 
 _LARGEST_SURPRISE = 100.0  # A target counts as at most this many times the estimate.
-_WARM_UP_BOARDS = 40_000  # With fewer to learn from, full steps would fit their noise.
+_WARM_UP_BOARDS = 20_000  # With fewer to learn from, full steps would fit their noise.
+_ROUNDS_OF_LESSONS = 24
+_LOSSES = ("risk_loss", "promise_loss", "sieve_loss", "scout_loss", "dealer_loss")
 
 
-class RiskLearner:
+class Aims(NamedTuple):
+    """What a round's learning needs to know of the goal.
+
+    Attributes:
+        usual_points: what a tray scores on average.
+        promise_weight: how much an error in the promise matters, beside one in the logarithm of the risk.
+    """
+
+    stakes: Stakes
+    usual_points: float
+    promise_weight: float
+
+
+class Learner:
     """Two models: one takes the gradient steps; `steady` follows it slowly, plays, and sets the targets.
 
     A model that set its own targets would chase them upward, and play badly within a few rounds.
-
-    Args:
-        met: some `PLAN` records from `start`'s own games.
     """
 
-    def __init__(
-        self, start: Checkpoint, settings: SearchSettings, met: Records, seed: int, device: str
-    ) -> None:
-        self._rules, self._settings, self._device = start.rules, settings, device
-        sample = board_features(start.rules, met["board"])
-        with torch.random.fork_rng(devices=[]):
-            torch.manual_seed(seed)
-            self._model = RiskModel(start, settings, sample)
-            if not start.search:
-                self._model.imitate(sample, met["rating"])
-        self.steady = copy.deepcopy(self._model).requires_grad_(False)
-        self._both = nn.ModuleDict({"learning": self._model, "steady": self.steady}).to(device)
-        self._optimizer = torch.optim.Adam(self._model.parameters(), fused=True)
-        self._memory = np.empty(settings.memory, _deal_dtype(settings.trays))
-        self._memory.view(np.uint8).fill(0)  # Claims its pages now, so that a run's memory stays level.
-        self._remembered = 0
+    def __init__(self, rules: Rules, model: GoalModel, settings: SearchSettings, device: str) -> None:
+        self._rules, self._model, self._settings, self._device = rules, model, settings, device
+        self.steady = copy.deepcopy(model).requires_grad_(False)
+        self._both = nn.ModuleDict({"learning": model, "steady": self.steady}).to(device)
+        self._optimizer = torch.optim.Adam(model.parameters(), fused=True)
+        self._glance = [model.risk.features.index(name) for name in model.sieve.features]
+        self.memory = Memory(rules, settings.memory, settings.trays)
+        self.lessons: deque[Lessons] = deque(maxlen=_ROUNDS_OF_LESSONS)
 
-    def assess(self, boards: Boards) -> tuple[NDArray[np.float32], NDArray[np.float32]]:
-        """For each board, the logarithm of its risk, and each piece's share in that risk."""
-        hidden = self.steady.risk.hidden(self._features(boards))
-        ratings, harmful = self.steady.risk.output(hidden), self.steady.harmful_pieces(hidden).exp()
-        return ratings.numpy(force=True), harmful.numpy(force=True)
+    def assess(self, states: Records) -> tuple[NDArray[np.float32], NDArray[np.float32]]:
+        """For each board, the risk network's outputs, and each piece's share in its risk."""
+        hidden = self.steady.risk.hidden(self._features(states))
+        outputs, harmful = self.steady.risk.output(hidden), self.steady.harmful_pieces(hidden).exp()
+        return outputs.numpy(force=True), harmful.numpy(force=True)
 
-    def remember(self, deals: Deals, importance: NDArray[np.float64], best: Records) -> None:
-        """Keep the deals, with each tray's weight and its best plan, in place of the oldest ones."""
-        rows = np.arange(self._remembered, self._remembered + len(best)) % len(self._memory)
-        fields = deals.boards, deals.trays, importance, best["board"], best["length"] == 0
-        for name, values in zip(("board", "trays", "importance", "after", "lost"), fields, strict=True):
-            self._memory[name][rows] = values
-        self._remembered += len(best)
+    def scout(self, features: Features) -> NDArray[np.float32]:
+        """The scout's outputs."""
+        return np.asarray(self.steady.scout(self._tensor(features)).numpy(force=True))
 
-    def learn(self, progress: float, rng: np.random.Generator) -> dict[str, float]:
-        """A round's gradient steps, on the later deals, whose plans are the ones most like today's."""
-        settings, warmth = self._settings, min(self._remembered / _WARM_UP_BOARDS, 1)
+    def learn(self, aims: Aims, progress: float, rng: np.random.Generator) -> dict[str, float]:
+        """A round's gradient steps."""
+        settings, warmth = self._settings, min(self.memory.count / _WARM_UP_BOARDS, 1)
         self._optimizer.param_groups[0]["lr"] = settings.learning_rate * warmth * (1 - progress)
-        recent = min(max(self._remembered * 2 // 3, settings.boards), len(self._memory))
-        steps, totals = math.ceil(settings.reuse * settings.boards / settings.batch_size), torch.zeros(3)
-        for _ in range(steps):
-            rows = (self._remembered - 1 - rng.integers(recent, size=settings.batch_size)) % len(self._memory)
-            losses = self._losses(self._memory.take(rows))
+        steps, totals = (
+            math.ceil(settings.reuse * settings.boards / settings.batch_size),
+            torch.zeros(len(_LOSSES)),
+        )
+        features, outputs = (self._tensor(np.concatenate(part)) for part in zip(*self.lessons, strict=True))
+        for rows in self.memory.draw((steps, settings.batch_size), self._rate, rng):
+            some = self._tensor(
+                rng.integers(len(features), size=settings.batch_size // 2 if len(features) else 0)
+            )
+            risk, promise, sieve, dealer = self._board_losses(self.memory.records.take(rows), aims)
+            scout = _imitation_loss(self._model.scout(features[some]), outputs[some], aims)
+            losses = torch.stack([risk, promise, sieve, scout, dealer])
             self._optimizer.zero_grad()
             losses.sum().backward()  # type: ignore[no-untyped-call]
             self._optimizer.step()
@@ -77,53 +88,75 @@ class RiskLearner:
             raise FloatingPointError("the risk network's loss is no longer finite")
         for steady, learned in zip(self.steady.parameters(), self._model.parameters(), strict=True):
             steady.lerp_(learned.detach(), settings.following)
-        return dict(zip(("risk_loss", "sieve_loss", "dealer_loss"), (totals / steps).tolist(), strict=True))
+        return dict(zip(_LOSSES, (totals / steps).tolist(), strict=True))
 
     def state(self) -> dict[str, NDArray[Any]]:
-        """The weights and the optimizer. The remembered deals are left out for their size."""
+        """Both models and the optimizer. The remembered deals are left out for their size."""
         return learner_state(self._both, self._optimizer)
 
     def restore(self, state: dict[str, NDArray[Any]]) -> None:
         """Go on from a `state`. The steps start small again, until there are enough new deals."""
         restore_learner(self._both, self._optimizer, state)
 
-    def _losses(self, deals: Records) -> Tensor:
-        """The losses of the risk network, the sieve and the dealer."""
-        model, settings = self._model, self._settings
-        lost, importance, trays = (
-            torch.tensor(deals[name].copy(), device=self._device) for name in ("lost", "importance", "trays")
-        )
-        features = self._features(deals["board"])
+    def _board_losses(self, deals: Records, aims: Aims) -> tuple[Tensor, Tensor, Tensor, Tensor]:
+        """The losses of the risk with any lapse, the promise, the sieve and the dealer."""
+        model, settings, features = self._model, self._settings, self._features(deals["state"])
         hidden = model.risk.hidden(features)
-        estimate = model.risk.output(hidden)
-        with torch.no_grad():
-            later = self.steady.risk(self._features(deals["after"])).clamp(-30, 0)
-            outcomes = importance * torch.where(lost, 1.0, settings.discount * later.exp())
-            surprises = (outcomes / estimate[:, None].exp()).clamp(max=_LARGEST_SURPRISE * settings.trays)
-            emphasis = ((2 - settings.tweedie_power) * estimate.clamp(max=0)).softmax(0)
-        # Tweedie's gradient: the estimate rises until the targets are, on average, just what it expects.
-        shortfall = surprises.mean(1) * (estimate.detach() - estimate).exp() + estimate
-        risk_loss = (emphasis * shortfall).sum()
-        sieve_loss = (model.sieve(features) - estimate.detach()).square().mean()
-        picked = model.harmful_pieces(hidden).gather(1, trays.long().flatten(1)).view(trays.shape)
-        # The dealer imitates the trays that end worse than expected, which hold nearly all the noise.
-        harm = emphasis[:, None] * (surprises - importance).clamp(min=1e-6)
+        outputs = model.risk.output(hidden)
+        estimates, known = outputs[:, ::2], outputs[:, ::2].detach()
+        weights, later = self._tensor(deals["weight"]), self._tensor(deals["later"])
+        targets, excesses = (
+            self._tensor(each)[..., : known.shape[1]] for each in _hazards(deals, settings.discount)
+        )
+
+        # Tweedie's gradient: an estimate rises until the targets are, on average, just what it expects.
+        surprises = (targets / known.exp()).clamp(-_LARGEST_SURPRISE, _LARGEST_SURPRISE)
+        emphasis = ((2 - settings.tweedie_power) * known.clamp(max=0)).softmax(0)
+        risk_loss = (emphasis * (surprises * (known - estimates).exp() + estimates)).sum()
+
+        unit = aims.stakes.promise_price / settings.promise_discount
+        gains = (self._tensor(deals["points"]) - aims.usual_points) / unit
+        gains = gains + settings.promise_discount * later[..., PROMISE]
+        promise_loss = (
+            aims.promise_weight * (weights * (outputs[:, PROMISE, None] - gains).square()).mean() / 2
+        )
+
+        # The dealer imitates the trays that end worse than the others, which hold nearly all the noise.
+        harm = (emphasis[:, None] * (excesses / known[:, None].exp()).clamp(1e-6, _LARGEST_SURPRISE)).sum(2)
+        trays = self._tensor(deals["trays"]).long()
+        picked = model.harmful_pieces(hidden).gather(1, trays.flatten(1)).view(trays.shape)
         dealer_loss = -(harm * picked.mean(2)).sum() / harm.sum()
-        return torch.stack([risk_loss, sieve_loss, dealer_loss])
+        sieve_loss = _imitation_loss(model.sieve(features[:, self._glance]), outputs.detach(), aims)
+        return risk_loss, promise_loss, sieve_loss, dealer_loss
 
-    def _features(self, boards: Boards) -> Tensor:
-        return torch.from_numpy(board_features(self._rules, boards)).to(self._device)
+    def _rate(self, states: Records) -> NDArray[np.float32]:
+        return np.asarray(self.steady.risk(self._features(states)).numpy(force=True))
+
+    def _features(self, states: Records) -> Tensor:
+        return self._tensor(board_features(self._rules, self._model.risk.features, states))
+
+    def _tensor(self, array: NDArray[Any]) -> Tensor:
+        return torch.from_numpy(np.ascontiguousarray(array)).to(self._device)
 
 
-def _deal_dtype(trays: int) -> np.dtype[np.void]:
-    """A board, and for each tray dealt to it the board that the best plan left."""
-    return np.dtype(
-        [
-            ("board", np.uint64, 2),
-            ("after", np.uint64, (trays, 2)),
-            ("importance", np.float32, (trays,)),
-            ("trays", np.uint8, (trays, 3)),
-            ("lost", np.bool_, (trays,)),
-        ],
-        align=True,
-    )
+def _hazards(deals: Records, discount: float) -> tuple[NDArray[np.float32], NDArray[np.float32]]:
+    """Each board's targets for the risk and the lapse, and each tray's weighted excess over the other trays.
+
+    A tray's weight is noisy, so it multiplies only that excess. The mean stays the same.
+    """
+    outcomes = np.float32(discount) * np.exp(deals["later"][..., ::2].clip(-30, 0))
+    outcomes[..., 1] += deals["lapsed"]
+    weights, count = deals["weight"][..., None], outcomes.shape[1]
+    placed = np.where(weights > 0, outcomes, np.inf)
+    others = [np.delete(placed, tray, axis=1).min(axis=1, initial=np.inf) for tray in range(count)]
+    floors = np.nan_to_num(np.stack(others, axis=1), posinf=0)
+    excesses = weights * (outcomes - floors)
+    targets = (excesses + floors * (1 - deals["loss"][:, None, None])).mean(axis=1)
+    targets[:, 0] += deals["loss"]
+    return targets, excesses
+
+
+def _imitation_loss(guesses: Tensor, wanted: Tensor, aims: Aims) -> Tensor:
+    scales = guesses.new_tensor([1, 2 * math.sqrt(aims.promise_weight), 1])[: guesses.shape[1]]
+    errors = (guesses - wanted[:, : guesses.shape[1]]) * scales
+    return nn.functional.huber_loss(errors, torch.zeros_like(errors), reduction="sum") / max(len(errors), 1)

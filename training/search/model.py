@@ -1,5 +1,6 @@
-"""The networks that the search stage trains, in torch."""
+"""The networks that the search stage trains for a goal, in torch."""
 
+from collections.abc import Mapping
 from dataclasses import replace
 
 import numpy as np
@@ -7,15 +8,21 @@ import torch
 from numpy.typing import NDArray
 from torch import Tensor, nn
 
-from blockenv.agents.checkpoint import Checkpoint
-from blockenv.agents.search.features.views import View, feature_descriptions
 from blockenv.agents.search.network import Network
+from blockenv.agents.search.planner import SearchNetworks
+from blockenv.agents.search.stakes import PROMISE, RISK, has_long_streaks
+from blockenv.rules import Rules
+from blockenv.training.inputs import features_for
 from blockenv.training.runs.search_settings import SearchSettings
 from blockenv.training.torch_networks import as_network, linear_layers, load_network, new_module
 
 _FIRST_GUESS = -8.0
 _IMITATION_STEPS, _IMITATION_BATCH = 200, 256
 _LEAST_VARIANCE = 0.05
+_LARGEST_WEIGHT = float(np.finfo(np.float16).max)
+
+Samples = Mapping[str, NDArray[np.float32]]
+"""For `risk`, `sieve` and `scout`, the features of some positions that the search meets."""
 
 
 class Whitened(nn.Module):
@@ -24,45 +31,52 @@ class Whitened(nn.Module):
     centre: Tensor
     mixer: Tensor
 
-    def __init__(self, view: View, widths: list[int], sample: NDArray[np.float32]) -> None:
+    def __init__(self, features: tuple[str, ...], widths: list[int], sample: NDArray[np.float32]) -> None:
         super().__init__()
-        self.view, self.layers = view, new_module(widths)
-        sample = sample[:, : widths[0]]
+        self.features, self.layers = features, new_module([len(features), *widths])
         spread = sample.std(axis=0, dtype=np.float64) + 0.1
         variances, axes = np.linalg.eigh(np.cov(sample / spread, rowvar=False))
         mixer = axes / np.sqrt(variances + _LEAST_VARIANCE) @ axes.T / spread
         self.register_buffer("centre", torch.tensor(sample.mean(axis=0)))
         self.register_buffer("mixer", torch.tensor(mixer, dtype=torch.float32))
-        nn.init.constant_(linear_layers(self.layers)[-1].bias, _FIRST_GUESS)
+        last = linear_layers(self.layers)[-1]
+        nn.init.zeros_(last.weight[PROMISE:])
+        nn.init.constant_(last.bias, _FIRST_GUESS)
+        nn.init.zeros_(last.bias[PROMISE])
 
     def hidden(self, features: Tensor) -> Tensor:
         """The first hidden layer's values."""
-        weight, bias = self._raw_first_layer()
-        return nn.functional.linear(features[..., : len(self.centre)], weight, bias).relu_()
+        return nn.functional.linear(features, *self._raw_first_layer()).relu_()
 
     def output(self, hidden: Tensor) -> Tensor:
-        """The logarithm of the risk, given `hidden`."""
+        """The outputs that `stakes` explains, given `hidden`."""
         for layer in list(self.layers)[2:]:
             hidden = layer(hidden)
-        return hidden.squeeze(-1)
+        return hidden
 
     def forward(self, features: Tensor) -> Tensor:
-        """The logarithm of the risk."""
+        """The outputs."""
         return self.output(self.hidden(features))
 
     def export(self) -> Network:
-        """The network as the search runs it."""
+        """The network as the search runs it. Its weights are rounded to float16, which halves the file."""
         weight, bias = (tensor.numpy(force=True) for tensor in self._raw_first_layer())
-        return Network(self.view, ((weight, bias), *as_network(self.layers, self.view).layers[1:]))
+        layers = (weight, bias), *as_network(self.layers, self.features).layers[1:]
+        return Network(self.features, tuple((_rounded(weight), _rounded(bias)) for weight, bias in layers))
 
     def take(self, network: Network) -> None:
-        """The reverse of `export`."""
-        (weight, bias), *rest = network.layers
+        """Start from a network with these hidden widths. Inputs that it lacks start with no effect."""
+        (weight, bias), *middle, last = network.layers
+        known = dict(zip(network.features, weight.T, strict=True))
+        weight = np.stack([known.get(name, 0 * bias) for name in self.features], axis=1)
         first = (
             weight @ np.linalg.inv(self.mixer.numpy(force=True)),
             bias + weight @ self.centre.numpy(force=True),
         )
-        load_network(self.layers, replace(network, layers=(first, *rest)))
+        final = as_network(self.layers, self.features).layers[-1]
+        for own, given in zip(final, last, strict=True):
+            own[: len(given)] = given[: len(own)]
+        load_network(self.layers, replace(network, features=self.features, layers=(first, *middle, final)))
 
     def _raw_first_layer(self) -> tuple[Tensor, Tensor]:
         first = linear_layers(self.layers)[0]
@@ -70,41 +84,46 @@ class Whitened(nn.Module):
         return weight, first.bias - weight @ self.centre
 
 
-class RiskModel(nn.Module):
-    """The risk network, the sieve that imitates it, and a dealer that learns which pieces harm a board.
-
-    Args:
-        sample: features of some boards that the search meets.
-    """
+class GoalModel(nn.Module):
+    """The risk network, the sieve and the scout, and a dealer that learns which pieces harm a board."""
 
     log_chances: Tensor
 
-    def __init__(self, start: Checkpoint, settings: SearchSettings, sample: NDArray[np.float32]) -> None:
+    def __init__(
+        self, rules: Rules, start: SearchNetworks | None, settings: SearchSettings, samples: Samples
+    ) -> None:
         super().__init__()
-        rules, trained = start.rules, start.search
-        risk_widths = [sample.shape[1], settings.first_width, settings.second_width, 1]
-        sieve_widths = [len(feature_descriptions(rules, View.GLANCE)), settings.sieve_width, 1]
-        self.risk = Whitened(View.BOARD, trained.risk.widths if trained else risk_widths, sample)
-        self.sieve = Whitened(View.GLANCE, trained.sieve.widths if trained else sieve_widths, sample)
-        if trained:
-            self.risk.take(trained.risk)
-            self.sieve.take(trained.sieve)
-        self.dealer = nn.Linear(self.risk.export().widths[1], len(rules.pieces))
+
+        def network(name: str, *hidden: int) -> Whitened:
+            given, outputs = start and getattr(start, name), 3 if has_long_streaks(rules) else 2
+            widths = [*(given.widths[1:-1] if given else hidden), outputs]
+            module = Whitened(features_for(name, rules), widths, samples[name])
+            if given:
+                module.take(given)
+            return module
+
+        self.risk = network("risk", settings.first_width, settings.second_width)
+        self.sieve = network("sieve", settings.sieve_width)
+        self.scout = network("scout", settings.scout_width)
+        self.dealer = nn.Linear(linear_layers(self.risk.layers)[0].out_features, len(rules.pieces))
         nn.init.zeros_(self.dealer.weight)
         nn.init.zeros_(self.dealer.bias)
         self.register_buffer(
             "log_chances", torch.tensor(rules.weights, dtype=torch.float32).log().log_softmax(0)
         )
 
-    def imitate(self, sample: NDArray[np.float32], ratings: NDArray[np.float32]) -> None:
-        """Start both networks off ranking boards as the actor does; random ones would play badly."""
-        features = torch.from_numpy(sample)
+    def imitate(self, samples: Samples, ratings: NDArray[np.float32]) -> None:
+        """Start the risk network and the sieve off ranking as the actor does; random ones play badly."""
+        inputs = [
+            (self.risk, torch.from_numpy(samples["risk"])),
+            (self.sieve, torch.from_numpy(samples["sieve"])),
+        ]
         wanted = torch.tensor(_FIRST_GUESS + (ratings - ratings.mean()) / (ratings.std() + 1e-6))
         adam = torch.optim.Adam(
             [*self.risk.parameters(), *self.sieve.parameters()], 0.003, weight_decay=0.001
         )
-        for rows in torch.randint(len(sample), (_IMITATION_STEPS, _IMITATION_BATCH)):
-            guesses = torch.stack([self.risk(features[rows]), self.sieve(features[rows])])
+        for rows in torch.randint(len(wanted), (_IMITATION_STEPS, _IMITATION_BATCH)):
+            guesses = torch.stack([network(features[rows])[:, RISK] for network, features in inputs])
             adam.zero_grad()
             (guesses - wanted[rows]).square().mean().backward()  # type: ignore[no-untyped-call]
             adam.step()
@@ -112,3 +131,7 @@ class RiskModel(nn.Module):
     def harmful_pieces(self, hidden: Tensor) -> Tensor:
         """For each piece, the logarithm of its share in the risk of a board with this first hidden layer."""
         return torch.log_softmax(self.log_chances + self.dealer(hidden.detach()), -1)
+
+
+def _rounded(array: NDArray[np.float32]) -> NDArray[np.float32]:
+    return array.clip(-_LARGEST_WEIGHT, _LARGEST_WEIGHT).astype(np.float16).astype(np.float32)

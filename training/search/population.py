@@ -5,29 +5,37 @@ boards are copied and safe ones thinned out, and each carries a weight that undo
 still follows the hint's real games, which gives its death rate and the spread of its risks at little cost.
 """
 
+import math
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
+from blockenv.agents.search.features.block import STATE
+from blockenv.compiler.bitboard import to_words
 from blockenv.engine.records import Records
+from blockenv.rules import Rules
 from blockenv.training.runs.search_settings import SearchSettings
-from blockenv.training.search.boards import Boards
+from blockenv.training.search.dealing import planned_states
 
 _CALM_SHARES = (0.8, 0.97)
 """The shares of trays in real play that stay below each alarm."""
+_NEW_GAMES_SHARE, _NEW_GAMES_WEIGHT = 1 / 128, 1 / 500
+"""Long games never see a first board, so some games start in every round."""
 
 
 class Population(NamedTuple):
-    """Boards that await a tray, and their weights, which sum to 1. Rival boards weigh nothing."""
+    """`STATE` records that await a tray, and their weights, which sum to 1. Rival boards weigh nothing."""
 
-    boards: Boards
+    states: Records
     weights: NDArray[np.float64]
 
     @classmethod
-    def of_empty_boards(cls, count: int) -> "Population":
+    def of_new_games(cls, rules: Rules, count: int) -> "Population":
         """The start of `count` games."""
-        return cls(np.zeros((count, 2), np.uint64), np.full(count, 1 / count))
+        states = np.zeros(count, STATE)
+        states["board"] = to_words(rules.start_bits)
+        return cls(states, np.full(count, 1 / count))
 
 
 class Generation(NamedTuple):
@@ -39,38 +47,46 @@ class Generation(NamedTuple):
         likelihood: the share of real play that each tray stands for.
     """
 
+    rules: Rules
     best: Records
     rivals: Records
     likelihood: NDArray[np.float64]
 
     @property
-    def death_rate(self) -> float:
-        """The chance that a tray of real play is lost."""
-        return float(self.likelihood[self.best["length"] == 0].sum() / self.likelihood.sum())
+    def points_per_tray(self) -> float:
+        """What a tray of real play scores, if it is placed whole. Each piece pays at least a point."""
+        alive = self._alive()
+        return (
+            float(np.average(self.best["points"][alive], weights=self.likelihood[alive]))
+            if alive.any()
+            else 3
+        )
 
     def alarms(self) -> tuple[float, float]:
-        """The ratings above which the search should widen, once and again."""
+        """The logarithms of the risks above which the search should widen, once and again."""
         alive = self._alive()
         if not alive.any():
             return 0.0, 0.0
-        ratings, weights = self.best["rating"][alive], self.likelihood[alive]
-        wide, wider = np.quantile(ratings, _CALM_SHARES, weights=weights, method="inverted_cdf")
+        risks, weights = self.best["risk"][alive], self.likelihood[alive]
+        wide, wider = np.quantile(risks, _CALM_SHARES, weights=weights, method="inverted_cdf")
         return float(wide), float(wider)
 
     def next_population(
-        self, settings: SearchSettings, danger_bias: float, rng: np.random.Generator
+        self, count: int, rival_share: float, dangers: NDArray[Any], rng: np.random.Generator
     ) -> Population:
-        """Resample the plans' boards, leaning toward those with a high rating by `danger_bias`."""
-        alive = self._alive()
+        """Resample the best plans' boards, in proportion to their likelihoods times `dangers`."""
+        alive, new = self._alive(), Population.of_new_games(self.rules, math.ceil(count * _NEW_GAMES_SHARE))
         if not alive.any():
-            return Population.of_empty_boards(settings.boards)
-        rivals = self.rivals["board"][self.rivals["length"] > 0]
-        rivals = rng.permutation(rivals)[: int(settings.boards * settings.rival_share)]
-        plans = self.best[alive]
-        lean = np.exp(danger_bias * np.clip(plans["rating"].astype(np.float64), -30, 0))
-        chosen = _spread_sample(self.likelihood[alive] * lean, settings.boards - len(rivals), rng)
-        weights = np.concatenate([1 / lean[chosen], np.zeros(len(rivals))])
-        return Population(np.concatenate([plans["board"][chosen], rivals]), weights / weights.sum())
+            return Population.of_new_games(self.rules, count)
+        rivals = rng.permutation(self.rivals[self.rivals["length"] > 0])[: int(count * rival_share)]
+        lean = dangers[alive].astype(np.float64)
+        chosen = _spread_sample(self.likelihood[alive] * lean, count - len(rivals) - len(new.states), rng)
+        weights = (1 - _NEW_GAMES_WEIGHT) / lean[chosen] / (1 / lean[chosen]).sum()
+        ends = planned_states(self.rules, np.concatenate([self.best[alive][chosen], rivals]))
+        return Population(
+            np.concatenate([ends, new.states]),
+            np.concatenate([weights, np.zeros(len(rivals)), new.weights * _NEW_GAMES_WEIGHT]),
+        )
 
     def _alive(self) -> Any:
         return (self.best["length"] > 0) & (self.likelihood > 0)

@@ -11,6 +11,7 @@ from blockenv.compiler.bitboard import (
     first_cell,
     high_word,
     join_words,
+    load,
     load_boards,
     low_word,
     store_boards,
@@ -23,25 +24,34 @@ from blockenv.engine.records import PIECE, Record, Records
 from blockenv.piece import LARGEST
 
 MOST_INPUTS = 384
-"""No layer of a network is wider, the features included."""
+"""No layer of a network is wider, the inputs included."""
+MOST_FEATURES = 1024
+MOST_OUTPUTS = 4
+
+STATE = np.dtype([("board", np.uint64, 2), ("streak", np.int32), ("grace", np.int32)])
+"""A position without its tray."""
 
 BLOCK = np.dtype(
     [
         ("low", np.uint64, LANES),  # the boards' words
         ("high", np.uint64, LANES),
         ("streak", np.float32, LANES),
+        ("grace", np.float32, LANES),
         ("points", np.float32, LANES),
         ("rating", np.float32, LANES),
-        ("short_low", np.uint64, 2 * LARGEST * LANES),  # the rows, then the columns, that lack 1 to 5 cells
-        ("short_high", np.uint64, 2 * LARGEST * LANES),
-        ("features", np.float32, MOST_INPUTS * LANES),  # feature by feature, each for every lane
-        ("hidden", np.float32, MOST_INPUTS * LANES),
+        # The rows, then the columns, that lack 1 to 5 cells: on these boards, then on those looked ahead to.
+        ("short_low", np.uint64, 4 * LARGEST * LANES),
+        ("short_high", np.uint64, 4 * LARGEST * LANES),
+        ("features", np.float32, MOST_FEATURES * LANES),  # feature by feature, each for every lane
+        ("inputs", np.float32, MOST_INPUTS * LANES),  # those that one network reads
+        ("hidden", np.float32, (2, MOST_INPUTS * LANES)),
+        ("outputs", np.float32, MOST_OUTPUTS * LANES),
         ("tray", PIECE, 3),  # the same in every lane
         ("left", np.int64),  # a bit for each slot that still holds its piece
-        ("wanted", np.int64, 7),  # item 0 is the `View` to write; the rest fill up the cache line
+        ("wanted", np.int64),  # a bit for each group of features to write
+        ("padding", np.int64, 6),  # fills up the cache line
     ]
 )
-
 
 _local = threading.local()
 
@@ -56,10 +66,10 @@ def thread_record(dtype: np.dtype[np.void]) -> Records:
 
 
 @inline
-def set_lane(block: Record, lane: int, board: Bitboard, streak: int, points: int) -> None:
-    """Put one position in the block."""
+def set_lane(block: Record, lane: int, board: Bitboard, state: Record, points: int) -> None:
+    """Put a board in the block, with the streak and grace of `state`."""
     block.low[lane], block.high[lane] = low_word(board), high_word(board)
-    block.streak[lane], block.points[lane] = streak, points
+    block.streak[lane], block.grace[lane], block.points[lane] = state.streak, state.grace, points
 
 
 @inline
@@ -87,21 +97,41 @@ def boards_of(block: Record) -> Bitboard:
 @inline
 def settle_block(rules: Record, block: Record) -> None:
     """Finish sixteen moves whose cells are filled: clear, and update the streaks and points."""
-    boards, streak, _, _, bonus = settle(rules, boards_of(block), load_floats(block.streak, 0), floats(0), 0)
+    streak, grace = load_floats(block.streak, 0), load_floats(block.grace, 0)
+    boards, streak, grace, _, bonus = settle(rules, boards_of(block), streak, grace, slot_count(block.left))
     store_boards(block.low, block.high, 0, boards)
     store_floats(block.streak, 0, streak)
+    store_floats(block.grace, 0, grace)
     store_floats(block.points, 0, load_floats(block.points, 0) + bonus)
 
 
 @inline
-def fill_block(
-    rules: Record, block: Record, board: Bitboard, streak: int, piece: Record, spots: Bitboard
-) -> None:
+def fill_block(rules: Record, block: Record, state: Record, piece: Record, spots: Bitboard) -> None:
     """Put in the block the afterstates of a piece at the first sixteen of these places."""
     for lane in range(min(count(spots), LANES)):
-        set_lane(block, lane, board | footprint(piece, first_cell(spots)), streak, piece.cells)
+        set_lane(block, lane, load(state.board) | footprint(piece, first_cell(spots)), state, piece.cells)
         spots = without_first(spots)
     settle_block(rules, block)
+
+
+@inline
+def copy_inputs(block: Record, lane: int, row: Any) -> None:
+    """Copy out the features that were last described, for one lane."""
+    for index in range(len(row)):
+        row[index] = block.inputs[index * LANES + lane]
+
+
+@inline
+def slot_count(slots: int) -> int:
+    """How many of the three bits are set."""
+    return (slots & 1) + (slots >> 1 & 1) + (slots >> 2)
+
+
+@inline
+def put_zeros(block: Record, index: int, length: int) -> None:
+    """Make features ready for `add`."""
+    for each in range(index, index + length):
+        store_floats(block.features, each * LANES, floats(0))
 
 
 @inline
@@ -114,9 +144,15 @@ def put(block: Record, index: int, values: Any) -> int:
 
 
 @inline
+def feature(block: Record, index: int) -> Floats:
+    """A feature that is already written."""
+    return load_floats(block.features, index * LANES)
+
+
+@inline
 def add(block: Record, index: int, value: Floats) -> None:
     """Add to a feature that is already written."""
-    store_floats(block.features, index * LANES, load_floats(block.features, index * LANES) + value)
+    store_floats(block.features, index * LANES, feature(block, index) + value)
 
 
 @inline

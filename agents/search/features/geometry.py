@@ -9,7 +9,6 @@ from blockenv.rules import Rules
 
 ROWS, COLUMNS, BOXES = range(3)
 RINGS = 3
-LARGE_SHAPES = 4
 
 GEOMETRY = np.dtype(
     [
@@ -23,7 +22,6 @@ GEOMETRY = np.dtype(
         ("box_bottoms", np.uint64, 2),
         ("regions", REGIONS, 3),  # by ROWS, COLUMNS and BOXES; all zero for those that do not clear
         ("tiles", np.int64, (3, 2)),  # their heights and widths
-        ("has_boxes", np.int64),
         ("shape_count", np.int64),
         ("largest", np.int64),  # the first piece of shape 0
         ("shape", np.int64, MOST_PIECES),  # each piece's index in `shapes`
@@ -38,11 +36,11 @@ def shapes(rules: Rules) -> list[list[int]]:
     """The bag's ids, grouped into turns and mirror images of one shape. Most cells first, then bag order."""
     groups: dict[tuple[tuple[int, int], ...], list[int]] = {}
     for number, piece in enumerate(rules.pieces):
-        groups.setdefault(_least_way(piece), []).append(number)
+        groups.setdefault(least_way(piece), []).append(number)
     return sorted(groups.values(), key=lambda ids: -len(rules.pieces[ids[0]].cells))
 
 
-def _least_way(piece: Piece) -> tuple[tuple[int, int], ...]:
+def least_way(piece: Piece) -> tuple[tuple[int, int], ...]:
     """The same cells for every turn and mirror image of a piece."""
     ways = [
         [(abs(top - row), abs(left - col)) for row, col in piece.cells]
@@ -75,7 +73,6 @@ def geometry_table(rules: Rules, writer: int) -> Records:
         record["tiles"][role] = rules.tiles[index]
     if "boxes" in rules.clears:
         height, width = record["tiles"][BOXES]
-        record["has_boxes"] = 1
         record["box_rights"] = rectangle(size, every, range(width - 1, size - 1, width))
         record["box_bottoms"] = rectangle(size, range(height - 1, size - 1, height), every)
 

@@ -1,63 +1,87 @@
 """How close the lines are to clearing, and where a piece would finish one."""
 
-from blockenv.agents.search.features.block import add, boards_of, put
+from blockenv.agents.search.features.block import add, boards_of, put_zeros
 from blockenv.agents.search.features.geometry import BOXES, COLUMNS, ROWS
+from blockenv.agents.search.features.group import feature_group
 from blockenv.compiler.bitboard import Bitboard, count, load, load_boards, store_boards
 from blockenv.compiler.decorators import inline, routine
-from blockenv.compiler.floats import LANES, floats
+from blockenv.compiler.floats import LANES
 from blockenv.engine.placing import whole_regions
 from blockenv.engine.records import Record
 from blockenv.piece import LARGEST
 
 _MOST_LACKING = 7
-LINES = {
-    f"lines_lacking_{n}": f"rows and columns with {n} empty, over 4" for n in range(1, _MOST_LACKING + 1)
-}
-BOX_LINES = {f"boxes_lacking_{n}": f"boxes with {n} empty, over 4" for n in range(1, _MOST_LACKING + 1)}
+_LACKING = range(1, _MOST_LACKING + 1)
+
+NOW, AHEAD = range(2)
+"""Short lines are noted for the block's own boards, and apart from those for boards looked ahead to."""
+
+
+@feature_group({f"lines_lacking_{n}": f"rows and columns with {n} empty, over 4" for n in _LACKING})
+def lines(rules: Record, geometry: Record, block: Record, index: int) -> None:
+    put_zeros(block, index, _MOST_LACKING)
+    for kind in range(BOXES):
+        digits = _count_empty(rules, geometry, boards_of(block), kind)
+        _add_lacking(geometry.regions[kind], block, index, digits)
+        _note(geometry.regions[kind], block, _at(NOW, kind, 1), digits)
+
+
+@feature_group({f"boxes_lacking_{n}": f"boxes with {n} empty, over 4" for n in _LACKING})
+def box_lines(rules: Record, geometry: Record, block: Record, index: int) -> None:
+    put_zeros(block, index, _MOST_LACKING)
+    _add_lacking(
+        geometry.regions[BOXES], block, index, _count_empty(rules, geometry, boards_of(block), BOXES)
+    )
 
 
 @routine
-def write_lines(rules: Record, geometry: Record, block: Record, index: int) -> int:
-    """Write `LINES`, then `BOX_LINES` if boxes clear, and note the short lines."""
-    empty = load(rules.whole) & ~boards_of(block)
-    for kind in range(BOXES + geometry.has_boxes):
-        if kind != COLUMNS:  # Rows and columns are counted together.
-            for _ in range(_MOST_LACKING):
-                index = put(block, index, (floats(0),))
-        regions = geometry.regions[kind]
-        digits = count_cells(empty, rules.size, geometry.tiles[kind, 0], geometry.tiles[kind, 1])
-        for lacking in range(1, _MOST_LACKING + 1):
-            corners = load(regions.corners) & with_count(digits, lacking)
-            add(block, index - _MOST_LACKING + lacking - 1, count(corners) * (1 / 4))
-            if kind != BOXES and lacking <= LARGEST:
-                store_boards(
-                    block.short_low, block.short_high, _at(kind, lacking), whole_regions(regions, corners)
-                )
-    return index
+def note_lines_ahead(rules: Record, geometry: Record, block: Record, board: Bitboard) -> None:
+    """Note the short lines of other boards than the block's, as `AHEAD`."""
+    for kind in range(BOXES):
+        _note(geometry.regions[kind], block, _at(AHEAD, kind, 1), _count_empty(rules, geometry, board, kind))
 
 
 @inline
-def finishing_cells(rules: Record, block: Record, piece: Record) -> Bitboard:
+def finishing_cells(rules: Record, block: Record, piece: Record, when: int) -> Bitboard:
     """Where the piece finishes a row or column, if it fits: it brings as many cells as the line lacks."""
     cells = boards_of(block) ^ boards_of(block)
     for offset in range(LARGEST):
         in_row, in_col = piece.row_cells[offset], piece.col_cells[offset]
         if in_row:
-            cells |= short_lines(block, ROWS, in_row) >> offset * rules.size
+            cells |= short_lines(block, when, ROWS, in_row) >> offset * rules.size
         if in_col:
-            cells |= short_lines(block, COLUMNS, in_col) >> offset
+            cells |= short_lines(block, when, COLUMNS, in_col) >> offset
     return cells
 
 
 @inline
-def short_lines(block: Record, kind: int, lacking: int) -> Bitboard:
-    """The cells of the rows, or of the columns, with just so many empty, as `write_lines` noted them."""
-    return load_boards(block.short_low, block.short_high, _at(kind, lacking))
+def short_lines(block: Record, when: int, kind: int, lacking: int) -> Bitboard:
+    """The cells of the rows, or of the columns, with just so many empty, as they were noted."""
+    return load_boards(block.short_low, block.short_high, _at(when, kind, lacking))
 
 
 @inline
-def _at(kind: int, lacking: int) -> int:
-    return (kind * LARGEST + lacking - 1) * LANES
+def _at(when: int, kind: int, lacking: int) -> int:
+    return ((2 * when + kind) * LARGEST + lacking - 1) * LANES
+
+
+@inline
+def _count_empty(rules: Record, geometry: Record, board: Bitboard, kind: int) -> tuple[Bitboard, ...]:
+    empty = load(rules.whole) & ~board
+    return count_cells(empty, rules.size, geometry.tiles[kind, 0], geometry.tiles[kind, 1])
+
+
+@inline
+def _add_lacking(regions: Record, block: Record, index: int, digits: tuple[Bitboard, ...]) -> None:
+    for lacking in range(1, _MOST_LACKING + 1):
+        add(block, index + lacking - 1, count(load(regions.corners) & with_count(digits, lacking)) * (1 / 4))
+
+
+@inline
+def _note(regions: Record, block: Record, start: int, digits: tuple[Bitboard, ...]) -> None:
+    for lacking in range(1, LARGEST + 1):
+        cells = whole_regions(regions, load(regions.corners) & with_count(digits, lacking))
+        store_boards(block.short_low, block.short_high, start + (lacking - 1) * LANES, cells)
 
 
 @inline

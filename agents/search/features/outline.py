@@ -2,12 +2,12 @@
 
 from blockenv.agents.search.features.block import boards_of, put, scarcity
 from blockenv.agents.search.features.geometry import BOXES, COLUMNS, ROWS
+from blockenv.agents.search.features.group import feature_group
 from blockenv.compiler.bitboard import count, load
-from blockenv.compiler.decorators import routine
 from blockenv.engine.placing import full_corners
 from blockenv.engine.records import Record
 
-OUTLINE = {
+_OUTLINE = {
     "filled": "filled cells, over 16",
     "edges": "sides shared by a filled and an empty cell, over 16",
     "on_walls": "sides of filled cells that touch a wall, over 8",
@@ -25,15 +25,14 @@ OUTLINE = {
     "bar_scarcity": "scarcity of empty runs of five along rows, plus the same for columns",
     "empty_lines": "rows and columns with no filled cell, over 4",
 }
-BOX_OUTLINE = {
+_BOX_OUTLINE = {
     "empty_boxes": "boxes with no filled cell, over 4",
     "box_edges": "edges that lie between two boxes, over 8",
 }
 
 
-@routine
-def write_outline(rules: Record, geometry: Record, block: Record) -> int:
-    """Write `OUTLINE`, then `BOX_OUTLINE` if boxes clear. Gives the number of features."""
+@feature_group(_OUTLINE)
+def outline(rules: Record, geometry: Record, block: Record, index: int) -> None:
     size, has_right, whole = rules.size, load(geometry.has_right), load(rules.whole)
     board = boards_of(block)
     empty = whole & ~board
@@ -65,7 +64,7 @@ def write_outline(rules: Record, geometry: Record, block: Record) -> int:
     dead_ends = count(narrow & ~through) * (1 / 2)
     nooks = count(empty & bends & ~through) * (1 / 4)
     corridors = count(narrow & through) * (1 / 4)
-    index = put(block, 0, (filled, edges, on_walls, holes, dead_ends, nooks, corridors))
+    index = put(block, index, (filled, edges, on_walls, holes, dead_ends, nooks, corridors))
 
     juts = count(board & bends) * (1 / 4)
     spikes = count(board & through) * (1 / 4)
@@ -83,12 +82,13 @@ def write_outline(rules: Record, geometry: Record, block: Record) -> int:
     bar_scarcity += scarcity(count(down & down >> size & down << size))
     empty_rows = count(full_corners(geometry.regions[ROWS], empty))
     empty_lines = (empty_rows + count(full_corners(geometry.regions[COLUMNS], empty))) * (1 / 4)
-    index = put(block, index, (short_runs, bar_scarcity, empty_lines))
+    put(block, index, (short_runs, bar_scarcity, empty_lines))
 
-    if geometry.has_boxes:
-        empty_boxes = count(full_corners(geometry.regions[BOXES], empty)) * (1 / 4)
-        box_edges = count(across_edges & load(geometry.box_rights)) + count(
-            down_edges & load(geometry.box_bottoms)
-        )
-        index = put(block, index, (empty_boxes, box_edges * (1 / 8)))
-    return index
+
+@feature_group(_BOX_OUTLINE)
+def box_outline(rules: Record, geometry: Record, block: Record, index: int) -> None:
+    board = boards_of(block)
+    empty_boxes = count(full_corners(geometry.regions[BOXES], load(rules.whole) & ~board))
+    across = count((board ^ board >> 1) & load(geometry.box_rights))
+    down = count((board ^ board >> rules.size) & load(geometry.box_bottoms))
+    put(block, index, (empty_boxes * (1 / 4), (across + down) * (1 / 8)))

@@ -1,10 +1,11 @@
-"""What the lines that are close to clearing promise. Only the risk network reads these."""
+"""What the lines that are close to clearing promise."""
 
 from blockenv.agents.search.features.block import boards_of, put, scarcity
 from blockenv.agents.search.features.geometry import COLUMNS, ROWS
-from blockenv.agents.search.features.lines import count_cells, short_lines, with_count
+from blockenv.agents.search.features.group import feature_group
+from blockenv.agents.search.features.lines import NOW, count_cells, short_lines, with_count
 from blockenv.compiler.bitboard import Bitboard, count, load
-from blockenv.compiler.decorators import inline, routine
+from blockenv.compiler.decorators import inline
 from blockenv.compiler.floats import square_root
 from blockenv.engine.records import Record
 
@@ -23,7 +24,7 @@ _EACH_REACH = {
     "slabs_after": "the same for 3×6 rectangles, both ways",
     "bars_after": "the same for runs of five, both ways",
 }
-PROSPECTS = {
+_PROSPECTS = {
     f"{name}_{lacking}": f"of the rows and columns with 1 to {lacking} empty: {text}"
     for lacking in range(1, _MOST_LACKING + 1)
     for name, text in _EACH_REACH.items()
@@ -33,14 +34,16 @@ PROSPECTS = {
 }
 
 
-@routine
-def write_prospects(rules: Record, geometry: Record, block: Record, index: int) -> int:
-    """Write `PROSPECTS`."""
+@feature_group(_PROSPECTS, uses_lines=True)
+def prospects(rules: Record, geometry: Record, block: Record, index: int) -> None:
     size, whole, has_right = rules.size, load(rules.whole), load(geometry.has_right)
     board = boards_of(block)
     rows = cols = board ^ board
     for lacking in range(1, _MOST_LACKING + 1):
-        rows, cols = rows | short_lines(block, ROWS, lacking), cols | short_lines(block, COLUMNS, lacking)
+        rows, cols = (
+            rows | short_lines(block, NOW, ROWS, lacking),
+            cols | short_lines(block, NOW, COLUMNS, lacking),
+        )
         row_gaps, col_gaps = rows & ~board, cols & ~board
         in_pairs = count(_down(rows, 2, size)) + count(_across(cols, 2, has_right))
         in_threes = count(_down(rows, 3, size)) + count(_across(cols, 3, has_right))
@@ -61,7 +64,6 @@ def write_prospects(rules: Record, geometry: Record, block: Record, index: int) 
     windows, digits = _down(_across(whole, 3, has_right), 3, size), count_cells(board, size, 3, 3)
     for blocking in range(1, _MOST_BLOCKING + 1):
         index = put(block, index, (square_root(count(windows & with_count(digits, blocking))) * (1 / 2),))
-    return index
 
 
 @inline

@@ -39,7 +39,7 @@ export function readCheckpoint(bytes) {
  */
 function assemble(header, data) {
   const about = JSON.parse(header.__metadata__.blockenv);
-  if (about.format !== 1) throw new RangeError(`format ${about.format}`);
+  if (about.format > 2) throw new RangeError(`format ${about.format}`);
   const ends = Object.values(header).map((entry) => entry.data_offsets?.[1] ?? 0);
   if (Math.max(...ends) !== data.length) throw new RangeError("the file is not as long as its header says");
   const geometry = new Geometry(new Rules(about.rules));

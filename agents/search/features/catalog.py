@@ -1,0 +1,146 @@
+"""Every feature that there is, and how a network's inputs are chosen from them by name."""
+
+import functools
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from blockenv.agents.search.features.block import BLOCK, MOST_FEATURES, MOST_INPUTS
+from blockenv.agents.search.features.geometry import GEOMETRY, geometry_table, shapes
+from blockenv.agents.search.features.group import LARGE_SHAPES, Group
+from blockenv.agents.search.features.lines import box_lines, lines
+from blockenv.agents.search.features.lookahead import largest_twice, next_piece, rest_of_tray
+from blockenv.agents.search.features.outline import box_outline, outline
+from blockenv.agents.search.features.prospects import prospects
+from blockenv.agents.search.features.room import shape_room, space
+from blockenv.agents.search.features.tray import bag_room, pair, pieces_left, scoring, streak
+from blockenv.compiler.decorators import inline
+from blockenv.compiler.floats import LANES, load_floats, store_floats
+from blockenv.compiler.linking import call_address, compiled_address
+from blockenv.engine.records import RULES, Record, Records
+from blockenv.formats.checking import shown
+from blockenv.rules import Rules
+
+GROUPS = (
+    outline,
+    box_outline,
+    lines,
+    box_lines,
+    scoring,
+    streak,
+    bag_room,
+    pieces_left,
+    pair,
+    prospects,
+    space,
+    shape_room,
+    rest_of_tray,
+    next_piece,
+    largest_twice,
+)
+"""In the order in which they are written. Files store features by name, so the order may change."""
+
+STARTS = tuple(sum(group.room for group in GROUPS[:number]) for number in range(len(GROUPS)))
+assert STARTS[-1] + GROUPS[-1].room <= MOST_FEATURES
+
+INPUTS = np.dtype(
+    [
+        ("groups", np.int64),  # a bit for each group that must be written
+        ("count", np.int64),
+        ("indexes", np.uint16, MOST_INPUTS),  # for each input, its place in `block.features`
+    ]
+)
+
+
+class Feature(NamedTuple):
+    """Where a feature comes from. `shape` is the rank of the bag's shape that it is about, or else -1."""
+
+    description: str
+    group: Group
+    place: int
+    shape: int
+
+
+@functools.lru_cache(maxsize=32)
+def catalog(rules: Rules) -> dict[str, Feature]:
+    """The features of a game, by name."""
+    pictures, found = [rules.pieces[ids[0]].picture for ids in shapes(rules)], {}
+    for group, start in zip(GROUPS, STARTS, strict=True):
+        for place, (name, text) in enumerate(group.features.items(), start):
+            found[name] = Feature(text, group, place, -1)
+        start += len(group.features)
+        for each, chosen in (group.each_large_shape, pictures[:LARGE_SHAPES]), (group.each_shape, pictures):
+            for shape, picture in enumerate(chosen):
+                for place, (name, text) in enumerate(each.items(), start + shape * len(each)):
+                    found[f"{name} {picture}"] = Feature(text, group, place, shape)
+            start += LARGE_SHAPES * len(each)
+    return found
+
+
+def features_of(rules: Rules, *groups: Group) -> tuple[str, ...]:
+    """The names of these groups' features. Those about boxes are left out where boxes do not clear."""
+    wanted = [group for group in groups if rules.box or group not in (box_outline, box_lines)]
+    return tuple(name for name, feature in catalog(rules).items() if feature.group in wanted)
+
+
+@functools.lru_cache(maxsize=256)
+def inputs_table(rules: Rules, names: tuple[str, ...]) -> Records:
+    """An array of one `INPUTS` record, for `describe`."""
+    known = catalog(rules)
+    if unknown := [name for name in names if name not in known]:
+        raise ValueError(
+            f"this release has no feature {shown(unknown[0])} for {rules.name}; upgrade blockenv"
+        )
+    if not 1 <= len(names) <= MOST_INPUTS:
+        raise ValueError(f"a network reads 1 to {MOST_INPUTS} features, not {len(names)}")
+    groups = [known[name].group for name in names]
+    groups += [lines] * any(group.uses_lines for group in groups)
+    table = np.zeros(1, INPUTS)
+    table["groups"] = sum(1 << number for number, group in enumerate(GROUPS) if group in groups)
+    table["count"] = len(names)
+    table["indexes"][0, : len(names)] = [known[name].place for name in names]
+    return table
+
+
+@functools.lru_cache(maxsize=32)
+def feature_tables(rules: Rules) -> tuple[Records, Records]:
+    """What a kernel needs in order to call `describe`: the tables of the rules and of their geometry."""
+    return rules.table, geometry_table(rules, _writer_address())
+
+
+@inline
+def describe(rules: Record, geometry: Record, block: Record, inputs: Record) -> None:
+    """Write the chosen features of the block's positions into `block.inputs`."""
+    block.wanted = inputs.groups
+    call_address(geometry.writer, rules, geometry, block)
+    for index in range(inputs.count):
+        store_floats(block.inputs, index * LANES, load_floats(block.features, inputs.indexes[index] * LANES))
+
+
+def _writer_of(groups: Sequence[Group]) -> Callable[..., None]:
+    """A function that writes the wanted ones of these first groups. Kernels cannot loop over functions."""
+    if not groups:
+        return inline(lambda rules, geometry, block: None)
+    number = len(groups) - 1
+    write_earlier, write_last, start = _writer_of(groups[:number]), groups[number].write, STARTS[number]
+
+    @inline
+    def write(rules: Record, geometry: Record, block: Record) -> None:
+        write_earlier(rules, geometry, block)
+        if block.wanted >> number & 1:
+            write_last(rules, geometry, block, start)
+
+    return write
+
+
+_write_groups = _writer_of(GROUPS)
+
+
+def _write_features(rules: Record, geometry: Record, block: Record) -> None:
+    _write_groups(rules, geometry, block)
+
+
+@functools.cache
+def _writer_address() -> int:
+    return compiled_address(_write_features, (RULES, GEOMETRY, BLOCK))
