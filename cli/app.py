@@ -3,12 +3,14 @@
 import importlib
 import io
 import os
+import signal
 import sys
 from collections.abc import Sequence
 
 import typer
 
 from blockenv import __version__
+from blockenv.cli.messages import tell
 
 COMMANDS: tuple[str, ...] = (
     # Each is a file in this folder, with a function named `command`.
@@ -24,6 +26,7 @@ COMMANDS: tuple[str, ...] = (
     "export-web",
 )
 BAD_INPUT = 2
+INTERRUPTED = 130
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
@@ -32,9 +35,14 @@ def main(arguments: Sequence[str] | None = None) -> int:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")  # Not every terminal or pipe can encode "×".
     try:
-        status = _application()(arguments or ["--help"], prog_name="blockenv", standalone_mode=False)
+        application = _application()
+        if signal.getsignal(signal.SIGINT) is signal.SIG_DFL:  # As `import blockenv` leaves it for a command.
+            signal.signal(signal.SIGINT, signal.default_int_handler)
+        status = application(arguments or ["--help"], prog_name="blockenv", standalone_mode=False)
         _flush_output()
         return status or 0
+    except KeyboardInterrupt:
+        return INTERRUPTED
     except BrokenPipeError:  # The reader has left, as `head` does.
         return 1
     except typer.TyperException as error:
@@ -44,7 +52,9 @@ def main(arguments: Sequence[str] | None = None) -> int:
         message = f"{error.filename}: {error.strerror}" if error.filename else str(error)
     except ValueError as error:
         message = str(error)
-    print(f"error: {message}", file=sys.stderr)
+    except MemoryError:
+        message = "memory ran out; try a smaller input, or fewer --jobs"
+    tell(f"error: {message}")
     return BAD_INPUT
 
 

@@ -5,7 +5,7 @@ from typing import Annotated, Any
 import typer
 from typer import Option
 
-from blockenv.cli.options import AGENT_NAMES, AsJson, Effort, Reports, Seed
+from blockenv.cli.options import AGENT_NAMES, AsJson, Details, Effort, Reports, Seed
 
 
 def command(
@@ -53,12 +53,14 @@ def command(
     cluster: Annotated[
         str | None, Option(metavar="ADDRESS", help="Play on this Dask scheduler's workers.")
     ] = None,
+    details: Details = False,
     as_json: AsJson = False,
     out: Reports = None,
 ) -> None:
     """Judge agents against par, or measure how long they survive.
 
-    Results are the same for any --jobs and on a cluster. Ctrl-C keeps what has been played.
+    Results are the same for any --jobs and on a cluster. --out is saved as the run goes, and Ctrl-C keeps
+    what has been played.
 
     \b
     Example: blockenv benchmark --game fit --agent classic --agent mine.py:policy --out report.html
@@ -77,5 +79,9 @@ def command(
         raise ValueError("--jobs does not go with --cluster, whose workers decide how many cores are used")
     given: dict[str, Any] = {name: value for name, value in used.items() if value is not None}
     files = out or []
-    kind = ParBenchmark(files, **given) if survival is None else SurvivalBenchmark(files, survival, **given)
+    kind = (
+        ParBenchmark(files, details, **given)
+        if survival is None
+        else SurvivalBenchmark(files, survival, **given)
+    )
     raise typer.Exit(run(kind, agent or [], game or [], effort, seed, jobs, cluster, as_json))

@@ -6,6 +6,7 @@ from typing import Annotated
 import typer
 
 from blockenv.cli.play import Agents, Games, chosen_site
+from blockenv.formats.checking import printable
 
 
 def command(
@@ -25,4 +26,5 @@ def command(
 
     files = chosen_site(game, agent)
     export_site(files, folder)
-    typer.echo(f"Wrote {len(files)} files ({sum(map(len, files.values())) / 1000:.0f} KB) to {folder}")
+    size = sum(map(len, files.values())) / 1000
+    typer.echo(printable(f"Wrote {len(files)} files ({size:.0f} KB) to {folder}"))

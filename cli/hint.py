@@ -41,7 +41,7 @@ def command(
 
     Example: blockenv hint position.txt --effort deep
     """
-    from blockenv.cli.waiting import compile_notice
+    from blockenv.cli.messages import compile_notice
     from blockenv.evaluation.advising import Adviser, answer_stream
 
     if stream and file not in (None, "-"):

@@ -13,6 +13,7 @@ AGENT_NAMES = (
 Effort = Annotated[Literal["quick", "normal", "deep"], Option(help="How widely the hint searches.")]
 Seed = Annotated[int, Option(min=0, metavar="N", help="For agents that draw random numbers.")]
 AsJson = Annotated[bool, Option("--json", help="Print JSON instead of text.")]
+Details = Annotated[bool, Option("--details", help="Print every figure, with its 95% interval.")]
 Reports = Annotated[
     list[Path] | None,
     Option("--out", metavar="FILE", help="Also save a report: .json, .csv or .html. Repeat it for more."),

@@ -1,18 +1,31 @@
 """Printing results as tables."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 from rich import box
 from rich.console import Console
 from rich.table import Table as RichTable
 from rich.text import Text
 
+from blockenv.evaluation import Result
+from blockenv.evaluation.reports import tables, writing
 from blockenv.evaluation.reports.tables import Cell, Section, Table
 
 _UNLIMITED = 10_000
 
 
-def print_sections(sections: Iterable[Section]) -> None:
+def print_results(results: Sequence[Result], *, as_json: bool, details: bool, verdicts: bool = False) -> None:
+    """Print a benchmark: as JSON, in full, or as the short answer with or without the verdicts."""
+    groups = tables.by_game(results)
+    if as_json:
+        print(writing.report_json(results), end="")
+    elif details:
+        print_sections(map(tables.benchmark_section, groups), tables.ON_RANGES)
+    else:
+        print_sections(tables.summary_section(group, verdicts) for group in groups)
+
+
+def print_sections(sections: Iterable[Section], *footnotes: str) -> None:
     """Print each game's tables and notes. Intervals go beside their figures if there is room, else below."""
     console = Console(highlight=False, markup=False, emoji=False)
     if not console.is_terminal:
@@ -23,7 +36,8 @@ def print_sections(sections: Iterable[Section]) -> None:
             wide = _draw(table, " ")
             needed = console.measure(wide, options=console.options.update_width(_UNLIMITED)).maximum
             console.print(wide if needed <= console.width else _draw(table, "\n"), "")
-        console.print(*section.notes, "Ranges are 95% intervals.", sep="\n", end="\n\n")
+        if notes := [*section.notes, *footnotes]:
+            console.print(*notes, sep="\n", end="\n\n")
 
 
 def _draw(table: Table, gap: str) -> RichTable:

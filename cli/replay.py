@@ -20,7 +20,7 @@ def command(
     """
     from blockenv.cli.drawing import show_game
     from blockenv.evaluation import read_record
-    from blockenv.evaluation.reports.writing import check_destination
+    from blockenv.evaluation.reports.saving import check_destination
     from blockenv.evaluation.reviews.scenes import choose_moves
 
     if gif:

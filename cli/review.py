@@ -26,7 +26,7 @@ def command(
 
     Example: blockenv review game.json --top 3
     """
-    from blockenv.cli.waiting import compile_notice
+    from blockenv.cli.messages import compile_notice
     from blockenv.evaluation import read_record, review
     from blockenv.evaluation.progress import progress_bar
 

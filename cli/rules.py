@@ -31,7 +31,7 @@ def command(
         rules = load_rules(game)
         print(describe(rules), flush=True)
         if measure:
-            from blockenv.cli.waiting import compile_notice
+            from blockenv.cli.messages import compile_notice
             from blockenv.evaluation.par import measure_par
 
             with compile_notice():

@@ -45,7 +45,8 @@ def command(
     Example: blockenv train --game fit --out runs/fit --minutes 10
     """
     from blockenv import training
-    from blockenv.cli.waiting import compile_notice
+    from blockenv.cli.messages import compile_notice, tell
+    from blockenv.formats.checking import printable
     from blockenv.training.runs.settings_file import gather_settings
 
     flags = {"steps": steps, "search_rounds": search_rounds, "minutes": minutes, "seed": seed}
@@ -63,7 +64,7 @@ def command(
         raise ValueError("give --game GAME and --out DIR to start a run, or --resume DIR to go on with one")
     try:
         with compile_notice():
-            print(run(device=device, jobs=jobs, cluster=cluster))
+            print(printable(str(run(device=device, jobs=jobs, cluster=cluster))))
     except training.TrainingStopped as stopped:
-        typer.echo(stopped, err=True)
+        tell(str(stopped))
         raise typer.Exit(stopped.exit_status) from None

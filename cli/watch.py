@@ -1,7 +1,5 @@
 """`blockenv watch`."""
 
-import contextlib
-import sys
 from pathlib import Path
 from typing import Annotated
 
@@ -32,20 +30,19 @@ def command(
     Example: blockenv watch --game puzzle --agent classic --board 7 --record game.json
     """
     from blockenv import Game
+    from blockenv.cli.agent_prints import prints_to_stderr
     from blockenv.cli.drawing import show_game
-    from blockenv.cli.waiting import compile_notice
+    from blockenv.cli.messages import compile_notice
     from blockenv.evaluation import AgentError, save_record
     from blockenv.evaluation.lineup import line_up
     from blockenv.evaluation.playing import play_game
-    from blockenv.evaluation.reports.writing import check_destination
+    from blockenv.evaluation.reports.saving import check_destination
     from blockenv.evaluation.reviews.scenes import choose_moves
     from blockenv.game import check_board_number
 
     check_board_number(board)
-    for path, suffix in (gif, ".gif"), (record, ".json"):
-        if path:
-            check_destination(path, [suffix])
-    with contextlib.redirect_stdout(sys.stderr), compile_notice():
+    gif, record = gif and check_destination(gif, [".gif"]), record and check_destination(record, [".json"])
+    with prints_to_stderr(), compile_notice():
         entrant = line_up([agent], [game] if game else [], effort, seed)[0]
         played = Game(entrant.rules or "fit", board)
         try:
@@ -57,4 +54,4 @@ def command(
                 save_record(played, record)
     show_game(played, choose_moves(played, from_move, None), gif, delay)
     if playthrough.illegal:
-        print(f"The agent's next move ended the game: {playthrough.illegal}.")
+        print(f"An illegal move ended the game on {playthrough.illegal}.")

@@ -54,13 +54,30 @@ def evaluate(
     numbers = choose_boards(boards)
     max_moves = check_max_moves(max_moves)
     check_jobs(jobs)
-    entrant, rules = enter(agent, game, effort, seed)
+    entrant = enter(agent, game, effort, seed)
+    count = progress or (lambda _: None)
+    return play_boards(
+        entrant, numbers, max_moves, jobs, executor, seed, lambda tally: count(len(tally.games))
+    )
+
+
+def play_boards(
+    entrant: Entrant,
+    numbers: Sequence[int],
+    max_moves: int,
+    jobs: int | None,
+    executor: Executor | None,
+    seed: int,
+    progress: Callable[["Tally"], object],
+) -> Result:
+    """As `evaluate`, with checked arguments. `progress` is given all that has been played so far."""
+    rules = entrant.require_rules()
     size = _task_size(entrant, len(numbers))
     tasks = (
-        functools.partial(_play_boards, entrant, rules, numbers[start : start + size], max_moves, seed, start)
+        functools.partial(_play_task, entrant, rules, numbers[start : start + size], max_moves, seed, start)
         for start in range(0, len(numbers), size)
     )
-    total = _Tally()
+    total = Tally()
     try:
         entrant.warm_up(rules)
         agents.can_place_whole(Game(rules, numbers[0]).position)  # Compiled here, and not in every worker.
@@ -69,23 +86,27 @@ def evaluate(
                 total.merge(tally)
                 if tally.stopped_by:
                     raise tally.stopped_by
-                if progress:
-                    progress(len(total.games))
+                progress(total)
     except (AgentError, KeyboardInterrupt) as error:
         stop = error if isinstance(error, AgentError) else Interrupted()
-        stop.result = total.result(entrant, rules, max_moves, complete=False)
+        stop.result = total.result(entrant, max_moves, complete=False)
         raise stop from error.__cause__
-    return total.result(entrant, rules, max_moves, complete=True)
+    return total.result(entrant, max_moves, complete=True)
 
 
 @dataclass
-class _Tally:
+class Tally:
+    """What is kept of the games that have ended."""
+
     games: list[GameResult] = field(default_factory=list)
     avoidable_deaths: int = 0
     lost: list[tuple[int, int, Game]] = field(default_factory=list)
+    first_illegal: str | None = None
     stopped_by: BaseException | None = None
 
     def add(self, playthrough: Playthrough) -> None:
+        """Count a game."""
+        self.first_illegal = self.first_illegal or playthrough.illegal
         game = playthrough.game
         result = GameResult(game.board_number, game.score, game.moves, playthrough.end)
         # A tray that was dead as it was dealt left no choice.
@@ -96,12 +117,16 @@ class _Tally:
             del self.lost[WORST_KEPT:]
         self.games.append(result)
 
-    def merge(self, other: "_Tally") -> None:
+    def merge(self, other: "Tally") -> None:
+        """Count the games of a later task."""
+        self.first_illegal = self.first_illegal or other.first_illegal
         self.games += other.games
         self.avoidable_deaths += other.avoidable_deaths
         self.lost = sorted(self.lost + other.lost)[:WORST_KEPT]
 
-    def result(self, entrant: Entrant, rules: Rules, max_moves: int, complete: bool) -> Result:
+    def result(self, entrant: Entrant, max_moves: int, complete: bool) -> Result:
+        """The figures for these games."""
+        rules = entrant.require_rules()
         return Result(
             game=rules.name,
             agent=entrant.name,
@@ -109,6 +134,7 @@ class _Tally:
             max_moves=max_moves,
             games=tuple(self.games),
             avoidable_deaths=self.avoidable_deaths,
+            first_illegal=self.first_illegal,
             worst=tuple(_last_position(game) for _, _, game in self.lost),
             complete=complete,
             rules_hash=rules.fingerprint,
@@ -124,10 +150,10 @@ def _task_size(entrant: Entrant, board_count: int) -> int:
     return 1 if isinstance(entrant.agent, agents.HintAgent) else min(max(board_count // 50, 1), 100)
 
 
-def _play_boards(
+def _play_task(
     entrant: Entrant, rules: Rules, numbers: Sequence[int], max_moves: int, seed: int, task: int
-) -> _Tally:
-    tally = _Tally()
+) -> Tally:
+    tally = Tally()
     try:
         with entrant.ready(rules, seed, task):
             for playthrough in play_games(entrant, (Game(rules, number) for number in numbers), max_moves):

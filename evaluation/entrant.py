@@ -67,6 +67,12 @@ class Entrant:
         vars(other).update(vars(self), rules=_agree(rules, self.rules, self.name))
         return other
 
+    def require_rules(self) -> Rules:
+        """The rules that it is to play."""
+        if self.rules is None:
+            raise ValueError(f"agent {self.name} does not say which game it plays; name one, such as fit")
+        return self.rules
+
     def warm_up(self, rules: Rules) -> None:
         """Compile our agent's code, or read it from the cache, so that neither is timed or done twice."""
         if self.ours and not self._warm:
@@ -101,13 +107,9 @@ class Entrant:
         return state
 
 
-def enter(agent: Any, game: RulesSource | None, effort: str, seed: int) -> tuple[Entrant, Rules]:
-    """The entrant for any agent, and the rules that it is to play."""
-    entrant = agent if isinstance(agent, Entrant) else Entrant(agent, game, effort=effort, seed=seed)
-    rules = _agree(None if game is None else load_rules(game), entrant.rules, entrant.name)
-    if rules is None:
-        raise ValueError(f"agent {entrant.name} does not say which game it plays; name one, such as fit")
-    return entrant, rules
+def enter(agent: Any, game: RulesSource | None, effort: str, seed: int) -> Entrant:
+    """The entrant for any agent. One that is already an entrant keeps its game."""
+    return agent if isinstance(agent, Entrant) else Entrant(agent, game, effort=effort, seed=seed)
 
 
 def _agree(asked: Rules | None, own: object, name: str) -> Rules | None:

@@ -5,6 +5,8 @@ import traceback
 from types import FrameType
 from typing import Any, Self
 
+from blockenv.formats.checking import printable
+
 
 class AgentError(RuntimeError):
     """The agent raised an exception or answered with something that is no move, or its process died.
@@ -41,10 +43,10 @@ def describe_exception(error: BaseException) -> str:
         for frame, line in traceback.walk_tb(error.__traceback__)
         if _is_users(frame)
     ]
-    return f"{text:.400}{places[-1] if places else ''}"
+    return printable(f"{text:.400}{places[-1] if places else ''}")
 
 
 def _is_users(frame: FrameType) -> bool:
     file, package = frame.f_code.co_filename, str(frame.f_globals.get("__name__")).partition(".")[0]
-    libraries = ("blockenv", *sys.stdlib_module_names)
+    libraries = ("blockenv", *sys.stdlib_module_names - {"builtins"})  # A file may run under that name.
     return package not in libraries and "site-packages" not in file and not file.startswith("<")

@@ -1,11 +1,14 @@
 """A benchmark of several agents on several games: who plays what, and what is kept if it stops early."""
 
+import contextlib
 from collections.abc import Callable, Sequence
+from pathlib import Path
 from typing import TypeVar
 
 from blockenv.agents.loading import NAMES
 from blockenv.evaluation.entrant import Entrant
 from blockenv.evaluation.errors import AgentError, Interrupted
+from blockenv.evaluation.reports.tables import has_figures
 from blockenv.evaluation.result import Result
 from blockenv.rules import Rules, load_rules
 
@@ -21,33 +24,38 @@ def line_up(names: Sequence[str], games: Sequence[str], effort: str, seed: int) 
     With no games, an agent that carries its rules decides; otherwise both main games are played. With no
     names it is the hint beside `ppo` and `classic`, or `classic` alone where no trained agent ships.
     """
-    names = list(dict.fromkeys(names))
-    own = (
-        {}
-        if games
-        else {name: Entrant(name, effort=effort, seed=seed) for name in names if name not in NAMES}
-    )
+    names, folder = list(dict.fromkeys(names)), Path.cwd()
+
+    def load(name: str, rules: Rules | None = None) -> Entrant:
+        # An agent that was loaded earlier may have changed the folder, from which names are looked up.
+        with contextlib.nullcontext() if Path.cwd() == folder else contextlib.chdir(folder):
+            return Entrant(name, rules, effort=effort, seed=seed)
+
+    own = {} if games else {name: load(name) for name in names if name not in NAMES}
     chosen = [load_rules(game) for game in games] or [each.rules for each in own.values() if each.rules]
     entrants = []
     for rules in {_task(rules): rules for rules in chosen or map(load_rules, MAIN_GAMES)}.values():
         for name in names or _default_agents(rules):
-            if name not in own or _task(own[name].rules or rules) == _task(rules):
-                entrants.append(
-                    own[name].at(rules) if name in own else Entrant(name, rules, effort=effort, seed=seed)
-                )
+            if name not in own:
+                entrants.append(load(name, rules))
+            elif _task(own[name].rules or rules) == _task(rules):
+                entrants.append(own[name].at(rules))
     return entrants
 
 
 def measure_each(
-    entrants: Sequence[Entrant], measure: Callable[[Entrant], T]
+    entrants: Sequence[Entrant], measure: Callable[[Entrant, Sequence[T]], T]
 ) -> tuple[list[T], AgentError | KeyboardInterrupt | None]:
-    """Each entrant's result, and what stopped the run early, if anything did. Nothing finished is lost."""
+    """Each entrant's result, and what stopped the run early, if anything did. Nothing finished is lost.
+
+    `measure` is also given the results before its own.
+    """
     results: list[T] = []
     try:
         for entrant in entrants:
-            results.append(measure(entrant))
+            results.append(measure(entrant, results))
     except (AgentError, Interrupted) as stop:
-        return [*results, stop.result], stop
+        return [*results, stop.result] if has_figures(stop.result) else results, stop
     except KeyboardInterrupt as stop:
         return results, stop
     return results, None

@@ -17,7 +17,7 @@ class Playthrough:
     """A game in an agent's hands.
 
     Attributes:
-        illegal: what was wrong with the agent's last answer, if it was an illegal move. That ends the game.
+        illegal: the place and the fault of the agent's last answer, if that was illegal. It ends the game.
         dealt: the position when the agent last saw a new tray.
     """
 
@@ -25,8 +25,8 @@ class Playthrough:
 
     def __init__(self, game: Game) -> None:
         self.game = game
-        self.illegal = ""
         self.dealt = game.position
+        self.illegal: str | None = None
 
     @property
     def end(self) -> str:
@@ -43,7 +43,7 @@ class Playthrough:
         try:
             self.game.play(move)
         except IllegalMoveError as error:
-            self.illegal = str(error)
+            self.illegal = f"{self.place}: {error}"
             return False
         except ValueError as error:
             raise AgentError(f"the agent failed on {self.place}: {error}") from None

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 from blockenv import __version__
 from blockenv.evaluation import statistics
 from blockenv.evaluation.statistics import Estimate
+from blockenv.formats.checking import printable
 
 ENDS = ("dead", "cap", "illegal")
 WORST_KEPT = 6
@@ -39,6 +40,7 @@ class Result:
     Attributes:
         par: None if the rules have none; then so is `reached_par`.
         avoidable_deaths: those in which the last tray could have been placed whole.
+        first_illegal: where the first illegal move was made, and what was wrong with it.
         worst: the lost games with the lowest scores.
         complete: False if the run stopped before it had played every board.
         weights_hash: None for an agent without a checkpoint.
@@ -51,6 +53,7 @@ class Result:
     max_moves: int
     games: tuple[GameResult, ...] = field(repr=False)
     avoidable_deaths: int | None = None
+    first_illegal: str | None = None
     worst: tuple[LastPosition, ...] = field(default=(), repr=False)
     complete: bool = True
     rules_hash: str
@@ -141,12 +144,8 @@ def label(agent: str, effort: str | None) -> str:
     return printable(name)
 
 
-def printable(text: str) -> str:
-    """A user's text on one line, with a stand-in for each control character."""
-    return "".join(character if character.isprintable() else "?" for character in text)
-
-
 _PLAIN_KEYS = (
     *("game", "agent", "par", "max_moves", "reached_par", "mean", "median", "moves", "deaths", "capped"),
-    *("illegal", "avoidable_deaths", "complete", "effort", "version", "rules_hash", "weights_hash"),
+    *("illegal", "first_illegal", "avoidable_deaths", "complete", "effort"),
+    *("version", "rules_hash", "weights_hash"),
 )

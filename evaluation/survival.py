@@ -41,6 +41,7 @@ class Survival:
     Attributes:
         first_board, last_board: no game was played on a board outside these.
         illegal: games that an illegal move ended. They are not deaths.
+        first_illegal: where the first of those moves was made, and what was wrong with it.
         cpu_seconds: spent by the threads that played, without compiling or loading.
         stopped_by: "moves", "deaths", "minutes", "interruption" or "error"; None while it goes on.
     """
@@ -52,6 +53,7 @@ class Survival:
     moves: int = 0
     deaths: int = 0
     illegal: int = 0
+    first_illegal: str | None = None
     points: int = 0
     cpu_seconds: float = dataclasses.field(default=0.0, compare=False)
     stopped_by: str | None = None
@@ -105,7 +107,8 @@ def measure_survival(
     """
     _check(moves, first_board, deaths, minutes)
     check_jobs(jobs)
-    entrant, rules = enter(agent, game, effort, seed)
+    entrant = enter(agent, game, effort, seed)
+    rules = entrant.require_rules()
     count = Survival(
         game=rules.name,
         agent=entrant.name,
@@ -142,6 +145,7 @@ def measure_survival(
 
 class _Slice(NamedTuple):
     game: Game
+    first_illegal: str | None
     moves: int
     deaths: int
     illegal: int
@@ -156,6 +160,7 @@ def _play_slice(entrant: Entrant, game: Game, length: int, seed: int, task: int)
 
 def _play_moves(entrant: Entrant, game: Game, length: int) -> _Slice:
     moves = deaths = illegal = points = 0
+    first_illegal = None
     started = time.thread_time()
     # An illegal move uses up a turn, or an agent that knew no other would never finish.
     while moves + illegal < length:
@@ -165,13 +170,15 @@ def _play_moves(entrant: Entrant, game: Game, length: int) -> _Slice:
         points += game.score - score
         deaths += game.over
         illegal += bool(playthrough.illegal)
+        first_illegal = first_illegal or playthrough.illegal
         if playthrough.end != "cap":
             game = Game(game.rules, game.board_number + SEATS)
-    return _Slice(game, moves, deaths, illegal, points, time.thread_time() - started)
+    return _Slice(game, first_illegal, moves, deaths, illegal, points, time.thread_time() - started)
 
 
 def _add(count: Survival, played: _Slice) -> Survival:
-    sums = {key: getattr(count, key) + getattr(played, key) for key in _Slice._fields[1:]}
+    sums = {key: getattr(count, key) + getattr(played, key) for key in _Slice._fields[2:]}
+    sums["first_illegal"] = count.first_illegal or played.first_illegal
     return dataclasses.replace(count, last_board=max(count.last_board, played.game.board_number), **sums)
 
 

@@ -1,6 +1,8 @@
 """Finding a user's own agent by name: `module:callable`, `file.py:callable` or `sb3:model.zip`."""
 
 import importlib
+import importlib.machinery
+import itertools
 import re
 import sys
 from pathlib import Path
@@ -52,12 +54,34 @@ def _allow_imports_from(folder: Path) -> None:
 
 
 def _run_file(path: Path) -> ModuleType:
-    # Brackets keep a file called random.py, say, from replacing the real module.
-    name = f"<{path.stem}>"
-    module = sys.modules[name] = ModuleType(name)
+    """Run a file afresh, under a name that the user's scripts can import: numba's cache records it."""
+    name = _import_name(path)
+    module = ModuleType(name or "builtins")
     module.__file__ = str(path)
-    exec(compile(path.read_bytes(), path, "exec"), vars(module))
+    sys.modules[f"<{path.stem}>"] = module  # What release 0.1.0 stored for an agent has this name in it.
+    if name:
+        sys.modules.setdefault(name, module)
+    try:
+        exec(compile(path.read_bytes(), path, "exec"), vars(module))
+    except BaseException:
+        if name and sys.modules.get(name) is module:
+            del sys.modules[name]
+        raise
     return module
+
+
+def _import_name(path: Path) -> str | None:
+    """What `import` calls a file; None if that name finds something else, as with a file called random.py."""
+    packages = list(itertools.takewhile(lambda folder: (folder / "__init__.py").is_file(), path.parents))
+    parts = [*(folder.name for folder in reversed(packages)), path.stem]
+    if any("." in part or part == "__main__" for part in parts):
+        return None
+    found = importlib.machinery.PathFinder.find_spec(parts[0])
+    top = packages[-1] / "__init__.py" if packages else path
+    is_ours = (
+        parts[0] not in sys.stdlib_module_names and found and found.origin and top.samefile(found.origin)
+    )
+    return ".".join(parts) if is_ours else None
 
 
 def _load_sb3(path: Path, rules: Rules | None) -> Any:

@@ -101,7 +101,8 @@ def _pool(jobs: int, waiting: Collection[object]) -> Iterator[Executor]:
 
 def _become_worker() -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C reaches the whole group; the parent acts on it.
-    sys.stdout = sys.stderr  # An agent's prints stay out of the results.
+    os.dup2(2, 1)  # An agent's prints stay out of the results.
+    sys.stdout = sys.stderr
 
 
 @contextlib.contextmanager

@@ -2,12 +2,20 @@
 
 import difflib
 import operator
+import re
 import reprlib
 from collections.abc import Iterable, Sequence
 from typing import Any
 
 _BRIEF = reprlib.Repr()
 _BRIEF.maxlevel, _BRIEF.maxstring, _BRIEF.maxother = 2, 60, 60
+# Control characters, line breaks, overrides of the writing direction, and what is no character at all.
+_UNPRINTABLE = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
+
+
+def printable(text: str) -> str:
+    """A user's text on one line, with a stand-in for each character that could steer a terminal."""
+    return _UNPRINTABLE.sub("?", text)
 
 
 def shown(value: object) -> str:

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from blockenv.engine.records import HIGHEST_TOTAL_WEIGHT, MOST_PIECES
-from blockenv.formats.checking import shown, whole_number
+from blockenv.formats.checking import printable, shown, whole_number
 from blockenv.formats.dealing_keys import checked_redeal_until, checked_start
 from blockenv.formats.scoring_keys import HIGHEST_LINE_BONUS, checked_scoring, most_lines
 from blockenv.piece import Piece
@@ -61,7 +61,7 @@ def tiles_of(size: int, clears: tuple[str, ...], box: tuple[int, int] | None) ->
 def _checked_name(key: str, name: object) -> str:
     if isinstance(name, str) and name.strip() and len(name) <= LONGEST_NAME:
         name = " ".join(name.split())
-        if name.replace("\u200d", "").isprintable():  # Emoji are joined by U+200D.
+        if name == printable(name):
             return name
     raise ValueError(f"{key} must be text of 1 to {LONGEST_NAME} printable characters, not {shown(name)}")
 

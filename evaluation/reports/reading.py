@@ -16,6 +16,8 @@ from blockenv.rules import PRESETS, load_rules
 
 LARGEST_REPORT = 64 * 2**20
 
+_SHORTEST_GAME = len('{"board_number":1,"score":0,"moves":0,"end":"cap"},')
+_MOST_GAMES = LARGEST_REPORT // _SHORTEST_GAME
 _EMBEDDED = re.compile(r'<script type="application/json" id="report">([^<]*)</script>')
 _LARGEST_NUMBER = 2**53 - 1
 
@@ -28,6 +30,9 @@ def read_report(path: str | os.PathLike[str]) -> list[Result]:
             text = page[1]
         elif not text.lstrip().startswith(("{", "[")):
             raise ValueError("it is no JSON or HTML report; write one with `benchmark --out FILE.json`")
+        # Parsed, a value of two characters takes thirty times as many bytes.
+        if text.count("[") + text.count("{") > _MOST_GAMES or text.count(",") > 4 * _MOST_GAMES:
+            raise ValueError("it holds more values than any report; check that it is the right file")
         report = _object(parse_json(text, what="report"), "the report")
         check_format(report, FORMAT, "report")
         if "survival" in report:
@@ -74,7 +79,11 @@ def _result(data: Mapping[str, Any]) -> Result:
     if len({each.board_number for each in games}) < len(games):
         raise ValueError("a result has two games on one board")
     known_rules = game in PRESETS and data.get("rules_hash") is None
-    sources = {key: _text(data, key) for key in ("weights_hash", "effort") if data.get(key) is not None}
+    texts = {
+        key: _text(data, key)
+        for key in ("weights_hash", "effort", "first_illegal")
+        if data.get(key) is not None
+    }
     par, avoidable = (
         None if data.get(key) is None else _number(data, key) for key in ("par", "avoidable_deaths")
     )
@@ -86,11 +95,12 @@ def _result(data: Mapping[str, Any]) -> Result:
         max_moves=_number(data, "max_moves"),
         games=games,
         avoidable_deaths=avoidable,
+        first_illegal=texts.get("first_illegal"),
         worst=tuple(_last_position(_object(each, "a worst game")) for each in worst[:WORST_KEPT]),
         complete=data.get("complete") is not False,
         rules_hash=load_rules(game).fingerprint if known_rules else _text(data, "rules_hash"),
-        weights_hash=sources.get("weights_hash"),
-        effort=sources.get("effort"),
+        weights_hash=texts.get("weights_hash"),
+        effort=texts.get("effort"),
         version=_text(data, "version") if "version" in data else "unknown",
     )
 

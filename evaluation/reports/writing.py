@@ -9,9 +9,11 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from blockenv.evaluation.comparison import against_the_first
+from blockenv.evaluation.reports.saving import check_destination
 from blockenv.evaluation.reports.tables import by_game
-from blockenv.evaluation.result import GameResult, Result, printable
+from blockenv.evaluation.result import GameResult, Result
 from blockenv.evaluation.survival import Survival
+from blockenv.formats.checking import printable
 from blockenv.formats.files import write_atomically
 
 FORMAT = 1
@@ -35,8 +37,12 @@ def survival_json(counts: Sequence[Survival]) -> str:
 
 def write_report(results: Sequence[Result], path: str | os.PathLike[str]) -> None:
     """Save results, in the form that the file's suffix names: .json, .csv or .html."""
-    suffix = check_destination(path, SUFFIXES)
-    results = [result for result in results if result.games]
+    save_report(results, check_destination(path, SUFFIXES))
+
+
+def save_report(results: Sequence[Result], path: Path) -> None:
+    """As `write_report`, for a destination that has been checked."""
+    results, suffix = [result for result in results if result.games], path.suffix.lower()
     if suffix == ".html":
         from blockenv.evaluation.reports.page import report_page
 
@@ -45,14 +51,9 @@ def write_report(results: Sequence[Result], path: str | os.PathLike[str]) -> Non
         write_atomically(path, _report_csv(results) if suffix == ".csv" else report_json(results))
 
 
-def check_destination(path: str | os.PathLike[str], suffixes: Sequence[str]) -> str:
-    """A file's suffix. Asked before a long run, this finds out that its result could not be saved."""
-    path = Path(path)
-    if path.suffix.lower() not in suffixes:
-        raise ValueError(f"cannot write {path}: its name must end in {' or '.join(suffixes)}")
-    if path.is_dir() or not (path.parent.is_dir() and os.access(path.parent, os.W_OK)):
-        raise ValueError(f"cannot write {path}: name a file in a folder that exists and can be written to")
-    return path.suffix.lower()
+def save_survival(counts: Sequence[Survival], path: Path) -> None:
+    """Save measurements of survival as JSON."""
+    write_atomically(path, survival_json(counts))
 
 
 def _report_csv(results: Sequence[Result]) -> str:

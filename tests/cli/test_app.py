@@ -1,8 +1,10 @@
 """What every command shares: help, exit statuses, and where errors go."""
 
 import os
+import signal
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 
@@ -40,6 +42,38 @@ def test_a_mistake_gets_two_lines_at_most_and_status_2(arguments, cause, capsys)
     assert main(arguments) == 2
     output = capsys.readouterr()
     assert output.out == "" and output.err.count("\n") <= 2 and cause in output.err
+
+
+def test_no_escape_character_reaches_the_terminal_from_a_name_or_an_exception(tmp_path, capsys):
+    (tmp_path / "rude.py").write_text("def policy(_):\n    raise ValueError('\\x1b[2J\\x9b\\u202e')")
+    for arguments in (
+        ["hint", "\x1b[2J.txt"],
+        ["benchmark", "--out", "\x1b[2J.pdf"],
+        ["benchmark", "--\x1b[2J"],
+        ["watch", "--agent", f"{tmp_path / 'rude.py'}:policy"],
+        ["export-web", str(tmp_path / "\x1b[2J")],
+    ):
+        main(arguments)
+        printed = "".join(capsys.readouterr())
+        assert "[2J" in printed and printed.replace("\n", "").isprintable()
+
+
+def test_a_file_name_may_hold_a_zero_width_non_joiner_as_persian_does(tmp_path, capsys):
+    (path := tmp_path / "بازی\u200cمن.toml").write_text('size = 6\npieces = ["##/##", "###"]')
+    assert (
+        main(["benchmark", "--game", str(path), "--agent", "greedy", "--boards", "1", "--max-moves", "3"])
+        == 0
+    )
+    assert path.stem in capsys.readouterr().out
+
+
+@pytest.mark.parametrize(
+    "command", [[Path(sys.executable).with_name("blockenv")], [sys.executable, "-m", "blockenv.cli"]]
+)
+def test_ctrl_c_while_the_command_is_still_importing_prints_no_traceback(command, tmp_path):
+    (tmp_path / "gymnasium.py").write_text("import signal\nsignal.raise_signal(signal.SIGINT)")
+    done = subprocess.run(command, capture_output=True, env=os.environ | {"PYTHONPATH": str(tmp_path)})
+    assert (done.returncode, done.stderr) == (-signal.SIGINT, b"")
 
 
 def run(**how):

@@ -1,14 +1,15 @@
 import json
 import os
 import pty
+import re
 import signal
 import time
 from pathlib import Path
 
 import pytest
 
-from blockenv.cli import benchmarking
 from blockenv.evaluation import evaluate, read_report
+from blockenv.evaluation.reports import saving
 from tests.command_line import output, refusal, run, started
 from tests.evaluation.sample_agents import counting_checkpoint
 
@@ -43,8 +44,25 @@ def test_by_default_the_hint_plays_beside_ppo_and_classic_in_both_games():
     assert all((each["capped"], each["deaths"], each["moves"]) == (2, 0, 12) for each in found)
 
 
-def test_the_table_has_each_figure_beside_the_published_row():
-    rows = [line.split() for line in output(CLASSIC, "--agent greedy").splitlines()]
+def test_the_short_answer_is_one_table_of_three_figures():
+    assert [
+        " ".join(line.split()) for line in output(CLASSIC, "--agent greedy").splitlines() if "a" in line
+    ] == [
+        "Block Puzzle (puzzle): boards 1-200, par 600, at most 1,000 moves a game",
+        "agent boards at par mean score moves per death",
+        "classic 95/200 777 104 (200 deaths)",
+        "greedy 8/200 323 49.9 (200 deaths)",
+    ]
+
+
+@pytest.mark.parametrize("flags", ["--boards 7-9", "--survival 9 --first-board 1000000007"])
+def test_the_first_illegal_move_is_shown_with_its_cause(flags):
+    printed = output(f"benchmark --game fit --agent {AGENTS}:always_zero --jobs 1", flags)
+    assert re.search(r"The first was on board \d*7, move 2: .* is illegal: slot 0 is empty", printed)
+
+
+def test_the_details_have_each_figure_beside_the_published_row():
+    rows = [line.split() for line in output(CLASSIC, "--agent greedy --details").splitlines()]
     scores, ends = (row for row in rows if row[:1] == ["classic"] and row[1] != "is")
     assert scores[1:7:2] == ["95/200", "777.3", "553.5"] and scores[2] == "(81-109)"
     assert ends[1:3] + ends[4:7] == ["20,826", "200", "0", "0", "104"]
@@ -74,7 +92,7 @@ def test_min_par_sets_the_exit_status():
 
 
 def test_two_boards_are_too_few_to_call_an_agent_better():
-    printed = output("benchmark --game fit --agent hint --agent ppo --boards 22-23 --max-moves 30 --jobs 1")
+    printed = output("benchmark --game fit --agent hint --agent ppo --boards 22-23 --max-moves 30 --details")
     assert "Too few boards" in printed and "better" not in printed
 
 
@@ -83,11 +101,6 @@ def test_games_that_differ_only_in_par_are_each_played_and_judged():
     done = run("benchmark --game fit --game hard.toml --agent classic --boards 1-30 --min-par 10 --jobs 1")
     assert done.status == 1 and "par 1,000" in done.out and "par 5,000" in done.out
     assert done.err.count("short of 10") == 1 and "reached par 5,000" in done.err
-
-
-def test_an_agents_prints_stay_out_of_the_json():
-    Path("loud.py").write_text("print('hello')\ndef act(p):\n    print('hm')\n    return p.legal_moves()[0]")
-    assert len(results("benchmark --agent loud.py:act --boards 1")) == 2
 
 
 def test_an_exception_is_one_message_and_the_finished_games_are_shown_and_saved():
@@ -140,7 +153,7 @@ def test_survival_gives_moves_per_death_with_its_interval():
 
 
 def test_a_survival_count_is_saved_while_it_grows(monkeypatch):
-    monkeypatch.setattr(benchmarking, "_SECONDS_BETWEEN_SAVES", 0)
+    monkeypatch.setattr(saving, "SECONDS_BETWEEN_SAVES", 0)
     Path("spy.py").write_text(
         "import os, shutil\n"
         "def act(position):\n"

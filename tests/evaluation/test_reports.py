@@ -153,6 +153,13 @@ def test_a_report_over_the_limit_is_refused(tmp_path):
         read_report(tmp_path / "huge.json")
 
 
+@pytest.mark.parametrize("value", ["[]", "1.5"])
+def test_a_report_of_millions_of_tiny_values_is_refused_before_it_is_parsed(tmp_path, value):
+    (tmp_path / "bomb.json").write_text('{"format": 1, "results": [' + f"{value}," * 6_000_000 + "0]}")
+    with pytest.raises(ValueError, match="more values than any report"):
+        read_report(tmp_path / "bomb.json")
+
+
 @settings(max_examples=120)
 @given(report=damaged(SAMPLE))
 def test_a_damaged_report_is_refused_or_can_be_shown_and_saved(tmp_path_factory, report):
