@@ -3,15 +3,19 @@
 import io
 import json
 import sys
+from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, cast
 
 from typer import Argument, Option
 
 from blockenv.cli.options import AsJson, Effort
 from blockenv.position import Position
+from blockenv.rules import Rules
 
 if TYPE_CHECKING:
     from blockenv.agents import Advice
+
+_PICTURES = {".avif", ".bmp", ".gif", ".heic", ".heif", ".jpeg", ".jpg", ".png", ".tif", ".tiff", ".webp"}
 
 
 def command(
@@ -49,7 +53,7 @@ def command(
     if not stream and file is None:
         raise ValueError("give a position's file, - for standard input, or --stream")
     adviser = Adviser(agent, game, effort)
-    position = None if stream else Position.read(file or "-", adviser.rules)
+    position = None if stream else _read(file or "-", adviser.rules)
     with compile_notice():
         if position is None:
             answer_stream(adviser, cast(io.BufferedReader, sys.stdin.buffer), sys.stdout)
@@ -59,6 +63,18 @@ def command(
         print(json.dumps(advice and advice.to_dict()))
     else:
         _print(position, advice)
+
+
+def _read(file: str, rules: Rules | None) -> Position:
+    try:
+        return Position.read(file, rules)
+    except ValueError:
+        if Path(file).suffix.lower() not in _PICTURES:
+            raise
+    raise ValueError(
+        f"{file} is a picture, and screenshots are read in the browser: "
+        "run `blockenv play`, press Set up, and choose it there"
+    )
 
 
 def _print(position: Position, advice: "Advice | None") -> None:

@@ -81,6 +81,12 @@ def test_bad_input_names_the_cause(flags, stdin, cause):
     assert cause in refusal("hint", flags, stdin=stdin)
 
 
+@pytest.mark.parametrize(("name", "size"), [("shot.png", 100), ("IMG_0001.HEIC", 2_000_000)])
+def test_a_screenshot_is_sent_to_the_page(name, size, tmp_path):
+    (tmp_path / name).write_bytes(b"\x89PNG".ljust(size, b"\0"))
+    assert "run `blockenv play`, press Set up" in refusal("hint", tmp_path / name)
+
+
 def test_the_stream_answers_each_line_before_the_next_is_sent():
     with started("hint --stream") as process:
         for number in range(2):
