@@ -1,12 +1,14 @@
 // Proposes boxes that may hold a piece. No one test tells a piece from every background, so several are
 // tried, and `shapes.js` judges what they find.
 
+import { joined } from "./boxes.js";
 import { distance } from "./colours.js";
 import { bestFirst } from "./lists.js";
 
 /**
+ * @import { Box } from "./boxes.js"
  * @import { Colour } from "./colours.js"
- * @import { Box, Picture } from "./picture.js"
+ * @import { Picture } from "./picture.js"
  */
 
 /** In pixels of a picture in which the board is 440 wide. */
@@ -31,10 +33,12 @@ export function findBlobs(picture) {
   const found = [7, 16, 36, 70].map((least) => patches(edges, least, width, -1));
   for (const background of commonestColours(colours)) {
     const contrast = solidContrast(colours, background, width);
-    found.push(...[12, 26, 55, 100].map((least) => patches(contrast, least, width, 2)));
+    found.push(...[12, 24, 38, 60, 100].map((least) => patches(contrast, least, width, 2)));
   }
   const boxes = found.flatMap((parts) => GAPS.flatMap((gap) => joined(parts, gap))).filter(isPieceSized);
-  return [...new Map(boxes.map((box) => [String(Object.values(box)), box])).values()];
+  const roughly = (/** @type {Box} */ { left, top, width: wide, height: high }) =>
+    String([left, top, left + wide, top + high].map((side) => side >> 1));
+  return [...new Map(boxes.map((box) => [roughly(box), box])).values()];
 }
 
 /** @param {Box} box */
@@ -70,7 +74,9 @@ function commonestColours(colours) {
 function solidContrast(colours, [red, green, blue], width) {
   const contrast = new Uint16Array(colours.length / 3);
   for (let at = 0; at < contrast.length; at++) {
-    const [r, g, b] = [colours[3 * at] - red, colours[3 * at + 1] - green, colours[3 * at + 2] - blue];
+    const r = colours[3 * at] - red;
+    const g = colours[3 * at + 1] - green;
+    const b = colours[3 * at + 2] - blue;
     contrast[at] = Math.sqrt(r * r + g * g + b * b);
   }
   const solid = new Uint16Array(contrast.length);
@@ -100,7 +106,7 @@ function patches(values, least, width, margin) {
   };
   const boxes = [];
   for (let first = 0; first < values.length; first++) {
-    if (seen[first] || values[first] < least) continue;
+    if (values[first] < least || seen[first]) continue;
     let [left, right, last] = [width, 0, first];
     for (visit(first); waiting > 0;) {
       const at = stack[--waiting];
@@ -123,43 +129,3 @@ function patches(values, least, width, margin) {
   }
   return boxes.filter(isPieceSized);
 }
-
-/**
- * Boxes merged with those beside them, as a piece's tiles are. One that lies within another stays apart,
- * as a piece does from its slot.
- * @type {(parts: Box[], gap: number) => Box[]}
- */
-function joined(parts, gap) {
-  /** @type {Box[][]} */
-  let groups = [];
-  for (const part of parts) {
-    const near = groups.filter((group) =>
-      group.some((other) => separation(part, other) <= gap && !within(part, other) && !within(other, part)),
-    );
-    groups = [...groups.filter((group) => !near.includes(group)), [part, ...near.flat()]];
-  }
-  return groups.map((group) => {
-    const [left, top] = [Math.min(...group.map((box) => box.left)), Math.min(...group.map((box) => box.top))];
-    const width = Math.max(...group.map((box) => box.left + box.width)) - left;
-    return { left, top, width, height: Math.max(...group.map((box) => box.top + box.height)) - top };
-  });
-}
-
-/**
- * The gap between two boxes, which is negative if they overlap.
- * @type {(a: Box, b: Box) => number}
- */
-export const separation = (a, b) =>
-  Math.max(
-    a.left - b.left - b.width,
-    b.left - a.left - a.width,
-    a.top - b.top - b.height,
-    b.top - a.top - a.height,
-  );
-
-/** @type {(inner: Box, outer: Box) => boolean} */
-export const within = (inner, outer) =>
-  inner.left >= outer.left - 2 &&
-  inner.top >= outer.top - 2 &&
-  inner.left + inner.width <= outer.left + outer.width + 2 &&
-  inner.top + inner.height <= outer.top + outer.height + 2;

@@ -1,7 +1,8 @@
 // Tells a board's filled cells from its empty ones, without knowing which colour is which.
 
 import { distance, usualColour } from "./colours.js";
-import { bestFirst, mean, median, quantile, range } from "./lists.js";
+import { bestFirst, median, quantile, range } from "./lists.js";
+import { judge } from "./judging.js";
 import { Picture } from "./picture.js";
 
 /**
@@ -140,37 +141,4 @@ function emptiness(guess, cells, size, tints) {
     distance(lines, colour) / 150 +
     guess.length / cells.length
   );
-}
-
-/**
- * Judges each cell against the empty ones. Writing, sparks and a hint's marks leave some of a cell bare.
- * @type {(cells: Cell[], empties: Cell[], tints: Colour[]) => { filled: boolean, doubtful: boolean }[]}
- */
-function judge(cells, empties, tints) {
-  const fromEmpty = (/** @type {Colour} */ colour) =>
-    Math.min(...empties.map((empty) => distance(colour, empty.colour)));
-  const measures = cells
-    .filter((cell) => !empties.includes(cell))
-    .map((cell) => {
-      const contrast = fromEmpty(cell.colour);
-      const bare = mean(cell.face.map((colour) => Number(fromEmpty(colour) < 0.3 * contrast)));
-      const margins = cell.rings[0].map((_, spoke) =>
-        cell.rings.slice(1).some((ring) => fromEmpty(ring[spoke]) < 0.5 * contrast),
-      );
-      return { cell, contrast, bare, small: mean(margins.map(Number)) > 0.7 };
-    });
-  const least = Math.max(25, Math.min(45, 0.3 * median(measures.map(({ contrast }) => contrast))));
-  const tilesAreSmall =
-    measures.every(({ small }) => small) &&
-    measures.some(({ cell }) => tints.some((tint) => distance(tint, cell.colour) < 20));
-  return cells.map((cell) => {
-    const measure = measures.find((each) => each.cell === cell);
-    if (!measure) return { filled: false, doubtful: false };
-    const { contrast, bare, small } = measure;
-    const marked = small && !tilesAreSmall;
-    return {
-      filled: contrast > least && !marked && bare < 0.3,
-      doubtful: contrast < 1.4 * least || marked || bare > 0.15,
-    };
-  });
 }

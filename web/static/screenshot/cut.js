@@ -1,17 +1,22 @@
 import { range } from "./lists.js";
 
 /**
+ * @import { Box } from "./boxes.js"
  * @import { Colour } from "./colours.js"
- * @import { Box, Picture } from "./picture.js"
+ * @import { Picture } from "./picture.js"
  */
 
 /** A piece is at most this many cells on a side. */
 export const LARGEST_SIDE = 5;
-/** Where a cell is sampled, along each axis. */
-export const [FACE, WHOLE] = [[0.22, 0.4, 0.6, 0.78], range(8).map((step) => (step + 0.5) / 8)];
+/** Where a cell is sampled, along each axis: away from its sides, and all over. */
+const FACE = [0.22, 0.4, 0.6, 0.78];
+export const WHOLE = range(8).map((step) => (step + 0.5) / 8);
 
 /** A box cut into cells. */
 export class Cut {
+  /** @type {Map<number[], Colour[]>} */
+  #faces = new Map();
+
   /**
    * @param {Picture} picture
    * @param {Box} box
@@ -36,6 +41,13 @@ export class Cut {
       }
     }
     return colours;
+  }
+
+  /** @param {number[]} cell */
+  face(cell) {
+    const face = this.#faces.get(cell) ?? this.samples(cell, FACE);
+    this.#faces.set(cell, face);
+    return face;
   }
 
   /**

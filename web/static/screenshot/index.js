@@ -47,19 +47,13 @@ export function readPixels(pixels, { sizes = SIZES } = {}) {
   if (!sizes.length || !sizes.every((size) => SIZES.includes(size))) {
     throw new TypeError(`sizes must list whole numbers from 5 to 11, not [${sizes}]`);
   }
-  const grids =
-    Math.min(width, height) < 50 ? [] : findGrids(pixels).filter(({ score, size }) => score > 0.25 * size);
+  const grids = Math.min(width, height) < 50 ? [] : findGrids(pixels);
   if (grids.length === 0) {
     throw new RangeError("No board was found in this picture. Use a screenshot that shows the whole board.");
   }
-  const found = grids.find(({ size, score }) => sizes.includes(size) && score > 0.95 * grids[0].score);
-  if (!found) {
-    const square = (/** @type {number} */ size) => `${size}×${size}`;
-    const wanted = new Intl.ListFormat("en", { type: "disjunction" }).format(
-      [...new Set(sizes)].sort((a, b) => a - b).map(square),
-    );
-    throw new RangeError(`The board in this picture looks ${square(grids[0].size)}, not ${wanted}.`);
-  }
+  const found = grids.find(({ size, score }) => sizes.includes(size) && score > grids[0].score - 0.3);
+  if (!found)
+    throw new RangeError(`The board in this picture looks ${square(grids[0].size)}, not ${spelled(sizes)}.`);
   const grid = aligned(pixels, found);
   const cells = sampleCells(pixels, grid);
   const { tray, doubtfulSlots, tints } = readTray(
@@ -69,4 +63,14 @@ export function readPixels(pixels, { sizes = SIZES } = {}) {
   );
   const { board, doubtful } = readCells(cells, grid.size, tints);
   return { size: grid.size, board, tray, doubtful, doubtfulSlots };
+}
+
+/** @param {number} size */
+const square = (size) => `${size}×${size}`;
+
+/** @param {number[]} sizes */
+function spelled(sizes) {
+  const names = SIZES.filter((size) => sizes.includes(size)).map(square);
+  if (names.length === SIZES.length) return `${names[0]} to ${names.at(-1)}`;
+  return new Intl.ListFormat("en", { type: "disjunction" }).format(names);
 }

@@ -1,7 +1,7 @@
 /**
+ * @import { Box } from "./boxes.js"
  * @import { Colour } from "./colours.js"
  * @typedef {{ width: number, height: number, data: ArrayLike<number> }} Pixels rows of RGBA bytes
- * @typedef {{ left: number, top: number, width: number, height: number }} Box
  */
 
 /** A picture kept as a summed-area table, so that any rectangle's mean colour takes four look-ups. */
@@ -41,9 +41,10 @@ export class Picture {
         let r = 0;
         let g = 0;
         let b = 0;
+        const bytes = 4 * (xs[2 * x + 1] - xs[2 * x]);
         for (let row = ys[2 * y]; row < ys[2 * y + 1]; row++) {
-          const end = 4 * (row * columns + xs[2 * x + 1]);
-          for (let at = 4 * (row * columns + xs[2 * x]); at < end; at += 4) {
+          const start = 4 * (row * columns + xs[2 * x]);
+          for (let at = start; at < start + bytes; at += 4) {
             r += data[at];
             g += data[at + 1];
             b += data[at + 2];
@@ -76,7 +77,8 @@ export class Picture {
     const whole = Math.max(1, Math.round(side));
     const left = clamp(Math.round(x - whole / 2), 0, this.width - whole);
     const top = clamp(Math.round(y - whole / 2), 0, this.height - whole);
-    const [wide, high] = [whole * across, whole * down];
+    const wide = whole * across;
+    const high = whole * down;
     const part = (/** @type {number} */ at) =>
       (sums[at + wide + high] - sums[at + wide] - sums[at + high] + sums[at]) / (whole * whole);
     const corner = left * across + top * down;

@@ -1,32 +1,37 @@
-// Finds the tray: up to three pieces of like size, in a line near the board.
+// Looks for the tray below the board, and then on its other sides.
 
-import { findBlobs, separation, within } from "./blobs.js";
+import { findBlobs } from "./blobs.js";
+import { separation, within } from "./boxes.js";
 import { grown } from "./growing.js";
-import { bestFirst, mean, sum } from "./lists.js";
+import { lineupsOf } from "./lineups.js";
+import { bestFirst } from "./lists.js";
 import { Picture, clamp } from "./picture.js";
 import { shapesIn } from "./shapes.js";
 
 /**
+ * @import { Box } from "./boxes.js"
  * @import { Colour } from "./colours.js"
  * @import { Grid } from "./grid.js"
- * @import { Box, Pixels } from "./picture.js"
+ * @import { Candidate, Lineup } from "./lineups.js"
+ * @import { Pixels } from "./picture.js"
  * @import { Shape } from "./shapes.js"
- * @typedef {{ shapes: Shape[], slots: number[], score: number }} Lineup
  */
 
 /** The surroundings are scaled so that the board is this many pixels wide. */
 const SPAN = 440;
-/** Where trays are, in boards from the board's top left corner, and how unusual each place is. */
+const ROW = { upright: false, centre: 0, reach: 0.82 };
+const COLUMN = { ...ROW, upright: true };
+/** Where trays are, in boards from the board's middle, and how unusual each place is. */
 const ZONES = [
-  { left: -0.2, top: 1, right: 1.2, bottom: 1.8, rarity: 0 },
-  { left: 1, top: -0.1, right: 2.4, bottom: 1.1, rarity: 0.6 },
-  { left: -0.9, top: -0.1, right: 0, bottom: 1.1, rarity: 1 },
-  { left: -0.2, top: -0.6, right: 1.2, bottom: 0, rarity: 1.5 },
+  { xs: [-0.9, 0.9], ys: [0.5, 1.3], layouts: [ROW], rarity: 0 },
+  { xs: [0.5, 1.9], ys: [-0.6, 0.6], layouts: [COLUMN, { ...ROW, centre: 1, reach: 0.15 }], rarity: 0.7 },
+  { xs: [-1.4, -0.5], ys: [-0.6, 0.6], layouts: [COLUMN], rarity: 1 },
+  { xs: [-0.7, 0.7], ys: [-1.1, -0.5], layouts: [ROW], rarity: 1.5 },
 ];
-/** The score that a shape needs to be a piece, and the score of a tray that ends the search. */
-const [ENOUGH, CERTAIN] = [0.8, 3];
-/** A reading is doubtful if another comes this close to its score. */
-const CLOSE = 0.3;
+/** A tray with this score ends the search. */
+const CERTAIN = 2.5;
+/** A slot is doubtful if a tray that reads it otherwise comes this close in score. */
+const CLOSE = 0.4;
 
 /**
  * The three slots, those that are doubtful, and the colours of the pieces.
@@ -39,10 +44,10 @@ export function readTray(pixels, grid, palette) {
   /** @type {Lineup[]} */
   const lineups = [{ shapes: [], slots: [], score: 0 }];
   for (const zone of ZONES) {
-    if (lineups.every(({ score }) => score < CERTAIN)) {
-      const found = lineupsOf(shapesAround(pixels, grid, zone, palette), zone);
-      lineups.push(...found.map((each) => ({ ...each, score: each.score - zone.rarity })));
-    }
+    if (lineups.some(({ score }) => score > CERTAIN)) break;
+    const shapes = shapesAround(pixels, grid, zone, palette);
+    const found = zone.layouts.flatMap((layout) => lineupsOf(shapes, layout));
+    lineups.push(...found.map((each) => ({ ...each, score: each.score - zone.rarity })));
   }
   const [best, ...others] = bestFirst(lineups, ({ score }) => score);
   /** @type {(lineup: Lineup) => (string | null)[]} */
@@ -50,111 +55,71 @@ export function readTray(pixels, grid, palette) {
   const tray = trayOf(best);
   const rivals = others.filter(({ score }) => score > best.score - CLOSE).map(trayOf);
   const doubtfulSlots = [0, 1, 2].filter(
-    (slot) => best.shapes.length === 0 || rivals.some((rival) => rival[slot] !== tray[slot]),
+    (slot) => best.score < 1 || rivals.some((rival) => rival[slot] !== tray[slot]),
   );
   return { tray, doubtfulSlots, tints: best.shapes.map(({ colour }) => colour) };
 }
 
 /**
- * The likeliest shapes in a zone, placed from the board's top left corner.
- * @type {(pixels: Pixels, grid: Grid, zone: (typeof ZONES)[0], palette: Colour[]) => Shape[]}
+ * The likeliest shapes in a zone, best first.
+ * @type {(pixels: Pixels, grid: Grid, zone: { xs: number[], ys: number[] }, palette: Colour[]) => Candidate[]}
  */
 function shapesAround(pixels, grid, zone, palette) {
-  const scale = SPAN / grid.width;
-  const [left, right] = [zone.left, zone.right].map((x) =>
-    clamp(grid.left + x * grid.width, 0, pixels.width),
-  );
-  const [top, bottom] = [zone.top, zone.bottom].map((y) =>
-    clamp(grid.top + y * grid.height, 0, pixels.height),
-  );
+  const [middleX, middleY] = [grid.left + grid.width / 2, grid.top + grid.height / 2];
+  const [left, right] = zone.xs.map((x) => clamp(middleX + x * grid.width, 0, pixels.width));
+  const [top, bottom] = zone.ys.map((y) => clamp(middleY + y * grid.height, 0, pixels.height));
   if (Math.min(right - left, bottom - top) < 0.1 * grid.width) return [];
-  const picture = Picture.of(pixels, { left, top, width: right - left, height: bottom - top }, scale);
+  const picture = Picture.of(
+    pixels,
+    { left, top, width: right - left, height: bottom - top },
+    SPAN / grid.width,
+  );
   const cell = SPAN / grid.size;
   const usual = Math.min(0.55 * cell, SPAN / 15);
-  const shapes = findBlobs(picture)
-    .flatMap((box) => shapesIn(picture, box, [0.42 * usual, 1.15 * cell], palette))
-    .filter(({ score }) => score > ENOUGH - CLOSE)
-    .flatMap((shape) => grown(picture, shape))
-    .map((shape) => ({
-      ...shape,
-      left: shape.left + (left - grid.left) * scale,
-      top: shape.top + (top - grid.top) * scale,
-      score:
-        shape.score -
-        ENOUGH +
-        0.25 * Math.log(Math.min(shape.tiles.length, 5)) -
-        1.2 * Math.log(shape.pitch / usual) ** 2,
-    }));
+  const shapesOf = (/** @type {Box[]} */ boxes) =>
+    boxes
+      .flatMap((box) => shapesIn(picture, box, [0.42 * usual, 1.15 * cell], palette))
+      .filter(({ score }) => score > -CLOSE)
+      .flatMap(grown);
+  const first = shapesOf(findBlobs(picture));
+  const outgrown = first.filter((shape) => !within(shape, shape.cut.box));
+  const shapes = [...first, ...shapesOf(outgrown)].map((shape) => ({
+    ...shape,
+    score:
+      shape.score +
+      0.25 * Math.log(Math.min(shape.tiles.length, 5)) -
+      1.2 * Math.log(shape.pitch / usual) ** 2,
+  }));
   /** @type {Shape[]} */
   const kept = [];
-  const ranked = bestFirst(shapes, ({ score }) => score);
-  for (const shape of ranked) {
-    const repeated = kept.some(
-      (other) =>
-        other.piece === shape.piece &&
-        separation(other, shape) < 0 &&
-        Math.abs(other.pitch / shape.pitch - 1) < 0.2,
-    );
-    const part = kept.some(
-      (other) => within(shape, other) && other.width * other.height > 1.7 * shape.width * shape.height,
-    );
-    if (shape.score > -CLOSE && !repeated && !part) kept.push(shape);
+  for (const shape of bestFirst(shapes, ({ score }) => score)) {
+    if (shape.score < -CLOSE || kept.some((better) => covers(better, shape))) continue;
+    if (!shapes.some((whole) => whole.score > shape.score - 0.7 && continues(whole, shape))) kept.push(shape);
   }
-  return kept.slice(0, 24);
+  return kept.slice(0, 24).map((shape) => ({
+    ...shape,
+    left: (left - middleX) / grid.width + shape.left / SPAN,
+    top: (top - middleY) / grid.width + shape.top / SPAN,
+    width: shape.width / SPAN,
+    height: shape.height / SPAN,
+  }));
 }
 
 /**
- * Every way to take one, two or three shapes that lie in a row, or in a column beside the board.
- * @type {(shapes: Shape[], zone: (typeof ZONES)[0]) => Lineup[]}
+ * Whether a shape is another one again, or a small part of it.
+ * @type {(better: Shape, shape: Shape) => boolean}
  */
-function lineupsOf(shapes, zone) {
-  const beside = zone.top < 0 && zone.bottom > 1;
-  return (beside ? [true, false] : [false]).flatMap((upright) => {
-    /** @type {(box: Box, vertical: boolean) => number} In boards. */
-    const middle = (box, vertical) => (vertical ? box.top + box.height / 2 : box.left + box.width / 2) / SPAN;
-    /** @type {(a: Shape, b: Shape) => boolean} */
-    const follows = (a, b) =>
-      middle(b, upright) - middle(a, upright) > 0.17 &&
-      separation(a, b) > 0 &&
-      Math.abs(middle(a, !upright) - middle(b, !upright)) < 0.15;
-    /** @type {(lines: Shape[][]) => Shape[][]} */
-    const longer = (lines) =>
-      lines.flatMap((line) =>
-        shapes.filter((next) => line.every((each) => follows(each, next))).map((next) => [...line, next]),
-      );
-    const ones = longer([[]]);
-    const twos = longer(ones);
-    const centre = beside && !upright ? (zone.left > 0 ? 1.5 : -0.5) : 0.5;
-    return [...ones, ...twos, ...longer(twos)].map((line) => {
-      const along = line.map((shape) => middle(shape, upright) - centre);
-      const across = line.map((shape) => middle(shape, !upright));
-      const { slots, misfit } = slotsAt(along);
-      const remoteness = beside && !upright ? 0.3 : Math.max(0, Math.abs(mean(across) - 0.5) - 0.82);
-      const pitches = line.map(({ pitch }) => Math.log(pitch));
-      const score =
-        sum(line.map((shape) => shape.score)) -
-        5 * misfit -
-        8 * spread(across) -
-        Math.min(0.7, 2.5 * spread(pitches)) -
-        4 * remoteness * (beside && !upright ? 0.3 : line.length);
-      return { shapes: line, slots, score };
-    });
-  });
-}
-
-/** @param {number[]} values */
-const spread = (values) => Math.max(...values) - Math.min(...values);
+const covers = (better, shape) =>
+  (better.piece === shape.piece &&
+    separation(better, shape) < 0 &&
+    Math.abs(better.pitch / shape.pitch - 1) < 0.2) ||
+  (within(shape, better) && better.width * better.height > 1.7 * shape.width * shape.height);
 
 /**
- * The slots of pieces that lie this far from the tray's middle, and how badly they fit.
- * @param {number[]} places in boards, rising
+ * Whether a shape is another with more tiles of the same size.
+ * @type {(whole: Shape, part: Shape) => boolean}
  */
-function slotsAt(places) {
-  const choices = [[0], [1], [2], [0, 1], [0, 2], [1, 2], [0, 1, 2]]
-    .filter((slots) => slots.length === places.length)
-    .map((slots) => ({
-      slots,
-      misfit: sum(slots.map((slot, at) => Math.max(0, Math.abs(places[at] - 0.32 * (slot - 1)) - 0.06))),
-    }));
-  return bestFirst(choices, ({ misfit }) => -misfit)[0];
-}
+const continues = (whole, part) =>
+  whole.tiles.length > part.tiles.length &&
+  Math.abs(whole.pitch / part.pitch - 1) < 0.12 &&
+  within(part, whole, 0.3 * part.pitch);
