@@ -35,7 +35,7 @@ def train(
         game: the rules to train for. With `start`, None stands for that checkpoint's.
         out: a new or empty folder for the run.
         start: a checkpoint to fine-tune, or a game's name for the one that ships for it. Its rules may
-            differ from `game` in weights, scoring and re-deals.
+            differ from `game` in any way.
         device: where the networks learn: "cpu", "cuda" or "cuda:N".
         jobs: the threads that play the search stage's games; by default one for each core.
         cluster: the address of a Dask scheduler, whose workers then play them.

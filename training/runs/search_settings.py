@@ -15,7 +15,7 @@ class SearchSettings:
     """The boards that a round deals trays to."""
     points_share: float = 0.3
     """The share of them that train the goal `points`, and not `safe`. A goal with no share is skipped."""
-    caution: float = 1.0
+    caution: float = 0.5
     """What a death costs the goal `safe`, as a multiple of the points of a whole life."""
     game_moves: int = 1000
     """The length of game for which the goal `points` seeks the highest score."""
@@ -27,21 +27,21 @@ class SearchSettings:
     """What a point counts for, each tray later."""
     danger_bias: float = 0.6
     """Boards are kept for the next round in proportion to their likelihood times their risk to this power."""
-    rival_share: float = 0.125
+    rival_share: float = 0.2
     """The share of a round's boards that come from plans that the search turned down."""
-    plain_share: float = 0.25
+    plain_share: float = 0.35
     """The share of trays that come from the bag as it is. The rest lean toward the pieces that do harm."""
     tweedie_power: float = 1.5
     """2 weighs every board's relative error alike, and 1 weighs it by the board's risk."""
-    memory: int = 600_000
+    memory: int = 1_000_000
     """The most boards whose trays are kept to learn from."""
-    reuse: int = 16
+    reuse: int = 12
     """How often each board is learned from, on average."""
-    batch_size: int = 1024
+    batch_size: int = 512
     """The boards behind one gradient step."""
     learning_rate: float = 0.002
     """Adam's step size at the start. It falls in a straight line to 0."""
-    following: float = 0.3
+    following: float = 0.4
     """The share of the way that the playing networks move toward the learning ones after each round."""
     first_width: int = 128
     """The units of the risk network's first hidden layer. A run from a checkpoint keeps that one's."""

@@ -20,10 +20,10 @@ from blockenv.rules import Rules
 PLANS_KEPT = 16
 _LAST_SWEEP = Budget(EVERY_PLACE, EVERY_PLACE, 48, 32, 32)
 _SWEEPS = {
-    "safe": (Budget(8, 4, 8, 4, 16), Budget(16, 12, 24, 16, 32), _LAST_SWEEP),
-    "points": (Budget(16, 10, 16, 10, 16), Budget(24, 16, 32, 20, 32), _LAST_SWEEP),
+    "safe": (Budget(16, 5, 16, 7, 16), Budget(24, 16, 32, 20, 16), _LAST_SWEEP),
+    "points": (Budget(16, 10, 16, 12, 16), Budget(24, 16, 32, 20, 16), _LAST_SWEEP),
 }
-_EXCESSES = (-math.inf, 1.0, 3.0)
+_EXCESSES = (-math.inf, 1.5, 3.5)
 """Each sweep is spent on the trays whose best plan so far exceeds the board's own log risk by so much."""
 _BOARDS_IN_A_TASK = 256
 
