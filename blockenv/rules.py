@@ -11,7 +11,8 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from blockenv.compiler.bitboard import to_words
-from blockenv.engine.records import Records, cell_bits, rules_table
+from blockenv.engine.packing import rules_table
+from blockenv.engine.records import Records, cell_bits
 from blockenv.formats.bag import read_bag
 from blockenv.formats.checking import known_keys, shown
 from blockenv.formats.inexpressible import refuse_the_inexpressible
@@ -132,7 +133,8 @@ class Rules:
         """These rules as compiled code reads them: an array of one `records.RULES` record."""
         plain = {key: getattr(self, key) for key in (*LIMITS, "streak_multiplies")}
         plain |= {"all_fit": self.redeal_until == "all-fit", "start": to_words(self.start_bits)}
-        return rules_table(plain, self.line_points or (), self.tiles, self.pieces, self.weights)
+        plain["box"] = self.box or 0
+        return rules_table(plain, self.line_points or (), self.clears, self.pieces, self.weights)
 
     @cached_property
     def bag(self) -> Records:

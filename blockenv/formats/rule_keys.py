@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Any
 
-from blockenv.engine.records import HIGHEST_TOTAL_WEIGHT, MOST_PIECES
+from blockenv.engine.records import HIGHEST_TOTAL_WEIGHT, MOST_PIECES, REGION_KINDS
 from blockenv.formats.checking import printable, shown, whole_number
 from blockenv.formats.dealing_keys import checked_redeal_until, checked_start
 from blockenv.formats.scoring_keys import HIGHEST_LINE_BONUS, checked_scoring, most_lines
@@ -11,7 +11,6 @@ from blockenv.piece import Piece
 
 LONGEST_NAME = 80
 
-_REGION_KINDS = ("rows", "columns", "boxes")
 LIMITS = {
     "size": (5, 11),
     "highest_streak": (1, 1_000_000),
@@ -68,7 +67,7 @@ def _checked_name(key: str, name: object) -> str:
 
 def _checked_clears(clears: object) -> tuple[str, ...]:
     if isinstance(clears, list | tuple) and clears:
-        kinds = tuple(kind for kind in _REGION_KINDS if kind in clears)
+        kinds = tuple(kind for kind in REGION_KINDS if kind in clears)
         if len(kinds) == len(clears):
             return kinds
     raise ValueError(

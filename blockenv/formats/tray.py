@@ -7,7 +7,8 @@ import re
 import numpy as np
 from numpy.typing import NDArray
 
-from blockenv.engine.records import PIECE, Records, piece_record
+from blockenv.engine.packing import piece_record
+from blockenv.engine.records import PIECE, Records
 from blockenv.formats.checking import shown, whole_number
 from blockenv.formats.piece_text import matrix_picture, read_picture
 from blockenv.piece import LARGEST, Piece
