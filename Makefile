@@ -2,6 +2,8 @@
 # make test          lint, check types, run every test and try a real install; also needs git, Node.js and Chromium
 # make pytest        only the tests; ARGS=tests/cli picks some
 # make test-oldest   the tests on the lowest version of each library that pyproject.toml allows
+# make core          build the browser's core again, after a change to the search
+# make test-browsers smoke-test the page in Firefox and WebKit
 # make format        rewrite the code in the project's style
 
 # Without cached bytecode, each process that the tests start would spend seconds on parsing torch.
@@ -14,7 +16,7 @@ PIP := "$(BIN)/python" -m pip install --quiet --no-compile --constraint constrai
 FOLDERS := agents checkpoints cli evaluation training web
 STAGE := build/types
 
-.PHONY: benchmark test setup chromium compile lint types pytest test-install test-oldest format clean
+.PHONY: benchmark test setup chromium compile lint types pytest test-install test-oldest test-browsers core format clean
 
 benchmark: $(VENV)/has-base
 	"$(BIN)/blockenv" benchmark $(ARGS)
@@ -37,7 +39,7 @@ $(VENV)/has-dev: $(VENV)/has-base
 	touch $@
 
 node_modules/has-tools: package.json
-	@command -v npm >/dev/null || { echo "The browser game's checks need Node.js 20 or later, with npm."; exit 1; }
+	@command -v npm >/dev/null || { echo "The browser game's checks need Node.js 20.19 or later, with npm."; exit 1; }
 	npm install --no-package-lock --no-audit --no-fund
 	touch $@
 
@@ -71,6 +73,14 @@ test-oldest:
 	sed '/^\[build-system\]/,/^$$/d' pyproject.toml | grep -oE '[a-z0-9-]+(\[[a-z0-9]+\])?>=[0-9.]+' | \
 		sed -E 's/(\[.*\])?>=/==/' >build/oldest.txt
 	$(MAKE) VENV=.venv-oldest PINS="--constraint build/oldest.txt" chromium pytest
+
+test-browsers: $(VENV)/has-dev
+	@.ci/ensure-programs firefox=firefox-esr WebKitWebDriver=webkit2gtk-driver xvfb-run=xvfb xauth=xauth
+	"$(BIN)/python" -m pytest tests/web/other_browsers.py $(ARGS)
+
+core: $(VENV)/has-base
+	@.ci/ensure-programs wasm-ld=lld
+	"$(BIN)/python" -m blockenv.web.core
 
 format: $(VENV)/has-dev node_modules/has-tools
 	"$(BIN)/ruff" check --fix-only --quiet .

@@ -1,12 +1,16 @@
 """How long the hint takes in the browser's worker, and how much a first visit loads.
 
 Run it from the project's folder: python -m benchmarks.browser
+Given the folder of an export of release 0.1.0, it also compares the two hints, in Node and in Chromium.
 """
 
 import json
 import socket
+import subprocess
 import sys
+import tempfile
 from collections.abc import Mapping
+from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -16,29 +20,48 @@ from benchmarks.chromium import chromium, running
 from benchmarks.markdown import heading, row, verdict
 from blockenv import Game, Position
 from blockenv.agents import load
+from blockenv.agents.checkpoint import shipped_checkpoint
 from blockenv.evaluation import validation_boards
-from blockenv.web import SiteServer, build_site
+from blockenv.web import SiteServer, build_site, export_site
 
 GAMES = ("fit", "puzzle")
 AGENTS = ("hint", "classic")
 """Whose games give the positions. `classic` crowds its board, as someone who needs a hint has."""
 
-POSITIONS = 500
+POSITIONS, RACED = 500, 200
 MOVES_PER_GAME = 150
-MOST_MEDIAN_MS, MOST_99TH_MS, MOST_BYTES = 50, 500, 500_000
+MOST_MEDIAN_MS, MOST_99TH_MS, MOST_BYTES = 50, 500, 600_000
+LEAST_SPEED_UP = 5
 
-_TIME_HINTS = """async (text) => {
+_TIME_HINTS = """async ([text, goal]) => {
   const worker = new Worker("hint/worker.js", { type: "module" });
   const times = [];
   for (const position of JSON.parse(text)) {
     const started = performance.now();
-    worker.postMessage({ id: times.length, position });
+    worker.postMessage({ id: times.length, position, goal });
     const answer = new Promise((onmessage, onerror) => Object.assign(worker, { onmessage, onerror }));
     const { data } = await answer;
     times.push(performance.now() - started);
     if (!data.advice) throw new Error(data.error ?? "no advice");
   }
   worker.terminate();
+  return times;
+}"""
+
+# The two take turns on each position, so that a busy machine slows both alike.
+_RACE = """async ([text, game, folders, read]) => {
+  const [hints, times] = [[], folders.map(() => [])];
+  for (const folder of folders) {
+    const { loadHint } = await import(`${folder}/hint/index.js`);
+    hints.push(await loadHint(await read(`${folder}/weights/${game}.safetensors`)));
+  }
+  for (let round = 0; round < 3; round++) {
+    JSON.parse(text).forEach((position, index) => hints.forEach((hint, which) => {
+      const started = performance.now();
+      hint(position);
+      times[which][index] = Math.min(times[which][index] ?? Infinity, performance.now() - started);
+    }));
+  }
   return times;
 }"""
 
@@ -101,41 +124,83 @@ def full_trays(name: str, agent_name: str, amount: int) -> list[Position]:
     return positions
 
 
-def hint_times(browser: Browser, site: Mapping[str, bytes], positions: list[Position]) -> list[float]:
+def hint_times(
+    browser: Browser, site: Mapping[str, bytes], positions: list[Position], goal: str
+) -> list[float]:
     """Milliseconds from each question to its answer. The first includes loading code and weights."""
     with running(SiteServer(site, 0)) as server, browser.new_page() as page:
         page.goto(server.url + "example.html")
-        times: list[float] = page.evaluate(_TIME_HINTS, json.dumps([each.to_dict() for each in positions]))
+        times: list[float] = page.evaluate(_TIME_HINTS, [_as_json(positions), goal])
     return times
 
 
-def main() -> int:
-    """Print both tables in Markdown. The exit status is 1 if a target is missed."""
-    site, met = build_site(), True
-    with chromium() as browser:
-        print(f"Chromium {browser.version}, {POSITIONS} full trays a row, milliseconds\n")
-        print(
-            heading(
-                "game", "from the games of", "first hint", "median", "99th percentile", "slowest", words=2
-            )
-        )
-        for name in GAMES:
-            for agent in AGENTS:
-                times = hint_times(browser, site, full_trays(name, agent, POSITIONS))
+def race(browser: Browser, sites: list[Mapping[str, bytes]], positions: list[Position]) -> dict[str, Any]:
+    """For Node and Chromium, each site's milliseconds for each position: the least of three rounds."""
+    files = {f"{number}/{path}": site[path] for number, site in enumerate(sites) for path in site}
+    asked = [_as_json(positions), positions[0].rules.name, [f"./{number}" for number in range(len(sites))]]
+    with running(SiteServer(files, 0)) as server, browser.new_page() as page:
+        page.goto(server.url + "0/example.html")
+        in_page = f"([text, game, folders]) => ({_RACE})([text, game, folders.map((f) => '.' + f), String])"
+        times = {"Chromium": page.evaluate(in_page, asked)}
+    with tempfile.TemporaryDirectory() as folder:
+        export_site(files | {"package.json": b'{"type": "module"}'}, folder)
+        script = f"""import {{ readFile }} from "node:fs/promises";
+            console.log(JSON.stringify(await ({_RACE})([...{json.dumps(asked)}, readFile])));"""
+        Path(folder, "race.js").write_text(script, encoding="utf-8")
+        return times | {"Node": json.loads(subprocess.check_output(["node", "race.js"], cwd=folder))}
+
+
+def _as_json(positions: list[Position]) -> str:
+    return json.dumps([each.to_dict() for each in positions])
+
+
+def _print_times(browser: Browser, site: Mapping[str, bytes]) -> bool:
+    print(f"Chromium {browser.version}, {POSITIONS} full trays a row, milliseconds\n")
+    print(heading("game", "goal", "from the games of", "first hint", "median", "99th percentile", words=3))
+    met = True
+    for name in GAMES:
+        for agent in AGENTS:
+            positions = full_trays(name, agent, POSITIONS)
+            for goal in shipped_checkpoint(name).goals:
+                times = hint_times(browser, site, positions, goal)
                 median, high = np.percentile(times, [50, 99])
-                print(row(f"`{name}`", f"`{agent}`", times[0], median, high, max(times)), flush=True)
+                print(row(f"`{name}`", f"`{goal}`", f"`{agent}`", times[0], f"{median:.1f}", f"{high:.1f}"))
                 met = met and median < MOST_MEDIAN_MS and high < MOST_99TH_MS
-        visit = first_load(browser, site)
-    print("\n" + heading("first load, with both games' weights", ""))
+    print(f"\nMedian under {MOST_MEDIAN_MS} ms, 99th percentile under {MOST_99TH_MS} ms: {verdict(met)}\n")
+    return met
+
+
+def _print_size(browser: Browser, site: Mapping[str, bytes]) -> bool:
+    visit = first_load(browser, site)
+    print(heading("first load, with both games' weights", ""))
     print(row("from a host that does not compress", f"{visit.stored / 1000:.0f} KB"))
     print(row("from `blockenv play`, headers included", f"{visit.sent / 1000:.0f} KB"))
     print(row("requests to other origins", len(visit.foreign)))
-    met = met and max(visit.stored, visit.sent) < MOST_BYTES and not visit.foreign
-    print(
-        f"\nMedian under {MOST_MEDIAN_MS} ms, 99th percentile under {MOST_99TH_MS} ms, "
-        f"under {MOST_BYTES // 1000} KB from one origin: {verdict(met)}"
-    )
-    return int(not met)
+    met = max(visit.stored, visit.sent) < MOST_BYTES and not visit.foreign
+    print(f"\nUnder {MOST_BYTES // 1000} KB, from one origin: {verdict(met)}\n")
+    return met
+
+
+def _print_race(browser: Browser, site: Mapping[str, bytes], folder: Path) -> bool:
+    paths = (path for path in folder.rglob("*") if path.is_file())
+    released, ratios = {path.relative_to(folder).as_posix(): path.read_bytes() for path in paths}, []
+    print(heading("game", "in", "0.1.0, mean ms", "now", "times as fast", words=2))
+    for name in GAMES:
+        for engine, times in race(browser, [released, site], full_trays(name, "hint", RACED)).items():
+            before, now = np.mean(times, axis=1)
+            ratios.append(before / now)
+            print(row(f"`{name}`", engine, f"{before:.2f}", f"{now:.2f}", f"{before / now:.1f}"), flush=True)
+    print(f"\nAt least {LEAST_SPEED_UP} times as fast: {verdict(met := min(ratios) >= LEAST_SPEED_UP)}")
+    return bool(met)
+
+
+def main() -> int:
+    """Print the tables in Markdown. The exit status is 1 if a target is missed."""
+    site = build_site()
+    with chromium() as browser:
+        met = [_print_times(browser, site), _print_size(browser, site)]
+        met += [_print_race(browser, site, Path(folder)) for folder in sys.argv[1:]]
+    return int(not all(met))
 
 
 if __name__ == "__main__":

@@ -6,6 +6,7 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from blockenv.formats.files import write_atomically
+from blockenv.web.package import MANIFEST, is_foreign
 from blockenv.web.site import CATALOG, SERVICE_WORKER
 
 
@@ -15,6 +16,8 @@ def export_site(files: Mapping[str, bytes], folder: str | os.PathLike[str]) -> N
     if folder.exists() and not folder.is_dir():
         raise ValueError(f"{folder} is a file; name a folder to export into")
     earlier = _earlier_export(folder)
+    if is_foreign(folder / MANIFEST):  # The site works without ours.
+        files, earlier = {path: files[path] for path in files if path != MANIFEST}, earlier - {MANIFEST}
     if clashes := [path for path in sorted(files) if path not in earlier and (folder / path).exists()]:
         raise ValueError(
             f"{folder / clashes[0]} exists and is not from an earlier export; move it, or name another folder"

@@ -14,12 +14,11 @@ from typing import Any
 
 from blockenv.rules import RulesSource
 from blockenv.web.catalog import Listing, list_games
+from blockenv.web.package import add_package
 
 CATALOG = "site.json"
 SERVICE_WORKER = "service-worker.js"
 _EXAMPLE = "example.html"
-_EFFORTS = "hint/efforts.js"
-_BLANK_EFFORTS = b"{}"
 _BLANK_RELEASE = b'{ hash: "", files: {} }'
 
 
@@ -35,7 +34,6 @@ def build_site(
     """
     files = dict(_read_folder(resources.files("blockenv.web") / "static"))
     worker = files.pop(SERVICE_WORKER)
-    files[_EFFORTS] = files[_EFFORTS].replace(_BLANK_EFFORTS, json.dumps(_efforts()).encode())
     entries: list[dict[str, Any]] = []
     listings = list_games(games, agents)
     for listing in listings:
@@ -43,6 +41,7 @@ def build_site(
         if listing.checkpoint:
             files[entries[-1]["weights"]] = listing.checkpoint.to_bytes()
     files[_EXAMPLE] = _example(files[_EXAMPLE].decode(), listings, entries).encode()
+    add_package(files, {each["rules"]["name"]: each["weights"] for each in entries[::-1] if each["weights"]})
     catalog = {"format": 1, "made_by": "blockenv", "games": entries, "files": sorted(files)}
     files[CATALOG] = json.dumps(catalog, separators=(",", ":")).encode()
     files[SERVICE_WORKER] = worker.replace(_BLANK_RELEASE, json.dumps(_release(files)).encode())
@@ -52,22 +51,6 @@ def build_site(
 def games_without_hint(files: Mapping[str, bytes]) -> list[str]:
     """The names of a site's games that have no checkpoint."""
     return [game["rules"]["name"] for game in json.loads(files[CATALOG])["games"] if not game["weights"]]
-
-
-def _efforts() -> dict[str, Any]:
-    """Python's search budgets, as `efforts.js` holds them."""
-    from blockenv.agents.search.planner import EFFORTS
-
-    return {
-        effort: [
-            {
-                "shortlists": [each.first_shortlist, each.second_shortlist, each.finalists],
-                "beams": [each.first_beam, each.second_beam],
-            }
-            for each in budgets
-        ]
-        for effort, budgets in EFFORTS["safe"].items()
-    }
 
 
 def _entry(listing: Listing, taken: set[str]) -> dict[str, Any]:

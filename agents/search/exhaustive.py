@@ -18,13 +18,13 @@ def can_place_whole(position: Position) -> bool:
 def richest_partial_plan(position: Position) -> tuple[Move, ...] | None:
     """For a tray that cannot be placed whole, the moves that score most before the game ends; else None."""
     actions = np.full(2, -1)
-    if _explore(position.rules.table, *kernel_arguments(position), position.streak, position.grace, actions):
+    if explore(position.rules.table, *kernel_arguments(position), position.streak, position.grace, actions):
         return None
     return tuple(Move.from_action(action, position.rules.size) for action in actions.tolist() if action >= 0)
 
 
 @kernel
-def _explore(
+def explore(
     table: Records,
     words: NDArray[np.uint64],
     tray: Records,

@@ -7,7 +7,7 @@ from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 from benchmarks.chromium import running
 
 
-class _StaticHost(ThreadingHTTPServer):
+class StaticHost(ThreadingHTTPServer):
     request_queue_size = 64
 
 
@@ -19,5 +19,5 @@ class _QuietHandler(SimpleHTTPRequestHandler):
 @contextmanager
 def static_host(folder):
     """Somebody else's plain file server. Gives its address."""
-    with running(_StaticHost(("127.0.0.1", 0), functools.partial(_QuietHandler, directory=folder))) as host:
+    with running(StaticHost(("127.0.0.1", 0), functools.partial(_QuietHandler, directory=folder))) as host:
         yield f"http://127.0.0.1:{host.server_port}/"

@@ -13,37 +13,64 @@ from blockenv import Game, Position, load_rules
 from blockenv.agents import hint
 from blockenv.agents.checkpoint import Checkpoint, SearchNetworks, shipped_checkpoint
 from blockenv.agents.hinting import HintAgent
-from blockenv.agents.search.features.views import View, feature_descriptions
+from blockenv.agents.search.features.catalog import catalog
 from blockenv.agents.search.network import Network
+from blockenv.agents.search.stakes import Stakes, has_long_streaks
 from blockenv.cli.app import main
-from tests.web.games import ODD_RULES, random_game
+from tests.odd_rules import ODD_RULES as RULES_AT_THE_LIMITS
+from tests.web.games import ODD_RULES, SCORING_AND_DEALING, random_game
 from tests.web.hosting import static_host
 
-ADVISE = """async ([weights, effort, positions]) => {
+ADVISE = """async ([weights, options, positions]) => {
   const { loadHint } = await import("./hint/index.js");
   try {
-    const hint = await loadHint(Uint8Array.from(atob(weights), (byte) => byte.charCodeAt(0)), { effort });
+    const hint = await loadHint(Uint8Array.from(atob(weights), (byte) => byte.charCodeAt(0)), options);
     return JSON.stringify(JSON.parse(positions).map((position) => hint(position)));
   } catch (error) {
     return JSON.stringify(`${error.name}: ${error.message}`);
   }
 }"""
+RATE = ADVISE.replace("(position) => hint(position)", "([position, action]) => hint.after(position, action)")
+ASK_WORKER = """async (requests) => {
+  const [worker, answers] = [new Worker("hint/worker.js", { type: "module" }), []];
+  for (const request of requests) {
+    worker.postMessage(request);
+    answers.push((await new Promise((onmessage) => Object.assign(worker, { onmessage }))).data);
+  }
+  worker.terminate();
+  return answers;
+}"""
 STRANGERS = ["#.#/.#./#.#", "#...#", "##/../##", "#####/#####"]
 
 
-def advise_in_browser(page, content, positions, effort="normal"):
+def advise_in_browser(page, content, positions, script=ADVISE, **options):
     return json.loads(
-        page.evaluate(ADVISE, [base64.b64encode(content).decode(), effort, json.dumps(positions)])
+        page.evaluate(script, [base64.b64encode(content).decode(), options, json.dumps(positions)])
     )
 
 
 def assert_same_advice(page, agent, positions):
     """Gives the advice."""
     forms = [position.to_dict() for position in positions]
-    answers = advise_in_browser(page, agent.checkpoint.to_bytes(), forms, agent.effort)
+    answers = advise_in_browser(
+        page, agent.checkpoint.to_bytes(), forms, effort=agent.effort, goal=agent.goal
+    )
     for position, answer in zip(positions, answers, strict=True):
         advice = agent.advise(position)
         assert answer == (advice and advice.to_dict()), f"\n{position}"
+    return answers
+
+
+def assert_same_ratings(page, agent, positions):
+    """Of some moves from each position. Gives the ratings."""
+    moves = [(each, move) for each in positions for move in each.legal_moves()[::17]]
+    asked = [[position.to_dict(), move.action(agent.rules.size)] for position, move in moves]
+    answers = advise_in_browser(
+        page, agent.checkpoint.to_bytes(), asked, RATE, effort=agent.effort, goal=agent.goal
+    )
+    for (position, move), answer in zip(moves, answers, strict=True):
+        risk = agent.risk_after(position, move) if agent.checkpoint.search else None
+        assert answer == {"risk": risk, "worth": agent.worth_after(position, move)}, f"{move}\n{position}"
     return answers
 
 
@@ -63,20 +90,35 @@ def crowded_positions(rules, amount):
 
 
 def untrained(rules, searching):
-    """Random weights, under which every feature counts."""
-    chance = np.random.default_rng(0)
+    """Random weights, under which every feature counts. Those of the goal `points` are stored as float16."""
+    chance, names = np.random.default_rng(0), list(catalog(rules))
 
-    def network(view, *hidden):
-        widths = [len(feature_descriptions(rules, view)), *hidden, 1]
-        shapes = [((outputs, inputs), outputs) for inputs, outputs in pairwise(widths)]
-        return Network(
-            view, tuple(tuple(chance.normal(0, 0.2, s).astype(np.float32) for s in pair) for pair in shapes)
+    def network(inputs, *widths, kind=np.float32):
+        features = tuple(chance.permutation(names)[:inputs].tolist())
+        shapes = [((outputs, inputs), outputs) for inputs, outputs in pairwise([len(features), *widths])]
+        layers = ([chance.normal(0, 0.2, s).astype(kind).astype(np.float32) for s in pair] for pair in shapes)
+        return Network(features, tuple(map(tuple, layers)))
+
+    def for_goal(stakes, kind):
+        sieve, scout, risk = (network(*widths, 3, kind=kind) for widths in ((2, 8), (3, 8), (384, 16, 8)))
+        return SearchNetworks(sieve, risk, (0.0, 0.5), scout, stakes)
+
+    lapse_price = 70.0 * has_long_streaks(rules)
+    safe = for_goal(Stakes(5000.3, lapse_price, 2.0), np.float32) if searching else None
+    points = for_goal(Stakes(50.0, lapse_price, 9.1), np.float16) if searching else None
+    return Checkpoint(rules, network(20, 8, 1), network(1, 1), safe, points=points)
+
+
+def with_streaks(positions):
+    """The same boards and trays, with any streak and grace that the rules allow."""
+    chance, rules = random.Random(0), positions[0].rules
+    streaks = [min(chance.choice([0, 1, 2, 20, 300, 10**6]), rules.highest_streak) for _ in positions]
+    return [
+        Position(
+            rules, each.board, each.tray, streak, chance.randint(0, rules.highest_grace) if streak else 0
         )
-
-    search = (
-        SearchNetworks(network(View.GLANCE, 8), network(View.BOARD, 16, 8), (0.0, 0.5)) if searching else None
-    )
-    return Checkpoint(rules, network(View.MOVE, 8), network(View.MOVE), search)
+        for each, streak in zip(positions, streaks, strict=True)
+    ]
 
 
 @pytest.mark.parametrize("name", ["fit", "puzzle"])
@@ -107,6 +149,53 @@ def test_advice_is_identical_for_odd_rules_and_any_weights(blank_page, name, sea
     assert_same_advice(
         blank_page, HintAgent(untrained(rules, searching), "quick"), crowded_positions(rules, 60)
     )
+
+
+@pytest.mark.parametrize("goal", ["safe", "points"])
+@pytest.mark.parametrize("game", ["fit", "combo", *SCORING_AND_DEALING, "ten-small-boxes", "eleven-heavy"])
+def test_advice_and_ratings_are_identical_for_both_goals_and_any_streak(blank_page, game, goal):
+    rules = load_rules((SCORING_AND_DEALING | RULES_AT_THE_LIMITS).get(game, game))
+    agent = HintAgent(untrained(rules, searching=True), "quick", goal=goal)
+    positions = with_streaks(crowded_positions(rules, 60))
+    assert_same_advice(blank_page, agent, positions)
+    assert_same_ratings(blank_page, agent, positions)
+
+
+@pytest.mark.parametrize("searching", [True, False], ids=["shipped", "actor alone"])
+def test_a_moves_rating_is_pythons_and_has_no_risk_without_a_risk_network(blank_page, searching):
+    checkpoint = shipped_checkpoint("fit") if searching else untrained(load_rules("fit"), searching)
+    ratings = assert_same_ratings(blank_page, HintAgent(checkpoint), crowded_positions("fit", 100))
+    risks = {rating["risk"] for rating in ratings}
+    assert {1} < risks if searching else risks == {None}
+
+
+@pytest.mark.parametrize(
+    ("options", "action", "cause"),
+    [
+        ({"goal": "points"}, 0, "no networks for the goal points"),
+        ({"goal": "fast"}, 0, "goal must be one of safe, points"),
+        ({"effort": "constructor"}, 0, "effort must be one of quick, normal, deep"),
+        ({}, 63, "cannot go to row 7, column 7"),
+        ({}, 999, "cannot go to"),
+        ({}, "0", "action number"),
+    ],
+)
+def test_a_bad_goal_effort_or_move_throws_an_error_that_names_the_cause(blank_page, options, action, cause):
+    content = untrained(load_rules("fit"), searching=False).to_bytes()
+    position = {"board": ["........"] * 8, "tray": ["##", None, None]}
+    answer = advise_in_browser(blank_page, content, [[position, action]], RATE, **options)
+    assert answer.startswith("RangeError") and cause in answer
+
+
+def test_the_worker_advises_rates_and_refuses(blank_page):
+    position, agent = Game("fit", 1).position, HintAgent(shipped_checkpoint("fit"))
+    asked = {"position": position.to_dict(), "goal": "safe"}
+    answers = blank_page.evaluate(
+        ASK_WORKER, [asked | {"id": 1}, asked | {"id": 2, "after": 0}, {"id": 3}, None]
+    )
+    rating = {"risk": agent.risk_after(position, 0), "worth": agent.worth_after(position, 0)}
+    assert answers[:2] == [{"id": 1, "advice": agent.advise(position).to_dict()}, {"id": 2, "after": rating}]
+    assert all("name the game" in answer["error"] for answer in answers[2:]) and answers[2]["id"] == 3
 
 
 @pytest.mark.parametrize(

@@ -137,10 +137,11 @@ def _writer_of(groups: Sequence[Group]) -> Callable[..., None]:
 _write_groups = _writer_of(GROUPS)
 
 
-def _write_features(rules: Record, geometry: Record, block: Record) -> None:
+def write_features(rules: Record, geometry: Record, block: Record) -> None:
+    """Write the groups that the block wants. Every kernel calls one copy of this, by its address."""
     _write_groups(rules, geometry, block)
 
 
 @functools.cache
 def _writer_address() -> int:
-    return compiled_address(_write_features, (RULES, GEOMETRY, BLOCK))
+    return compiled_address(write_features, (RULES, GEOMETRY, BLOCK))

@@ -1,13 +1,16 @@
-"""What the features need to know about a game's board and bag, worked out once."""
+"""What the features need to know about a game's board and bag, worked out once.
+
+As in `engine.packing`, Python runs these functions as they are, and the browser runs them compiled.
+"""
 
 import numpy as np
 
-from blockenv.compiler.bitboard import to_words
-from blockenv.engine.records import MOST_PIECES, REGIONS, Records, cell_bits, rectangle
-from blockenv.piece import Piece
+from blockenv.compiler.decorators import inline, routine
+from blockenv.engine.packing import add_cells, tile
+from blockenv.engine.records import BOXES, MOST_PIECES, REGIONS, Record, Records
+from blockenv.piece import LARGEST
 from blockenv.rules import Rules
 
-ROWS, COLUMNS, BOXES = range(3)
 RINGS = 3
 
 GEOMETRY = np.dtype(
@@ -24,6 +27,7 @@ GEOMETRY = np.dtype(
         ("tiles", np.int64, (3, 2)),  # their heights and widths
         ("shape_count", np.int64),
         ("largest", np.int64),  # the first piece of shape 0
+        ("least_way", np.int64, MOST_PIECES),  # the same for the turns and mirror images of one shape
         ("shape", np.int64, MOST_PIECES),  # each piece's index in `shapes`
         ("chance", np.float32, MOST_PIECES),  # its share of the bag's weight
         ("share", np.float32, MOST_PIECES),  # its share of its shape's weight
@@ -34,52 +38,81 @@ GEOMETRY = np.dtype(
 
 def shapes(rules: Rules) -> list[list[int]]:
     """The bag's ids, grouped into turns and mirror images of one shape. Most cells first, then bag order."""
-    groups: dict[tuple[tuple[int, int], ...], list[int]] = {}
-    for number, piece in enumerate(rules.pieces):
-        groups.setdefault(least_way(piece), []).append(number)
-    return sorted(groups.values(), key=lambda ids: -len(rules.pieces[ids[0]].cells))
-
-
-def least_way(piece: Piece) -> tuple[tuple[int, int], ...]:
-    """The same cells for every turn and mirror image of a piece."""
-    ways = [
-        [(abs(top - row), abs(left - col)) for row, col in piece.cells]
-        for top in (0, piece.height - 1)
-        for left in (0, piece.width - 1)
-    ]
-    ways += [[(col, row) for row, col in way] for way in ways]
-    return min(tuple(sorted(way)) for way in ways)
+    ranks = geometry_table(rules, 0)["shape"][0, : len(rules.pieces)]
+    return [np.flatnonzero(ranks == rank).tolist() for rank in range(ranks.max() + 1)]
 
 
 def geometry_table(rules: Rules, writer: int) -> Records:
     """An array of one `GEOMETRY` record."""
     table = np.zeros(1, GEOMETRY)
-    record, size = table[0], rules.size
-    every, outer = range(size), range(0, size, size - 1)
-    record["writer"] = writer
-    record["has_right"] = rectangle(size, every, range(size - 1))
-    record["side_walls"] = rectangle(size, every, outer)
-    record["end_walls"] = rectangle(size, outer, every)
-    record["corners"] = rectangle(size, outer, outer)
-    depths = {(r, c): min(r, c, size - 1 - r, size - 1 - c, RINGS) for r in every for c in every}
-    for ring in range(RINGS):
-        record["rings"][ring] = to_words(
-            cell_bits(size, (cell for cell in depths if depths[cell] == ring + 1))
-        )
-
-    for index, kind in enumerate(rules.clears):
-        role = ("rows", "columns", "boxes").index(kind)
-        record["regions"][role] = rules.table[0]["regions"][index]
-        record["tiles"][role] = rules.tiles[index]
-    if "boxes" in rules.clears:
-        height, width = record["tiles"][BOXES]
-        record["box_rights"] = rectangle(size, every, range(width - 1, size - 1, width))
-        record["box_bottoms"] = rectangle(size, range(height - 1, size - 1, height), every)
-
-    groups, weights = shapes(rules), np.array(rules.weights)
-    record["shape_count"], record["largest"] = len(groups), groups[0][0]
-    record["chance"][: len(weights)] = weights / weights.sum()
-    for shape, ids in enumerate(groups):
-        record["shape"][ids] = shape
-        record["share"][ids] = weights[ids] / weights[ids].sum()
+    table["writer"] = writer
+    complete_geometry(rules.table[0], table[0])
     return table
+
+
+@routine
+def complete_geometry(rules: Record, geometry: Record) -> None:
+    """Fill in a zeroed record, all but its `writer`."""
+    size = int(rules["size"])
+    outer = range(0, size, size - 1)
+    add_cells(geometry["has_right"], size, range(size), range(size - 1))
+    add_cells(geometry["side_walls"], size, range(size), outer)
+    add_cells(geometry["end_walls"], size, outer, range(size))
+    add_cells(geometry["corners"], size, outer, outer)
+    for row in range(1, size - 1):
+        for col in range(1, size - 1):
+            depth = min(row, col, size - 1 - row, size - 1 - col, RINGS)
+            add_cells(geometry["rings"][depth - 1], size, range(row, row + 1), range(col, col + 1))
+
+    for index in range(rules["region_kinds"]):
+        kind = rules["clears"][index]
+        height, width = tile(rules, kind)
+        geometry["regions"][kind] = rules["regions"][index]
+        geometry["tiles"][kind, 0], geometry["tiles"][kind, 1] = height, width
+        if kind == BOXES:
+            add_cells(geometry["box_rights"], size, range(size), range(width - 1, size - 1, width))
+            add_cells(geometry["box_bottoms"], size, range(height - 1, size - 1, height), range(size))
+    _group_shapes(rules, geometry)
+
+
+@inline
+def _group_shapes(rules: Record, geometry: Record) -> None:
+    bag, ways, count = rules["bag"], geometry["least_way"], int(rules["piece_count"])
+    for number in range(count):
+        ways[number], geometry["shape"][number] = least_way(bag[number], int(rules["size"])), -1
+        geometry["chance"][number] = bag[number]["weight"] / rules["total_weight"]
+    for cells in range(LARGEST * LARGEST, 0, -1):
+        for first in range(count):
+            if geometry["shape"][first] < 0 and bag[first]["cells"] == cells:
+                _add_shape(bag, count, geometry, first)
+
+
+@inline
+def _add_shape(bag: Records, count: int, geometry: Record, first: int) -> None:
+    """Give the next rank to this piece, and to its turns and mirror images."""
+    ways, rank, weight = geometry["least_way"], geometry["shape_count"], 0
+    for number in range(count):
+        if ways[number] == ways[first]:
+            weight += bag[number]["weight"]
+    for number in range(count):
+        if ways[number] == ways[first]:
+            geometry["shape"][number], geometry["share"][number] = rank, bag[number]["weight"] / weight
+    if rank == 0:
+        geometry["largest"] = first
+    geometry["shape_count"] = rank + 1
+
+
+@inline
+def least_way(piece: Record, size: int) -> int:
+    """The least of a `PIECE` record's eight turns and mirror images, each read as 25 bits."""
+    offsets, bottom, right, least = piece["offsets"][: piece["cells"]], 0, 0, 1 << LARGEST * LARGEST
+    for offset in offsets:
+        bottom, right = max(bottom, int(offset) // size), max(right, int(offset) % size)
+    for top in 0, bottom:
+        for left in 0, right:
+            way = turned = 0
+            for offset in offsets:
+                row, col = abs(top - int(offset) // size), abs(left - int(offset) % size)
+                way, turned = way | 1 << row * LARGEST + col, turned | 1 << col * LARGEST + row
+            least = min(least, way, turned)
+    return least

@@ -1,13 +1,12 @@
 """How close the lines are to clearing, and where a piece would finish one."""
 
 from blockenv.agents.search.features.block import add, boards_of, put_zeros
-from blockenv.agents.search.features.geometry import BOXES, COLUMNS, ROWS
 from blockenv.agents.search.features.group import feature_group
 from blockenv.compiler.bitboard import Bitboard, count, load, load_boards, store_boards
 from blockenv.compiler.decorators import inline, routine
 from blockenv.compiler.floats import LANES
 from blockenv.engine.placing import whole_regions
-from blockenv.engine.records import Record
+from blockenv.engine.records import BOXES, COLUMNS, ROWS, Record
 from blockenv.piece import LARGEST
 
 _MOST_LACKING = 7

@@ -1,11 +1,10 @@
 """How ragged a board is. These features are the cheapest, and every network reads them."""
 
 from blockenv.agents.search.features.block import boards_of, put, scarcity
-from blockenv.agents.search.features.geometry import BOXES, COLUMNS, ROWS
 from blockenv.agents.search.features.group import feature_group
 from blockenv.compiler.bitboard import count, load
 from blockenv.engine.placing import full_corners
-from blockenv.engine.records import Record
+from blockenv.engine.records import BOXES, COLUMNS, ROWS, Record
 
 _OUTLINE = {
     "filled": "filled cells, over 16",

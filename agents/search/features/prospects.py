@@ -1,13 +1,12 @@
 """What the lines that are close to clearing promise."""
 
 from blockenv.agents.search.features.block import boards_of, put, scarcity
-from blockenv.agents.search.features.geometry import COLUMNS, ROWS
 from blockenv.agents.search.features.group import feature_group
 from blockenv.agents.search.features.lines import NOW, count_cells, short_lines, with_count
 from blockenv.compiler.bitboard import Bitboard, count, load
 from blockenv.compiler.decorators import inline
 from blockenv.compiler.floats import square_root
-from blockenv.engine.records import Record
+from blockenv.engine.records import COLUMNS, ROWS, Record
 
 _MOST_LACKING = 4
 _MOST_BLOCKING = 6

@@ -1,70 +1,99 @@
+// Makes the core's plans into advice, as Python's `agents/hinting.py` does.
+
 import { cellsAt } from "../engine/piece.js";
-import { planTray, richestPartialPlan } from "./planner.js";
-import { explain, LOST, pieceIn } from "./reasons.js";
-import { emptyCells } from "./rows.js";
-import { Stencil } from "./stencil.js";
+import { explain } from "./reasons.js";
 
 /**
- * @import { Cell } from "../engine/piece.js"
+ * @import { Piece } from "../engine/piece.js"
  * @import { Position } from "../engine/position.js"
- * @import { Checkpoint } from "./checkpoint.js"
- * @import { Budget } from "./efforts.js"
- *
- * @typedef {{ slot: number, row: number, col: number, action: number, cells: Cell[] }} Step
- *
- * @typedef {object} Details
- * @property {Step[]} plan the moves for the whole tray, the one to play now first
- * @property {number} points what the whole plan scores
- * @property {boolean} whole whether the plan places every piece; if not, no plan does
- * @property {number | null} risk of the board that the plan leaves; null without a risk network
- * @property {(Step & { risk: number | null })[]} alternatives up to three other first moves, the safest first
- * @property {string} reason
- * @property {boolean} approximate whether the tray holds a piece from outside the bag
- *
- * @typedef {Step & Details} Advice the same as Python's `Advice.to_dict()`
+ * @import * as engine from "../engine/rules.js"
+ * @import { Goal, Rating } from "./api.d.ts"
+ * @import { Plan, Planner } from "./planner.js"
+ * @typedef {import("./api.d.ts").Advice} Advice
+ * @typedef {import("./api.d.ts").Move} Step
  */
 
-const PLANS_COMPARED = 24;
-const MOST_ALTERNATIVES = 3;
-/** 1 is kept for a tray that is lost. */
-const HIGHEST_RISK = 0.99;
-
 /**
- * @param {Checkpoint} checkpoint
- * @param {Budget[]} budgets
+ * @param {Planner} planner
  * @param {Position} position
+ * @param {Goal} goal
  * @returns {Advice | null}
  */
-export function advise(checkpoint, budgets, position) {
+export function advise(planner, position, goal) {
   if (position.dead) return null;
-  const { rules } = position;
-  const start = { empty: emptyCells(position), streak: position.streak, points: 0 };
-  const tray = position.tray.map((piece) => piece && new Stencil(piece, rules.size));
-  const plans = planTray(checkpoint, budgets, start, tray, PLANS_COMPARED);
+  const { plans_compared: compared, most_alternatives: most, wording } = planner.tables;
+  const { plans, followed, facts, partial } = planner.plan(position, compared, true);
   const whole = plans.length > 0;
-  const { actions, points } = whole ? plans[0] : richestPartialPlan(checkpoint, start, tray);
+  const actions = whole ? followed.actions.slice(0, followed.length) : partial.filter((each) => each >= 0);
   const plan = actions.map((action) => stepOf(position, action));
-  // Three digits hide the last-bit differences between one `exp` and another.
-  const riskOf = (/** @type {{ rating: number }} */ { rating }) =>
-    checkpoint.alarms && Math.min(Number(Math.exp(Math.min(rating, 0)).toExponential(2)), HIGHEST_RISK);
 
-  const placement = (/** @type {Step} */ step) => String(step.cells);
-  const seen = new Set(plan.map(placement));
-  const alternatives = plans
-    .map((other) => ({ ...stepOf(position, other.actions[0]), risk: riskOf(other) }))
-    .filter((step) => !seen.has(placement(step)) && seen.add(placement(step)));
+  const seen = new Set(plan.map(({ cells }) => String(cells)));
+  const alternatives = [];
+  for (const other of plans) {
+    if (alternatives.length === most) break;
+    const step = stepOf(position, other.actions[0]);
+    if (seen.has(String(step.cells))) continue;
+    seen.add(String(step.cells));
+    alternatives.push({ ...step, risk: riskOf(planner, other), points: other.points });
+  }
+  if (goal === "safe") alternatives.sort((a, b) => (a.risk ?? 0) - (b.risk ?? 0));
+
+  const { bag } = position.rules;
   return {
     ...plan[0],
     plan,
-    points,
+    points: whole ? followed.points : pointsOf(position, plan),
     whole,
-    risk: whole ? riskOf(plans[0]) : 1,
-    alternatives: alternatives.slice(0, MOST_ALTERNATIVES),
-    reason: whole ? explain(position, plan) : LOST,
+    risk: whole ? riskOf(planner, followed) : 1,
+    alternatives,
+    reason: whole ? explain(wording, position, facts, goal) : wording.lost,
     approximate: position.tray.some(
-      (piece) => piece && !rules.bag.some(({ picture }) => picture === piece.picture),
+      (piece) => piece && !bag.some(({ picture }) => picture === piece.picture),
     ),
+    goal,
   };
+}
+
+/**
+ * Python's `risk_after` and `worth_after`.
+ * @param {Planner} planner
+ * @param {Position} position
+ * @param {engine.Move} move
+ * @returns {Rating}
+ */
+export function rate(planner, position, move) {
+  const { plans, followed } = planner.plan(position.after(move).position, 1, true);
+  const risk = planner.trained && (plans.length > 0 ? riskOf(planner, followed) : 1);
+  const { price = 0, lapse_price: lapsePrice = 0 } = planner.trained?.stakes ?? {};
+  if (!price) return { risk, worth: plans.length > 0 ? -plans[0].rating : -1e9 };
+
+  const streak = planner.plannedStreak(position.streak);
+  const { position: after, points } = position.with({ streak }).after(move);
+  const [best] = streak === position.streak ? plans : planner.plan(after, 1, false).plans;
+  const worth = points - (best?.rating ?? price + lapsePrice) - (after.streak < streak ? lapsePrice : 0);
+  return {
+    risk,
+    worth: lapsePrice ? (worth * Math.max(position.streak, 1)) / planner.plannedStreak(1) : worth,
+  };
+}
+
+/**
+ * Three digits hide the last-bit differences between one `exp` and another.
+ * @param {Planner} planner
+ * @param {Plan} plan
+ */
+function riskOf({ trained, tables }, { risk }) {
+  return trained && Math.min(Number(Math.exp(Math.min(risk, 0)).toExponential(2)), tables.highest_risk);
+}
+
+/**
+ * @param {Position} position
+ * @param {Step[]} plan
+ * @returns {number}
+ */
+function pointsOf(position, [first, ...rest]) {
+  const outcome = first && position.after(first);
+  return outcome ? outcome.points + pointsOf(outcome.position, rest) : 0;
 }
 
 /**
@@ -72,7 +101,7 @@ export function advise(checkpoint, budgets, position) {
  * @param {number} action
  * @returns {Step}
  */
-function stepOf(position, action) {
-  const move = position.rules.moveOf(action);
-  return { ...move, action, cells: cellsAt(pieceIn(position, move.slot), move) };
+function stepOf({ rules, tray }, action) {
+  const move = rules.moveOf(action);
+  return { ...move, action, cells: cellsAt(/** @type {Piece} */ (tray[move.slot]), move) };
 }

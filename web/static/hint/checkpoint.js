@@ -1,68 +1,97 @@
+// Reads a `.safetensors` file as Python's `agents/checkpoint.py` does: a header's length, the header, the numbers.
+
 import { Rules } from "../engine/rules.js";
-import { newAfterstate } from "./afterstate.js";
-import { boardView, glanceView, moveView } from "./features/views.js";
-import { Geometry } from "./geometry.js";
-import { Network } from "./network.js";
 
 /**
- * @import { View } from "./features/views.js"
+ * @typedef {object} Network
+ * @property {string[]} features
+ * @property {{ weight: Float32Array, bias: Float32Array }[]} layers each weight is laid out unit by unit
  *
- * @typedef {object} Checkpoint
- * @property {Geometry} geometry
- * @property {Network} sieve decides which boards get a closer look
- * @property {Network} guide rates plans with pieces left
- * @property {Network} judge rates whole plans
- * @property {number[] | null} alarms ratings above which the search is widened; null before the search stage
+ * @typedef {object} Trained the search's networks for one goal
+ * @property {Network} sieve
+ * @property {Network | null} scout
+ * @property {Network} risk
+ * @property {number[]} alarms
+ * @property {{ price?: number, lapse_price?: number }} stakes
+ *
+ * @typedef {{ rules: Rules, actor: Network, trained: Trained | null }} Checkpoint
  */
 
 /**
- * Read a `.safetensors` file that `blockenv train` wrote: a header's length, the header, then the numbers.
  * @param {Uint8Array} bytes
+ * @param {string} goal
+ * @param {number} newestFormat
  * @returns {Checkpoint}
  */
-export function readCheckpoint(bytes) {
+export function readCheckpoint(bytes, goal, newestFormat) {
+  let checkpoint;
   try {
-    const start = 8 + new DataView(bytes.buffer, bytes.byteOffset).getUint32(0, true);
-    const header = JSON.parse(new TextDecoder().decode(bytes.subarray(8, start)));
-    return assemble(header, bytes.subarray(start));
+    checkpoint = decode(bytes, goal, newestFormat);
   } catch (cause) {
-    throw new RangeError("the weights are damaged, or are not a checkpoint of this release of blockenv", {
-      cause,
-    });
+    const message = "the weights are damaged, or are not a checkpoint of this release of blockenv";
+    throw new RangeError(message, { cause });
   }
+  if (goal !== "safe" && !checkpoint.trained) {
+    throw new RangeError(`these weights have no networks for the goal ${goal}; use the goal safe`);
+  }
+  return checkpoint;
 }
 
-/**
- * @param {Record<string, any>} header
- * @param {Uint8Array} data
- * @returns {Checkpoint}
- */
-function assemble(header, data) {
+/** @type {typeof readCheckpoint} */
+function decode(bytes, goal, newestFormat) {
+  const file = new DataView(bytes.buffer, bytes.byteOffset, bytes.length);
+  const start = 8 + file.getUint32(0, true);
+  /** @type {Record<string, any>} */
+  const header = JSON.parse(new TextDecoder().decode(bytes.subarray(8, start)));
   const about = JSON.parse(header.__metadata__.blockenv);
-  if (about.format > 2) throw new RangeError(`format ${about.format}`);
+  if (!(about.format >= 1 && about.format <= newestFormat)) throw new RangeError(`format ${about.format}`);
   const ends = Object.values(header).map((entry) => entry.data_offsets?.[1] ?? 0);
-  if (Math.max(...ends) !== data.length) throw new RangeError("the file is not as long as its header says");
-  const geometry = new Geometry(new Rules(about.rules));
+  if (start + Math.max(...ends) !== bytes.length)
+    throw new RangeError("it is not as long as its header says");
 
   /** @param {string} name */
   function tensor(name) {
-    const [from, to] = header[name].data_offsets;
-    return new Float32Array(Uint8Array.from(data.subarray(from, to)).buffer);
+    const { dtype, data_offsets: offsets } = header[name];
+    const { buffer } = new Uint8Array(bytes.subarray(start + offsets[0], start + offsets[1]));
+    if (dtype !== "F16" && dtype !== "F32") throw new RangeError(`${name} is ${dtype}`);
+    return dtype === "F32" ? new Float32Array(buffer) : Float32Array.from(new Uint16Array(buffer), fromHalf);
   }
 
-  /** @type {(name: string, view: View, sign: 1 | -1) => Network} */
-  function network(name, view, sign) {
-    const inputs = header[`${name}.0.weight`].shape[1];
-    if (view(geometry, newAfterstate(), []) !== inputs) throw new RangeError(`${name} reads other features`);
+  /** @param {string} name */
+  function network(name) {
+    const features = about.features[name];
+    /** @type {Network["layers"]} */
     const layers = [];
-    for (let depth = 0; `${name}.${depth}.weight` in header; depth++) {
-      layers.push({ weight: tensor(`${name}.${depth}.weight`), bias: tensor(`${name}.${depth}.bias`) });
+    for (let inputs = features.length; `${name}.${layers.length}.bias` in header;) {
+      const [weight, bias] = ["weight", "bias"].map((part) => tensor(`${name}.${layers.length}.${part}`));
+      const isSound =
+        weight.length === inputs * bias.length && [weight, bias].every((each) => each.every(isFinite));
+      if (!isSound) throw new RangeError(`layer ${layers.length} of ${name}`);
+      layers.push({ weight, bias });
+      inputs = bias.length;
     }
-    return new Network(geometry, view, layers, sign);
+    if (layers.length === 0) throw new RangeError(`${name} has no layers`);
+    return { features, layers };
   }
 
-  const guide = network("actor", moveView, -1);
-  if (!("alarms" in header)) return { geometry, sieve: guide, guide, judge: guide, alarms: null };
-  const [sieve, judge] = [network("sieve", glanceView, 1), network("risk", boardView, 1)];
-  return { geometry, sieve, guide, judge, alarms: [...tensor("alarms")] };
+  const prefix = goal === "safe" ? "" : `${goal}.`;
+  const has = (/** @type {string} */ name) => prefix + name in about.features;
+  const trained = () => ({
+    sieve: network(`${prefix}sieve`),
+    scout: has("scout") ? network(`${prefix}scout`) : null,
+    risk: network(`${prefix}risk`),
+    alarms: [...tensor(`${prefix}alarms`)],
+    stakes: about.stakes?.[goal] ?? {},
+  });
+  return { rules: new Rules(about.rules), actor: network("actor"), trained: has("risk") ? trained() : null };
+}
+
+/**
+ * A float16: a sign, five bits of exponent and ten of fraction.
+ * @param {number} bits
+ */
+function fromHalf(bits) {
+  const [sign, exponent, fraction] = [bits >> 15 ? -1 : 1, (bits >> 10) & 31, bits & 1023];
+  if (exponent === 31) return fraction ? NaN : sign * Infinity;
+  return sign * (exponent ? (1024 + fraction) * 2 ** (exponent - 25) : fraction * 2 ** -24);
 }

@@ -1,115 +1,148 @@
-// The search for the best way to place a whole tray, as in Python's `agents/planner.py`.
-//
-// There is a beam for each set of slots that may be left. To fill one, every plan that has one more piece left is
-// extended by each place of that piece. The sieve cuts these to a shortlist of distinct boards; the guide, or the
-// judge once the tray is empty, picks the beam from it.
+// Hands the core its rules, networks and questions, as Python's `agents/search/planner.py` does its kernel.
 
-import { forEachPlace, newAfterstate } from "./afterstate.js";
-import { Ranking } from "./ranking.js";
-import { count } from "./rows.js";
+import { LARGEST_SIDE } from "../engine/piece.js";
 
 /**
- * @import { Afterstate } from "./afterstate.js"
- * @import { Checkpoint } from "./checkpoint.js"
- * @import { Budget } from "./efforts.js"
- * @import { Plan } from "./ranking.js"
- * @import { Stencil } from "./stencil.js"
+ * @import { Piece } from "../engine/piece.js"
+ * @import { Position } from "../engine/position.js"
+ * @import { Rules } from "../engine/rules.js"
+ * @import { Checkpoint, Network } from "./checkpoint.js"
+ * @import { Core, Tables } from "./core.js"
+ *
+ * @typedef {{ actions: number[], length: number, points: number, rating: number, risk: number }} Plan
+ * @typedef {{ plans: Plan[], followed: Plan, facts: Record<string, number>, partial: number[] }} Answer
+ * @typedef {Map<string, { place: number, needs: number[] }>} Catalog each feature's place, and its groups
  */
 
-const after = newAfterstate();
+export class Planner {
+  #core;
 
-/**
- * Up to `most` plans that place the whole tray, best first. A later sweep runs only if the best so far is above its alarm.
- * @param {Checkpoint} checkpoint
- * @param {Budget[]} budgets
- * @param {Afterstate} start
- * @param {(Stencil | null)[]} tray
- * @param {number} most
- */
-export function planTray(checkpoint, budgets, start, tray, most) {
-  const best = new Ranking(most);
-  const alarms = [Infinity, ...(checkpoint.alarms ?? [Infinity, Infinity])];
-  budgets.forEach((widths, order) => {
-    if (best.plans.length === 0 || best.plans[0].rating > alarms[order])
-      sweep(checkpoint, widths, start, tray, best);
-  });
-  return best.plans;
-}
+  /**
+   * @param {Core} core
+   * @param {Checkpoint} checkpoint
+   * @param {number[][]} budgets a `Budget` for each sweep
+   */
+  constructor(core, { rules, actor, trained }, budgets) {
+    this.#core = core;
+    this.tables = core.tables;
+    this.trained = trained;
+    core.write("game", { rules: rulesRecord(rules, core.tables) });
+    core.run("prepare");
 
-/**
- * Fill every beam, those with more pieces left first. Whole plans join those of earlier sweeps in `best`.
- * @param {Checkpoint} checkpoint
- * @param {Budget} widths
- * @param {Afterstate} start
- * @param {(Stencil | null)[]} tray
- * @param {Ranking} best
- */
-function sweep(checkpoint, widths, start, tray, best) {
-  const held = tray.reduce((slots, stencil, slot) => slots | (stencil ? 1 << slot : 0), 0);
-  /** @type {Plan[][]} indexed by a bit for each slot that is left */
-  const beams = [];
-  beams[held] = [{ ...start, rating: 0, actions: [] }];
-  for (let slots = held - 1; slots >= 0; slots--) {
-    if (slots & ~held) continue;
-    const depth = count(held ^ slots) - 1;
-    const left = tray.flatMap((stencil, slot) => (stencil && (slots >> slot) & 1 ? [stencil] : []));
-    const shortlist = new Ranking(widths.shortlists[slots ? depth : 2]);
-    tray.forEach((stencil, slot) => {
-      if (!stencil || (slots >> slot) & 1) return;
-      // If an earlier slot still holds the same piece, playing this one first is redundant.
-      if (
-        tray.some((twin, other) => other < slot && (slots >> other) & 1 && twin?.picture === stencil.picture)
-      )
-        return;
-      for (const parent of beams[slots | (1 << slot)])
-        extend(checkpoint, parent, slot, stencil, left, shortlist);
+    const features = catalog(rules, core.read("game").geometry, core.tables);
+    const last = actor.layers[actor.layers.length - 1];
+    const turned = { weight: last.weight.map((each) => -each), bias: last.bias.map((each) => -each) };
+    const negated = { ...actor, layers: [...actor.layers.slice(0, -1), turned] };
+    const { sieve = negated, scout, risk = negated, alarms = [], stakes = {} } = trained ?? {};
+    core.write("search", {
+      networks: [sieve, scout, negated, risk].map((each) => (each ? networkRecord(each, features) : {})),
+      stakes,
+      sweeps: budgets.map(([firstShortlist, firstBeam, secondShortlist, secondBeam, finalists], index) => ({
+        alarm: alarms[index - 1] ?? Infinity,
+        shortlists: [firstShortlist, secondShortlist, finalists],
+        beams: [firstBeam, secondBeam],
+      })),
     });
-    const beam = slots ? new Ranking(widths.beams[depth]) : best;
-    const network = slots ? checkpoint.guide : checkpoint.judge;
-    for (const plan of shortlist.plans) beam.offer(network.rate(plan, left), plan, plan.actions);
-    beams[slots] = beam.plans;
+  }
+
+  /**
+   * Up to `most` plans that place the whole tray, best first. With `follow`, the rest of the answer too.
+   * @param {Position} position
+   * @param {number} most
+   * @param {boolean} follow
+   * @returns {Answer}
+   */
+  plan({ board, tray, streak, grace }, most, follow) {
+    const bits = BigInt(`0b${board.slice().reverse().join("")}`);
+    const state = { board: [BigInt.asUintN(64, bits), bits >> 64n], streak, grace };
+    this.#core.write("question", { state, tray: tray.map(pieceRecord), most, follow });
+    this.#core.write("answer", {});
+    this.#core.run("plan");
+    /** @type {Answer} */
+    const answer = this.#core.read("answer");
+    return { ...answer, plans: answer.plans.slice(0, most).filter(({ rating }) => rating < Infinity) };
+  }
+
+  /**
+   * The streak that plans are scored from.
+   * @param {number} streak
+   * @returns {number}
+   */
+  plannedStreak(streak) {
+    this.#core.write("streak", { streak });
+    this.#core.run("plan_streak");
+    return this.#core.read("streak").streak;
   }
 }
 
 /**
- * Offer the shortlist each place of one piece after a plan. Dropping dead ends here lets any beam find a whole plan.
- * @param {Checkpoint} checkpoint
- * @param {Plan} parent
- * @param {number} slot
- * @param {Stencil} stencil
- * @param {Stencil[]} left
- * @param {Ranking} shortlist
+ * What `complete_rules` starts from. How trays are dealt does not matter to a plan.
+ * @param {Rules} rules
+ * @param {Tables} tables
  */
-function extend({ geometry, sieve }, parent, slot, stencil, left, shortlist) {
-  const actions = [...parent.actions, 0];
-  forEachPlace(geometry, parent, stencil, after, (cell) => {
-    if (left.length === 1 && left[0].countPlaces(after.empty) === 0) return;
-    actions[actions.length - 1] = slot * geometry.size * geometry.size + cell;
-    shortlist.offer(sieve.rate(after, left), after, actions);
-  });
+function rulesRecord({ data, bag, box, streakMultiplies }, { records, region_kinds: kinds }) {
+  const { fields } = records.game.layout.fields.rules[1];
+  const plain = Object.entries(data).filter(([key]) => typeof fields[key]?.[1] === "string");
+  return {
+    ...Object.fromEntries(plain),
+    streak_multiplies: streakMultiplies,
+    listed_lines: data.line_points?.length ?? 0,
+    line_steps: data.line_points ?? [],
+    region_kinds: data.clears.length,
+    clears: data.clears.map((kind) => kinds.indexOf(kind)),
+    box: box ?? [],
+    piece_count: bag.length,
+    bag: bag.map((piece) => ({ ...pieceRecord(piece), weight: piece.weight })),
+  };
+}
+
+/** @param {Piece | null} piece */
+function pieceRecord(piece) {
+  const picture = new Uint8Array(LARGEST_SIDE ** 2);
+  for (const [row, col] of piece?.cells ?? []) picture[row * LARGEST_SIDE + col] = 1;
+  return { picture };
 }
 
 /**
- * For a tray that cannot be placed whole, the one or two moves that score most; none if no move is legal.
- * @param {Checkpoint} checkpoint
- * @param {Afterstate} start
- * @param {(Stencil | null)[]} tray
+ * @param {Rules} rules
+ * @param {{ shape: number[], shape_count: number }} geometry
+ * @param {Tables} tables
+ * @returns {Catalog}
  */
-export function richestPartialPlan({ geometry }, start, tray) {
-  const cells = geometry.size ** 2;
-  let richest = { points: 0, actions: /** @type {number[]} */ ([]) };
-  /** @type {(before: Afterstate, held: (Stencil | null)[], actions: number[]) => void} */
-  function explore(before, held, actions) {
-    if (before.points > richest.points) richest = { points: before.points, actions };
-    const next = newAfterstate();
-    held.forEach((stencil, slot) => {
-      const rest = held.map((other, index) => (index === slot ? null : other));
-      if (stencil)
-        forEachPlace(geometry, before, stencil, next, (cell) =>
-          explore(next, rest, [...actions, slot * cells + cell]),
-        );
-    });
+function catalog({ bag }, { shape, shape_count: length }, { groups, large_shapes: large }) {
+  const pictures = Array.from({ length }, (_, rank) => bag[shape.indexOf(rank)].picture);
+  /** @type {(names: string[], shapes: string[]) => string[]} */
+  const forEach = (names, shapes) => shapes.flatMap((picture) => names.map((name) => `${name} ${picture}`));
+  const largest = Array.from({ length: large }, (_, rank) => pictures[rank]);
+  /** @type {Catalog} */
+  const found = new Map();
+  for (const { start, needs, features, each_large_shape: eachLarge, each_shape: each } of groups) {
+    const names = [...features, ...forEach(eachLarge, largest), ...forEach(each, pictures)];
+    names.forEach((name, index) => found.set(name, { place: start + index, needs }));
   }
-  explore(start, tray, []);
-  return richest;
+  return found;
+}
+
+/**
+ * @param {Network} network
+ * @param {Catalog} known
+ */
+function networkRecord({ features, layers }, known) {
+  let groups = 0n;
+  const indexes = features.map((name) => {
+    const feature = known.get(name);
+    if (!feature) throw new RangeError(`this release has no feature “${name}”; export with a newer blockenv`);
+    for (const group of feature.needs) groups |= 1n << BigInt(group);
+    return feature.place;
+  });
+  const parameters = [];
+  for (const { weight, bias } of layers) {
+    const inputs = weight.length / bias.length;
+    parameters.push(...bias);
+    for (let input = 0; input < inputs; input++) {
+      for (let unit = 0; unit < bias.length; unit++) parameters.push(weight[unit * inputs + input]);
+    }
+  }
+  const widths = [features.length, ...layers.map(({ bias }) => bias.length)];
+  return { inputs: { groups, count: features.length, indexes }, depth: layers.length, widths, parameters };
 }

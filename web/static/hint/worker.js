@@ -1,11 +1,17 @@
-// Answers `{ id, position, weights }` with `{ id, advice }` or `{ id, error }`. `weights` may be left out.
+// Answers each `WorkerRequest` with a `WorkerAnswer`, as `api.d.ts` describes them.
 
-import { hint } from "./index.js";
+import { hintFor } from "./loading.js";
 
-addEventListener("message", async ({ data: { id, position, weights } }) => {
+/** @import { WorkerAnswer, WorkerRequest } from "./api.d.ts" */
+
+/** @type {(request: WorkerRequest) => Promise<WorkerAnswer>} */
+async function answer({ id, position, weights, goal, effort, after }) {
   try {
-    postMessage({ id, advice: await hint(position, weights) });
+    const hint = await hintFor(position, weights, { goal, effort });
+    return after === undefined ? { id, advice: hint(position) } : { id, after: hint.after(position, after) };
   } catch (error) {
-    postMessage({ id, error: error instanceof Error ? error.message : String(error) });
+    return { id, error: error instanceof Error ? error.message : String(error) };
   }
-});
+}
+
+addEventListener("message", async ({ data }) => postMessage(await answer(data ?? {})));

@@ -7,35 +7,18 @@ import { findGrids } from "./grid.js";
 import { readTray } from "./tray.js";
 
 /**
- * @import { Pixels } from "./picture.js"
- * @typedef {object} Reading
- * @property {number} size the number of cells on a side of the board
- * @property {string[]} board rows of "#" and "."
- * @property {(string | null)[]} tray three pictures such as "##/#.", with null for a used slot
- * @property {[row: number, col: number][]} doubtful cells that the player should check
- * @property {number[]} doubtfulSlots slots that the player should check
- * @typedef {{ sizes?: number[] }} Options `sizes` are the board sizes to consider
+ * @import * as api from "./api.d.ts"
+ * @typedef {api.Reading} Reading
  */
 
 const SIZES = [5, 6, 7, 8, 9, 10, 11];
 
-/**
- * The position in a picture's file. Rejects with a RangeError, worded for a player, if the file is not a
- * picture, is over 40 megapixels, or shows no board of these sizes.
- * @param {Blob} blob
- * @param {Options} [options]
- * @returns {Promise<Reading>}
- */
+/** @type {typeof api.readScreenshot} */
 export async function readScreenshot(blob, options) {
   return readPixels(await decode(blob), options);
 }
 
-/**
- * The same for RGBA pixels, such as an ImageData. It needs no DOM, so it runs in Node and in workers.
- * @param {Pixels} pixels
- * @param {Options} [options]
- * @returns {Reading}
- */
+/** @type {typeof api.readPixels} */
 export function readPixels(pixels, { sizes = SIZES } = {}) {
   checkSize(pixels);
   const { width, height, data } = pixels;

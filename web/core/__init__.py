@@ -1,0 +1,1 @@
+"""The browser's core: the hint's search, compiled to WebAssembly. Only maintainers build it: `make core`."""

@@ -1,0 +1,97 @@
+// The public interface of the hint. The compiler holds index.js and worker.js to it.
+
+export type Goal = "safe" | "points";
+export type Effort = "quick" | "normal" | "deep";
+export type Cell = [row: number, col: number];
+
+export interface Position {
+  /** The game's name, which chooses the weights if none are given. */
+  game?: string | { name: string };
+  /** Rows of `#` (filled) and `.` (empty), or of 1 and 0. */
+  board: (string | (number | boolean)[])[];
+  /** Three pictures such as `##/#.`, numbers in the bag or matrices of 0 and 1, with null for a used slot. */
+  tray: (string | number | (number | boolean)[][] | null)[];
+  streak?: number;
+  /** How many moves with no clear the streak can still survive. */
+  grace?: number;
+}
+
+/** Put the piece in `slot` with the top-left corner of its bounding box at `row`, `col`. */
+export interface Move {
+  slot: number;
+  row: number;
+  col: number;
+  /** The move's number: (slot × size + row) × size + col. */
+  action: number;
+  /** The cells that the piece covers. */
+  cells: Cell[];
+}
+
+/** Another good first move, with the risk and the points of the best plan found that starts with it. */
+export interface Alternative extends Move {
+  risk: number | null;
+  points: number;
+}
+
+/** The move to play now, and what there is to say about it. */
+export interface Advice extends Move {
+  /** The moves that following the hint plays, to the end of the tray; this one is first. */
+  plan: Move[];
+  /** What the whole plan scores. */
+  points: number;
+  /** Whether the plan places every piece. If not, no plan does. */
+  whole: boolean;
+  /** Of the board that the plan leaves: 1 if the tray is lost, and null if the weights cannot tell. */
+  risk: number | null;
+  /** Up to three. */
+  alternatives: Alternative[];
+  reason: string;
+  /** Whether the tray holds a piece from outside the bag. */
+  approximate: boolean;
+  goal: Goal;
+}
+
+/** Of the best plan that starts with some move. */
+export interface Rating {
+  /** 1 if the move loses the tray, and null if the weights cannot tell. */
+  risk: number | null;
+  /** Higher is better for the goal. Only differences between the moves of one position mean anything. */
+  worth: number;
+}
+
+export interface Options {
+  /** By default `normal`. */
+  effort?: Effort;
+  /** By default `safe`. */
+  goal?: Goal;
+}
+
+/** Both throw a RangeError that names the mistake in a malformed position. */
+export interface Hint {
+  /** Advice, or null if no move is legal. */
+  (position: Position): Advice | null;
+  /** Rate a legal move, given by its action number. */
+  after(position: Position, action: number): Rating;
+}
+
+/**
+ * Advice for a position, or null if no move is legal. The weights are loaded once.
+ * @param weights a checkpoint's address; by default the one that was exported for `position.game`
+ */
+export function hint(position: Position, weights?: string | URL, options?: Options): Promise<Advice | null>;
+
+/**
+ * A function that gives advice with no `await`.
+ * @param weights an exported game's name, or a checkpoint's address or bytes; in Node also its path
+ */
+export function loadHint(weights: string | URL | ArrayBuffer | Uint8Array, options?: Options): Promise<Hint>;
+
+/** What the worker takes. With `after`, an action number, it rates that move in place of advising. */
+export interface WorkerRequest extends Options {
+  id?: unknown;
+  position: Position;
+  weights?: string;
+  after?: number;
+}
+
+export type WorkerAnswer = { id: unknown } & ({ advice: Advice | null } | { after: Rating } | { error: string });

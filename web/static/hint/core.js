@@ -1,0 +1,98 @@
+// The core: Python's search, compiled to WebAssembly by `make core`, with Python's tables in a section of it.
+
+import { download } from "./files.js";
+import { read, write } from "./records.js";
+
+/**
+ * @import { Layout } from "./records.js"
+ * @typedef {Record<string, any>} Tables what `web/core/tables.py` gives
+ * @typedef {{ module: WebAssembly.Module, tables: Tables }} Compiled
+ */
+
+const PAGE_BYTES = 65536;
+
+/** @type {Promise<Compiled> | undefined} */
+let compiling;
+
+/** Fetched and compiled once, unless that fails. */
+export function compiledCore() {
+  compiling ??= compile().catch((error) => {
+    compiling = undefined;
+    throw error;
+  });
+  return compiling;
+}
+
+async function compile() {
+  const cannotRun = "this browser cannot run the hint, which needs WebAssembly with SIMD";
+  if (typeof WebAssembly === "undefined") throw new Error(cannotRun);
+  const address = new URL("./core.wasm", import.meta.url);
+  const bytes = await download(address);
+  if (String.fromCharCode(...bytes.subarray(0, 4)) !== "\0asm") throw new Error(`${address} is not the core`);
+  if (!WebAssembly.validate(bytes)) throw new Error(cannotRun);
+  const module = await WebAssembly.compile(bytes).catch((cause) => {
+    throw new Error("the page's Content-Security-Policy must allow 'wasm-unsafe-eval' in script-src", {
+      cause,
+    });
+  });
+  const [section] = WebAssembly.Module.customSections(module, "blockenv");
+  return { module, tables: JSON.parse(new TextDecoder().decode(section)) };
+}
+
+/** The core's functions with a memory of their own, which holds one of each record that they take. */
+export class Core {
+  /** @type {any} */
+  #exports;
+  #memory;
+  /** @type {Map<string, { address: number, size: number, layout: Layout }>} */
+  #records = new Map();
+
+  /** @param {Compiled} compiled */
+  static async start({ module, tables }) {
+    return new Core(await WebAssembly.instantiate(module), tables);
+  }
+
+  /**
+   * @param {WebAssembly.Instance} instance
+   * @param {Tables} tables
+   */
+  constructor(instance, tables) {
+    this.tables = tables;
+    this.#exports = instance.exports;
+    const { memory } = this.#exports;
+    let end = memory.buffer.byteLength;
+    for (const [name, { size, layout }] of Object.entries(tables.records)) {
+      this.#records.set(name, { address: end, size, layout });
+      end += Math.ceil(size / PAGE_BYTES) * PAGE_BYTES;
+    }
+    memory.grow((end - memory.buffer.byteLength) / PAGE_BYTES);
+    this.#memory = new DataView(memory.buffer);
+  }
+
+  /** @type {(name: string) => { address: number, size: number, layout: Layout }} */
+  #record = (name) => /** @type {any} */ (this.#records.get(name));
+
+  /**
+   * Replace a record. What `value` leaves out is zero.
+   * @param {string} name
+   * @param {object} value
+   */
+  write(name, value) {
+    const { address, size, layout } = this.#record(name);
+    new Uint8Array(this.#memory.buffer, address, size).fill(0);
+    write(this.#memory, address, layout, value);
+  }
+
+  /** @param {string} name */
+  read(name) {
+    const { address, layout } = this.#record(name);
+    return read(this.#memory, address, layout);
+  }
+
+  /** @param {string} name a function of `web/core/entries.py` */
+  run(name) {
+    this.#exports[name](
+      ...this.tables.arguments[name].map((/** @type {string} */ each) => this.#record(each).address),
+    );
+  }
+}
