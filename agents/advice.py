@@ -46,6 +46,7 @@ class Advice:
         alternatives: up to three other first moves: the safest first, or for `points` the best first.
         reason: a few words that are true of this plan.
         goal: what the hint played for, `safe` or `points`.
+        untrained: whether the networks are borrowed from another game. `risk` is then None, or 1.
     """
 
     position: Position = field(repr=False)
@@ -56,6 +57,7 @@ class Advice:
     alternatives: tuple[Alternative, ...]
     reason: str
     goal: str = "safe"
+    untrained: bool = False
 
     @property
     def move(self) -> Move:
@@ -92,11 +94,28 @@ class Advice:
             "reason": self.reason,
             "approximate": self.approximate,
             "goal": self.goal,
+            "untrained": self.untrained,
         }
 
     def _move_dict(self, move: Move) -> dict[str, Any]:
         cells = [list(cell) for cell in covered_cells(self.position, move)]
         return {**move._asdict(), "action": move.action(self.position.rules.size), "cells": cells}
+
+
+class BoardValue(NamedTuple):
+    """What the hint makes of a board between trays.
+
+    Attributes:
+        risk: as `Advice.risk`.
+        promise: the points that the board and its streak will score over an average board's. None from a
+            checkpoint of format 1.
+        worth: the promise less the price of the risk. The hint chooses the plan with the highest sum of
+            this and its own points.
+    """
+
+    risk: float | None
+    promise: float | None
+    worth: float
 
 
 def covered_cells(position: Position, move: Move) -> Cells:

@@ -4,7 +4,7 @@ import functools
 import hashlib
 import json
 import os
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, fields
 from importlib import resources
 from pathlib import Path
 from typing import Any
@@ -17,6 +17,7 @@ from blockenv.agents.search.features.catalog import inputs_table
 from blockenv.agents.search.network import Network
 from blockenv.agents.search.planner import SearchNetworks
 from blockenv.agents.search.stakes import Stakes
+from blockenv.formats.checking import shown
 from blockenv.formats.files import write_atomically
 from blockenv.position import Position
 from blockenv.rules import Rules, RulesSource, load_rules
@@ -38,6 +39,7 @@ class Checkpoint:
         search: the networks of the goal `safe`; None until the search stage has run.
         training: the settings, steps and seed that made it; anything that JSON can hold.
         points: the networks of the goal `points`, if it has been trained for that.
+        borrowed_from: the preset whose networks these are, if they were never trained for these rules.
     """
 
     rules: Rules
@@ -46,6 +48,7 @@ class Checkpoint:
     search: SearchNetworks | None = None
     training: dict[str, Any] = field(default_factory=dict)
     points: SearchNetworks | None = None
+    borrowed_from: str | None = None
 
     def __post_init__(self) -> None:
         for network in self.networks.values():
@@ -83,8 +86,9 @@ class Checkpoint:
         """Raise unless it was trained for a game that plays like this one."""
         if rules.fingerprint != self.rules.fingerprint:
             raise ValueError(
-                f"the checkpoint is for other rules ({self.rules.name}) than those of {rules.name}; "
-                "use its own game, or train for this one with `blockenv train`"
+                f"the checkpoint is for other rules ({self.rules.name}): those given differ in "
+                f"{_differences(self.rules, rules)}. Use its own game, name no checkpoint, "
+                "or train on from it with `blockenv train --from`"
             )
 
     def require_position(self, position: Position) -> None:
@@ -102,6 +106,7 @@ class Checkpoint:
             "rules": self.rules.to_dict(),
             "features": {name: network.features for name, network in self.networks.items()},
             "stakes": {goal: trained.stakes._asdict() for goal, trained in self.goals.items()},
+            "borrowed_from": self.borrowed_from,
             "training": self.training,
             "digest": self.digest,
         }
@@ -156,7 +161,7 @@ def shipped_checkpoint(game: RulesSource) -> Checkpoint:
     if rules.preset is None:
         raise ValueError(
             f"no trained agent ships for {rules.name}; make one with `blockenv train` and give its "
-            "agent.safetensors as the agent"
+            "agent.safetensors"
         )
     return _shipped(rules.preset)
 
@@ -165,6 +170,17 @@ def shipped_checkpoint(game: RulesSource) -> Checkpoint:
 def _shipped(preset: str) -> Checkpoint:
     with resources.as_file(resources.files("blockenv.checkpoints") / f"{preset}.safetensors") as path:
         return load_checkpoint(path, preset)
+
+
+def _differences(own: Rules, other: Rules) -> str:
+    """The keys in which two games play differently, with both values where those are short."""
+    found = []
+    for key in (each.name for each in fields(Rules) if each.name not in ("name", "title", "par")):
+        values = getattr(own, key), getattr(other, key)
+        if values[0] != values[1]:
+            is_short = key not in ("pieces", "weights", "start")
+            found.append(f"{key} ({shown(values[1])}, not {shown(values[0])})" if is_short else key)
+    return ", ".join(found)
 
 
 def _halved(array: NDArray[np.float32]) -> NDArray[Any]:
@@ -189,7 +205,8 @@ def _decode(content: bytes) -> Checkpoint:
         networks = {name: _network(tensors, name, features) for name, features in about["features"].items()}
         safe, points = (_goal(about, tensors, networks, goal) for goal in _PREFIXES)
         rules, training = Rules.from_dict(about["rules"]), {**about["training"]}
-        checkpoint = Checkpoint(rules, networks["actor"], networks["critic"], safe, training, points)
+        actor, critic, lender = networks["actor"], networks["critic"], about.get("borrowed_from")
+        checkpoint = Checkpoint(rules, actor, critic, safe, training, points, lender and str(lender))
         if about["digest"] != checkpoint.digest:
             raise ValueError("its weights are damaged: they do not match their hash")
     except (AttributeError, KeyError, TypeError, json.JSONDecodeError):

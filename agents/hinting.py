@@ -4,7 +4,9 @@ import math
 from collections.abc import Iterator, Sequence
 from itertools import islice
 
-from blockenv.agents.advice import Advice, Alternative, covered_cells
+import numpy as np
+
+from blockenv.agents.advice import Advice, Alternative, BoardValue, covered_cells
 from blockenv.agents.checkpoint import Checkpoint
 from blockenv.agents.reasons import LOST, explain
 from blockenv.agents.search.exhaustive import richest_partial_plan
@@ -37,6 +39,8 @@ class HintAgent:
         self.name, self.effort, self.goal = name, effort, goal
         self.checkpoint, self.rules = checkpoint, checkpoint.rules
         self._trained = checkpoint.networks_for(goal)
+        self._knows_risk = bool(self._trained) and not checkpoint.borrowed_from
+        self._about = goal, bool(checkpoint.borrowed_from)
         self._planner = Planner(self.rules, checkpoint.actor, self._trained, EFFORTS[goal][effort])
         self._move_of: list[Move] = all_moves(self.rules.size).tolist()
 
@@ -68,9 +72,9 @@ class HintAgent:
 
     def risk_after(self, position: Position, move: MoveLike) -> float:
         """The risk after the best plan that starts with this move; 1 if the move loses the tray."""
-        if self._trained is None:
+        if not self._knows_risk:
             raise ValueError(
-                "this checkpoint has had no search stage of training, so it cannot estimate risks"
+                "this checkpoint cannot estimate risks: it has had no search stage for these rules"
             )
         self.checkpoint.require_position(position)
         plans, followed = self._planner.follow(*as_records([position.after(move)[0]]), 1)
@@ -96,6 +100,19 @@ class HintAgent:
         worth = outcome.points - cost - (stakes.lapse_price if after.streak < streak else 0)
         return worth * max(position.streak, 1) / planned_streak(rules, 1) if stakes.lapse_price else worth
 
+    def board_values(self, positions: Sequence[Position]) -> list[BoardValue]:
+        """What each board and its streak are worth as they await a new tray. Their trays are ignored."""
+        for position in positions:
+            self.checkpoint.require_position(position)
+        states, trays = as_records(positions)
+        unit = self._trained.stakes.promise_price if self._trained else 0
+        return [
+            BoardValue(
+                self._risk(plan), unit * float(plan["promise"]) if unit else None, -float(plan["rating"])
+            )
+            for plan in self._planner.search(states, np.zeros_like(trays), 1)[:, 0]
+        ]
+
     def _advice(self, position: Position, plans: Records, followed: Record) -> Advice | None:
         if not any(position.tray):
             return None
@@ -106,13 +123,15 @@ class HintAgent:
         if self.goal == "safe":
             alternatives.sort(key=lambda each: each.risk or 0)
         points, reason = int(followed["points"]), explain(position, plan, self.goal)
-        return Advice(position, plan, points, True, self._risk(followed), (*alternatives,), reason, self.goal)
+        return Advice(
+            position, plan, points, True, self._risk(followed), (*alternatives,), reason, *self._about
+        )
 
     def _moves(self, plan: Record) -> tuple[Move, ...]:
         return tuple(self._move_of[action] for action in plan["actions"].tolist()[: plan["length"]])
 
     def _risk(self, plan: Record) -> float | None:
-        return _as_risk(plan) if self._trained else None
+        return _as_risk(plan) if self._knows_risk else None
 
     def _alternatives(
         self, position: Position, plan: Sequence[Move], plans: Records
@@ -134,7 +153,7 @@ class HintAgent:
         for move in plan:
             after, outcome = after.after(move)
             points += outcome.points
-        return Advice(position, plan, points, False, 1.0, (), LOST, self.goal)
+        return Advice(position, plan, points, False, 1.0, (), LOST, *self._about)
 
 
 def check_effort(effort: str) -> None:

@@ -7,6 +7,7 @@ import signal
 from concurrent.futures import Executor
 from pathlib import Path
 
+from blockenv.agents.carrying import carried_over
 from blockenv.rules import RulesSource, load_rules
 from blockenv.training.requirements import check_device
 from blockenv.training.runs import provenance
@@ -16,7 +17,7 @@ from blockenv.training.runs.loop import RunLoop, Trainer
 from blockenv.training.runs.settings import TrainingSettings
 from blockenv.training.runs.state import RunState
 from blockenv.training.runs.stopping import TrainingStopped
-from blockenv.training.starting_point import carried_over, find_checkpoint
+from blockenv.training.starting_point import find_checkpoint
 
 
 def train(

@@ -1,23 +1,10 @@
-"""The checkpoint that training goes on from, and how it is carried to other rules."""
+"""The checkpoint that training goes on from."""
 
 import os
-from dataclasses import replace
 from pathlib import Path
 
-import numpy as np
-
 from blockenv.agents.checkpoint import Checkpoint, load_checkpoint, shipped_checkpoint
-from blockenv.agents.search.describing import board_features
-from blockenv.agents.search.features.block import STATE
-from blockenv.agents.search.features.catalog import catalog
-from blockenv.agents.search.features.geometry import least_way
-from blockenv.agents.search.network import Network
-from blockenv.agents.search.planner import EFFORTS, Planner, SearchNetworks
-from blockenv.engine.records import Records
-from blockenv.piece import Piece
-from blockenv.rules import PRESETS, Rules
-
-_SAMPLE_GAMES, _SAMPLE_TRAYS = 256, 6
+from blockenv.rules import PRESETS
 
 
 def find_checkpoint(source: str | os.PathLike[str]) -> Checkpoint:
@@ -27,44 +14,3 @@ def find_checkpoint(source: str | os.PathLike[str]) -> Checkpoint:
     if not Path(source).exists():
         raise ValueError(f"there is no checkpoint at {source}; give a file, or one of {', '.join(PRESETS)}")
     return load_checkpoint(source)
-
-
-def carried_over(checkpoint: Checkpoint, rules: Rules) -> Checkpoint:
-    """A checkpoint's networks, for any rules.
-
-    A feature about a shape that the new bag lacks gives way to its mean in the checkpoint's own games.
-    """
-    if checkpoint.rules.pieces == rules.pieces:
-        return replace(checkpoint, rules=rules)
-    known, usual = {_meaning(name): name for name in catalog(rules)}, _usual_boards(checkpoint)
-
-    def carry(network: Network) -> Network:
-        (weight, bias), *rest = network.layers
-        kept = np.array([_meaning(name) in known for name in network.features])
-        means = board_features(checkpoint.rules, network.features, usual).mean(axis=0)
-        names = tuple(known[_meaning(name)] for name in network.features if _meaning(name) in known)
-        return Network(names, ((weight[:, kept], bias + weight[:, ~kept] @ means[~kept]), *rest))
-
-    def carry_goal(goal: SearchNetworks | None) -> SearchNetworks | None:
-        return goal and replace(goal, sieve=carry(goal.sieve), risk=carry(goal.risk))
-
-    actor, critic, safe, points = checkpoint.actor, checkpoint.critic, checkpoint.search, checkpoint.points
-    return Checkpoint(
-        rules, carry(actor), carry(critic), carry_goal(safe), checkpoint.training, carry_goal(points)
-    )
-
-
-def _meaning(feature: str) -> object:
-    """The same for a shape's feature whichever of its turns the bag names it by."""
-    name, _, picture = feature.partition(" ")
-    return name, picture and least_way(Piece(picture))
-
-
-def _usual_boards(checkpoint: Checkpoint) -> Records:
-    """`STATE` records from a few trays into its games. A game that is lost starts again."""
-    rules, rng, states = checkpoint.rules, np.random.default_rng(0), np.zeros(_SAMPLE_GAMES, STATE)
-    planner = Planner(rules, checkpoint.actor, checkpoint.search, EFFORTS["safe"]["quick"])
-    chances = np.divide(rules.weights, sum(rules.weights))
-    for ids in rng.choice(len(chances), (_SAMPLE_TRAYS, _SAMPLE_GAMES, 3), p=chances):
-        states["board"] = planner.search(states, rules.bag.take(ids), 1)["board"][:, 0]
-    return states

@@ -81,8 +81,10 @@ def test_a_changed_byte_is_refused_or_leaves_the_weights_as_they_were():
 
 def test_a_checkpoint_is_refused_for_a_game_that_plays_differently(tmp_path):
     (tmp_path / "fit.safetensors").write_bytes(GOOD)
-    with pytest.raises(ValueError, match=r"other rules \(fit\) than those of blast"):
+    with pytest.raises(ValueError, match=r"other rules \(fit\): those given differ in pieces, weights, "):
         hint(Game("blast", 5000), agent=tmp_path / "fit.safetensors")
+    with pytest.raises(ValueError, match=r"differ in line_bonus \(20, not 10\)\. Use"):
+        load(tmp_path / "fit.safetensors", replace(Game("fit").rules, line_bonus=20))
 
 
 @pytest.mark.parametrize("game", PRESETS)

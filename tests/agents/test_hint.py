@@ -9,6 +9,7 @@ from blockenv.agents import HintAgent, can_place_whole, hint, load
 from blockenv.agents.search.planner import EFFORTS
 from tests.agents.positions import drawn, random_checkpoint, random_positions
 from tests.odd_rules import ODD_RULES
+from tests.released.behaviour import SAMPLES
 
 CHEQUERED = ["#.#.#.#.", ".#.#.#.#"] * 4
 
@@ -107,7 +108,11 @@ def test_a_checkpoint_that_is_written_again_is_read_again(tmp_path):
         (lambda: load("best", "fit"), "random, greedy, tips, classic, ppo, hint"),
         (lambda: load("ppo:", "fit"), "path after"),
         (lambda: load("hint"), "name the game"),
-        (lambda: load("hint", ODD_RULES["five"]), "blockenv train"),
+        (lambda: hint(Game("fit", 5000), goal="fun"), "unknown goal 'fun'; choose from safe, points"),
+        (
+            lambda: hint(Game("fit", 5000), SAMPLES / "fit.safetensors", goal="points"),
+            "no networks for the goal",
+        ),
         (lambda: load("nowhere.safetensors"), "no checkpoint at"),
         (lambda: hint(Game("fit", 5000), effort="hard"), "quick, normal, deep"),
         (lambda: hint(Game("fit", 5000), agent="classic"), "gives no hints"),
