@@ -47,8 +47,9 @@ def paint(
 
     draw, middle = ImageDraw.Draw(image), (_HEADER - _RIM) * cell / 2
     points = "" if score is None else f"{score:,}"
-    draw.text((image.width - left, middle), points, _TEXT, _font(0.72 * cell), "rm")
-    room = (size - 0.3) * cell - _font(0.72 * cell).getlength(points)
+    font = _font((0.72 if len(points) <= 7 else 0.45) * cell)  # A long score leaves room for its streak.
+    draw.text((image.width - left, middle), points, _TEXT, font, "rm")
+    room = (size - 0.3) * cell - font.getlength(points)
     has_streak = rules.highest_streak > 1 and position.streak > 0
     _write(draw, rules.title, (left, middle - 0.2 * cell * has_streak), room, 0.5 * cell, _TEXT, "lm")
     if has_streak:

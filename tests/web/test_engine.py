@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from blockenv import Game, load_rules
+from blockenv import Game, Position, load_rules
 from tests.web.games import ODD_RULES, SCORING_AND_DEALING, random_game
 
 VECTORS = json.loads((Path(__file__).parents[1] / "vectors.json").read_text())
@@ -118,3 +118,33 @@ def test_an_illegal_move_throws_and_leaves_the_game_as_it_was(run):
         {"slot": 0, "row": 0.5, "col": -1},
     ]
     assert run(script, "fit", moves) == [["RangeError", True]] * 3
+
+
+def test_positions_are_read_as_python_reads_them_or_refused_as_it_does(run):
+    board = ["........"] * 7 + ["##..####"]
+    changes = [
+        {"tray": [[[1, 1], [1, 0]], [[0, 0], [0, 0]], [[0, True], [0, True]]]},
+        {"tray": [[[1, 1], [1]], None, None]},
+        {"tray": [[[2]], None, None]},
+        {"tray": [" ##/## ", None, None]},
+        {"tray": ["1", "10", "11"]},
+        {"streak": 70_000},
+        {"streak": 3, "grace": 0},
+        {"streak": 3, "grace": 5},
+        {"grace": 1},
+        {"combo": 2},
+        {"current_streak": 2},
+        {"best_streak": 2},
+    ]
+    cases = [{"game": "combo", "board": board, "tray": [3, None, "#"]} | each for each in changes]
+    script = (
+        "(data) => { try { return Position.fromJSON(rules, data); } catch (error) { return error.name; } }"
+    )
+    assert run(script, "combo", cases) == list(map(read_in_python, cases))
+
+
+def read_in_python(data):
+    try:
+        return Position.from_dict(data).to_dict()
+    except ValueError:
+        return "RangeError"

@@ -37,6 +37,7 @@ MISFITS = """() => {
 SHOW_SCORES = """async ([score, streak]) => {
   const { showScores } = await import("./page/score-view.js");
   const rules = { par: 1000, highestStreak: 1e6, streakAfter: () => streak, clearPoints: () => 10 * streak };
+  rules.streakMultiplies = true;
   showScores({ best: score, game: { rules, score, boardNumber: 2 ** 53 - 1, position: { rules, streak } } });
 }"""
 # How far the words "No room", which are 0.9 rem high, are from running out of each slot or into its piece.

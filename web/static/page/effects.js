@@ -72,7 +72,8 @@ export function celebrate(board, tints, outcome, reachedPar) {
 function cheerFor({ allClear, lines, position }, reachedPar) {
   if (allClear) return "All clear!";
   if (reachedPar) return "Par reached!";
-  if (position.streak > 1) return `Streak ×${figure(position.streak)}`;
+  if (position.streak > 1)
+    return `Streak ${position.rules.streakMultiplies ? "×" : ""}${figure(position.streak)}`;
   return LINE_CHEERS[lines.length] ?? `${lines.length} lines!`;
 }
 

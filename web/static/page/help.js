@@ -1,24 +1,45 @@
 import { ask } from "./dialogs.js";
 import { byId, make } from "./elements.js";
-import { figure } from "./words.js";
+import { count, figure } from "./words.js";
 
 /**
  * Open the help, with the scoring of these rules.
  * @param {import("../engine/rules.js").Rules} rules
  */
 export function showHelp(rules) {
-  const { highestStreak, allClearBonus, par } = rules;
+  const { allClearBonus, par } = rules;
   const regions = new Intl.ListFormat("en").format(rules.data.clears);
   const pay = [1, 2, 3].map((lines) => figure(rules.clearPoints(0, lines))).join(", ");
   const points = [
     "Drag a piece onto the board. Or tap it, and then the cell for its middle.",
     "Place all three pieces to get three more. The game ends when none of them fits.",
+    rules.allFit && "When it can, the game deals three pieces that can all be placed.",
     `Full ${regions} clear. One, two or three at once pay ${pay}, and each block placed pays 1.`,
-    highestStreak > 1 &&
-      `Clearing on move after move builds a streak that multiplies this, up to ×${highestStreak}.`,
+    ...streakHelp(rules),
     allClearBonus > 0 && `Emptying the board pays ${figure(allClearBonus)} more.`,
     par && `Par is ${figure(par)}: about what a simple player that looks one move ahead scores.`,
   ];
   byId("help-rules").replaceChildren(...points.flatMap((text) => (text ? [make("li", {}, text)] : [])));
   ask("help-dialog");
+}
+
+/** @param {import("../engine/rules.js").Rules} rules */
+function streakHelp({
+  highestStreak,
+  streakMultiplies,
+  streakBonus,
+  streakGrace,
+  gracePerPiece,
+  highestGrace,
+}) {
+  const builds = `${highestGrace > 0 ? "Each clear adds to" : "Clearing on move after move builds"} a streak`;
+  const more = gracePerPiece > 0 ? `, plus ${gracePerPiece} for each piece left in the tray` : "";
+  return [
+    highestStreak > 1 &&
+      streakMultiplies &&
+      `${builds} that multiplies this, up to ×${figure(highestStreak)}.`,
+    streakBonus > 0 && `A clear pays ${figure(streakBonus)} more for each earlier clear of its streak.`,
+    highestGrace > 0 &&
+      `Grace is how long a streak survives with no clear. A clear sets it to ${count(streakGrace, "move")}${more}.`,
+  ];
 }

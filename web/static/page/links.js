@@ -1,5 +1,5 @@
 // A board:    ?game=fit&board=482137
-// A position: ?game=fit&cells=00000000-…-11100111&tray=11-10_0_11111&streak=1
+// A position: ?game=fit&cells=00000000-…-11100111&tray=11-10_0_11111&streak=1, and &grace=2 where rules have one
 // Links spell cells as 1 and 0, because chat programs cut a link at "#" and drop a final ".".
 
 import { Position } from "../engine/position.js";
@@ -27,10 +27,11 @@ export function linkTo({ listing, boardNumber, position }) {
   const query = new URLSearchParams({ game: listing.id });
   if (boardNumber) query.set("board", String(boardNumber));
   if (position) {
-    const { board, tray, streak } = position.toJSON();
+    const { board, tray, streak, grace } = position.toJSON();
     query.set("cells", toDigits(board.join("/")));
     query.set("tray", tray.map((picture) => toDigits(picture ?? ".")).join("_"));
     query.set("streak", String(streak));
+    if (grace !== undefined) query.set("grace", String(grace));
   }
   return new URL(`?${query}`, location.href).href;
 }
@@ -63,7 +64,7 @@ export function readLink(search, catalog, usual) {
     value.replace(PUNCTUATION, ""),
   ]);
   /** @type {Record<string, string>} */
-  const { game, board, cells, tray, streak } = Object.fromEntries(fields);
+  const { game, board, cells, tray, streak, grace } = Object.fromEntries(fields);
   const listing = game === undefined ? usual : catalog.find(({ id }) => id === game.toLowerCase());
   if (!listing) throw new RangeError(`this site has no game called “${game.slice(0, 40)}”`);
   if (cells === undefined && tray === undefined) {
@@ -73,6 +74,7 @@ export function readLink(search, catalog, usual) {
     board: toPicture(cells ?? "").split("/"),
     tray: (tray ?? "").split("_").map((digits) => (digits === "0" ? null : toPicture(digits))),
     streak: Number(streak ?? 0),
+    grace: grace === undefined ? undefined : Number(grace),
   });
   return { listing, position };
 }

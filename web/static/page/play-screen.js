@@ -95,6 +95,7 @@ export class PlayScreen {
     const news = [
       `${outcomeName(outcome)}. Score ${figure(game.score)}.`,
       outcome.position.streak > 1 ? `Streak ${outcome.position.streak}.` : "",
+      outcome.position.streak && game.rules.highestGrace ? `Grace ${outcome.position.grace}.` : "",
       reachedPar ? "Par reached." : "",
       dealt ? `New tray. ${this.tray.spoken}` : "",
       game.over ? this.prompt() : "",

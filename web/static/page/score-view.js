@@ -33,9 +33,11 @@ export function showScores({ game, best }) {
 }
 
 /** @param {Position} position */
-function worthOfNextClear({ rules, streak }) {
+function worthOfNextClear({ rules, streak, grace }) {
   if (rules.highestStreak <= 1) return rules.box ? "Fill lines and boxes" : "Fill lines to clear them";
-  const times = rules.streakAfter(streak, 1);
+  const times = rules.streakMultiplies ? rules.streakAfter(streak, 1) : 1;
   const points = rules.clearPoints(streak, 1);
-  return `${points < 100_000 ? "Next clear" : "Next"}: +${figure(points)}${times > 1 ? ` (×${figure(times)})` : ""}`;
+  const worth = `+${figure(points)}${times > 1 ? ` (×${figure(times)})` : ""}`;
+  if (streak > 0 && rules.highestGrace > 0) return `${worth}, grace\u00a0${grace}`;
+  return `${points < 100_000 ? "Next clear" : "Next"}: ${worth}`;
 }

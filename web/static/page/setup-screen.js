@@ -12,6 +12,7 @@ import { allowPainting } from "./painting.js";
 import { onPicture, readPicture } from "./pictures.js";
 import { pickPiece } from "./piece-picker.js";
 import { copyLink } from "./sharing.js";
+import { streakFields } from "./streak-fields.js";
 import { tintPlaced } from "./tints.js";
 import { TrayView } from "./tray-view.js";
 import { causeOf, outcomeName, sentence } from "./words.js";
@@ -27,7 +28,6 @@ const READING = "Reading the screenshot…";
 
 /** A position from a game elsewhere. The saved game is left as it is. */
 export class SetupScreen {
-  #streak = /** @type {HTMLSelectElement} */ (byId("streak"));
   #tray = new TrayView();
   /** @type {File | null} the screenshot that is being read */
   #picture = null;
@@ -36,6 +36,7 @@ export class SetupScreen {
   #services;
   #board;
   #panel;
+  #showStreak;
 
   /**
    * @param {Listing} listing
@@ -51,12 +52,11 @@ export class SetupScreen {
     this.#board = new BoardView(rules, signal);
     this.#panel = new HintPanel(this, services, listing.weights, signal);
 
-    const streaks = Array.from(
-      { length: rules.highestStreak + 1 },
-      (_, streak) => new Option(String(streak)),
+    this.#showStreak = streakFields(
+      rules,
+      (changes) => this.#edit({ position: this.position.with(changes) }),
+      signal,
     );
-    this.#streak.replaceChildren(...streaks);
-    byId("streak-field").hidden = rules.highestStreak <= 1;
     byId("worth").textContent = "Set up a position";
     byId("worth").classList.remove("hot");
     byId("heading").classList.remove("long");
@@ -104,9 +104,6 @@ export class SetupScreen {
       button.addEventListener("click", pick, { signal });
       onKeys({ [slot + 1]: pick }, signal);
     });
-    const setStreak = () =>
-      this.#edit({ position: this.position.with({ streak: this.#streak.selectedIndex }) });
-    this.#streak.addEventListener("change", setStreak, { signal });
     const blank = draftOf(new Position(this.#listing.rules));
     onClick("wipe", () => this.#drafts.holds(blank.position) || this.#edit(blank), signal);
     const undo = () => this.#undo();
@@ -207,7 +204,7 @@ export class SetupScreen {
     const { position, tints, doubtful, doubtfulSlots } = this.#drafts.current;
     this.#board.show(position, tints, doubtful);
     this.#tray.show(position, doubtfulSlots);
-    this.#streak.selectedIndex = position.streak;
+    this.#showStreak(position);
     byId("undo").ariaDisabled = String(!this.#drafts.canUndo);
     this.#panel.reset(followed);
     showLink({ listing: this.#listing, position });
