@@ -1,5 +1,6 @@
 """`Rules`: everything that sets one block puzzle apart from another, and `load_rules`, which finds them."""
 
+import contextlib
 import hashlib
 import json
 import os
@@ -197,7 +198,8 @@ class Rules:
         if type(version := data.get("format", FORMAT)) is not int or version != FORMAT:
             raise ValueError(f"format is {shown(version)}; this version of blockenv reads format {FORMAT}")
         if data.keys() == {each.name for each in fields(cls)}:  # As Gymnasium writes a spec to JSON.
-            return cls(**{**data, "pieces": [piece["picture"] for piece in data["pieces"]]})
+            with contextlib.suppress(TypeError, KeyError):
+                return cls(**{**data, "pieces": [piece["picture"] for piece in data["pieces"]]})
         refuse_the_inexpressible(data)
         known_keys(data, KEYS)
         for key, example in ("size", "size = 8"), ("pieces", 'pieces = [{ picture = "##" }]'):

@@ -129,12 +129,12 @@ class Episodes:
         streak, tray = new((count, 1), np.int8), new((count, *TRAY_SHAPE), np.int8)
         return {"board": board, "streak": streak, "tray": tray}, (board.ravel(), tray.ravel(), streak.ravel())
 
-    def extend(self, observations: dict[str, Any], records: Any) -> Observation:
-        """Finish what kernels wrote for these records, or for this one record."""
-        games = records["game"]
-        observations["streak"] = np.array(games["streak"], self._streak_type)[..., np.newaxis]
+    def extend(self, observations: dict[str, Any], records: Records) -> Observation:
+        """Finish what kernels wrote for these records: a batch, or a single environment's observation."""
+        games, shape = records["game"], observations["streak"].shape
+        observations["streak"] = games["streak"].astype(self._streak_type).reshape(shape)
         if self.rules.highest_grace:
-            observations["grace"] = np.array(games["grace"], np.int8)[..., np.newaxis]
+            observations["grace"] = games["grace"].astype(np.int8).reshape(shape)
         return observations if self._layout_name == "dict" else to_layout(observations, self._layout_name)
 
     def observations(self, records: Records) -> Observation:

@@ -140,7 +140,7 @@ class BlockEnv(Env[Observation, int | np.integer[Any]]):
             self.rules.table, episodes.records, argument, episodes.layout, board, tray, streak, mask
         )
         if episodes.extended:
-            observation = episodes.extend(observation, episodes.records[0])
+            observation = episodes.extend(observation, episodes.records)
         return observation, mask, result
 
     def action_masks(self) -> NDArray[np.bool_]:

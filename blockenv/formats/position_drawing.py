@@ -55,6 +55,7 @@ def _title(rules: Rules) -> str:
 
 def read_drawing(lines: list[str], game: Rules | None) -> tuple[list[str], dict[str, Line]]:
     """Take a drawing apart, if the lines hold one. Gives lines with plain rows in its place, and its keys."""
+    lines = [line.replace("\u00a0", " ") for line in lines]  # Mail and chat programs keep spacing so.
     top = next((at for at, line in enumerate(lines) if _COLUMN_NUMBERS.fullmatch(line)), None)
     slots = next((at for at, line in enumerate(lines) if line.split() == _SLOT_NAMES.split()), None)
     if top is None or slots is None:

@@ -50,7 +50,7 @@ def matrix(piece):
 def test_every_printed_form_of_a_position_reads_back(position):
     drawing = draw_text(position, score=1234)
     assert Position.parse(str(position)) == Position.parse(json.dumps(position.to_dict())) == position
-    assert Position.parse(drawing, position.rules) == position
+    assert Position.parse(drawing.replace(" ", "\u00a0"), position.rules) == position
     assert Position.parse(f"move 3\n{textwrap.indent(drawing, '  ')}\n\nThe end.", position.rules) == position
     if position.rules.preset:
         assert Position.parse(drawing, "blast") == eval(repr(position)) == position
