@@ -7,15 +7,15 @@ from blockenv.rules import PRESETS, Rules, load_rules
 
 _COUNTS = {"streak": r"str[ea]{1,2}k|combo|chain|multiplier|in a row", "grace": r"\bgra[cs]e?\b"}
 _NUMBER = r"[1-9]|\b(one|two|three|four|five|six|seven|eight|nine|ten|double|triple)\b"
-_PAST = r"best|max|highest|longest|record"
+_PAST = r"(best|max|highest|longest|record)\W*(streak|combo|chain)"
 _GAME_WORDS = {"game", "rules", "mode", "preset", "variant", "playing"}
 _EVERYDAY_NAMES = {"fit", "puzzle", "boxes", "combo"}
 
 
 def missed_key(text: str, given: Container[str], rules: Rules) -> str | None:
     """The key that unread text seems to speak of, if the position gives it nowhere else."""
-    text = text.lower().replace("_", " ")
-    if "streak" not in given and not re.search(_PAST, text):
+    text = re.sub(_PAST, "", text.lower().replace("_", " "))
+    if "streak" not in given:
         counts = re.search(_COUNTS["streak"], text) and re.search(_NUMBER, text)
         if counts or re.fullmatch(r"\W*(streak|[x×] ?[2-9]|[2-9] ?[x×])\W*", text):
             return "streak"

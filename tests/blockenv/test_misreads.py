@@ -118,7 +118,15 @@ def test_the_tray_line_refuses_blanks_that_may_be_gaps(tray):
     [
         *[
             (line, "streak")
-            for line in ("Combo x2", "2 combo", "- streak: 2", "chain: 3", "×2", "streak two")
+            for line in (
+                "Combo x2",
+                "2 combo",
+                "- streak: 2",
+                "chain: 3",
+                "×2",
+                "streak two",
+                "Current streak 2, best 5",
+            )
         ],
         *[(line, "game") for line in ("- game: blast", "**Game:** tetris", "Block Blast", "mode: combo")],
         *[(line, "game") for line in ("Stuck in blast", "Combo", "using mine.toml")],

@@ -6,7 +6,7 @@ import { EMPTY, FILLED, parsePiece, pictureOf } from "./piece.js";
 
 /** Keys that would be passed over, though they look meant for the streak or the grace. */
 const LOOKALIKES = { streak: /str[ea]{1,2}k|combo|chain|multiplier/i, grace: /grace/i };
-const PAST = /best|max|highest|longest|record/i;
+const PAST = /(best|max|highest|longest|record)[\W_]*(streak|combo|chain)/i;
 
 /**
  * The parts of a position that comes from outside. Throws a RangeError that names the mistake.
