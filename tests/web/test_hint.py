@@ -11,6 +11,7 @@ from playwright.sync_api import expect
 
 from blockenv import Game, Position, load_rules
 from blockenv.agents import hint
+from blockenv.agents.borrowing import checkpoint_for
 from blockenv.agents.checkpoint import Checkpoint, SearchNetworks, shipped_checkpoint
 from blockenv.agents.hinting import HintAgent
 from blockenv.agents.search.features.catalog import catalog
@@ -68,8 +69,9 @@ def assert_same_ratings(page, agent, positions):
     answers = advise_in_browser(
         page, agent.checkpoint.to_bytes(), asked, RATE, effort=agent.effort, goal=agent.goal
     )
+    knows_risk = agent.checkpoint.search and not agent.checkpoint.borrowed_from
     for (position, move), answer in zip(moves, answers, strict=True):
-        risk = agent.risk_after(position, move) if agent.checkpoint.search else None
+        risk = agent.risk_after(position, move) if knows_risk else None
         assert answer == {"risk": risk, "worth": agent.worth_after(position, move)}, f"{move}\n{position}"
     return answers
 
@@ -159,6 +161,13 @@ def test_advice_and_ratings_are_identical_for_both_goals_and_any_streak(blank_pa
     positions = with_streaks(crowded_positions(rules, 60))
     assert_same_advice(blank_page, agent, positions)
     assert_same_ratings(blank_page, agent, positions)
+
+
+def test_borrowed_networks_give_pythons_advice_and_no_risk(blank_page):
+    agent = HintAgent(checkpoint_for(ODD_RULES["bricks"]))
+    positions = crowded_positions(agent.rules, 60)
+    assert all(answer["untrained"] for answer in assert_same_advice(blank_page, agent, positions) if answer)
+    assert {rating["risk"] for rating in assert_same_ratings(blank_page, agent, positions)} == {None}
 
 
 @pytest.mark.parametrize("searching", [True, False], ids=["shipped", "actor alone"])

@@ -6,9 +6,9 @@ As in `engine.packing`, Python runs these functions as they are, and the browser
 import numpy as np
 
 from blockenv.compiler.decorators import inline, routine
-from blockenv.engine.packing import add_cells, tile
+from blockenv.engine.packing import add_cells, piece_record, tile
 from blockenv.engine.records import BOXES, MOST_PIECES, REGIONS, Record, Records
-from blockenv.piece import LARGEST
+from blockenv.piece import LARGEST, Piece
 from blockenv.rules import Rules
 
 RINGS = 3
@@ -40,6 +40,11 @@ def shapes(rules: Rules) -> list[list[int]]:
     """The bag's ids, grouped into turns and mirror images of one shape. Most cells first, then bag order."""
     ranks = geometry_table(rules, 0)["shape"][0, : len(rules.pieces)]
     return [np.flatnonzero(ranks == rank).tolist() for rank in range(ranks.max() + 1)]
+
+
+def least_way(piece: Piece) -> int:
+    """The same number for every turn and mirror image of a piece."""
+    return _least_way(piece_record(piece, LARGEST), LARGEST)
 
 
 def geometry_table(rules: Rules, writer: int) -> Records:
@@ -79,7 +84,7 @@ def complete_geometry(rules: Record, geometry: Record) -> None:
 def _group_shapes(rules: Record, geometry: Record) -> None:
     bag, ways, count = rules["bag"], geometry["least_way"], int(rules["piece_count"])
     for number in range(count):
-        ways[number], geometry["shape"][number] = least_way(bag[number], int(rules["size"])), -1
+        ways[number], geometry["shape"][number] = _least_way(bag[number], int(rules["size"])), -1
         geometry["chance"][number] = bag[number]["weight"] / rules["total_weight"]
     for cells in range(LARGEST * LARGEST, 0, -1):
         for first in range(count):
@@ -103,7 +108,7 @@ def _add_shape(bag: Records, count: int, geometry: Record, first: int) -> None:
 
 
 @inline
-def least_way(piece: Record, size: int) -> int:
+def _least_way(piece: Record, size: int) -> int:
     """The least of a `PIECE` record's eight turns and mirror images, each read as 25 bits."""
     offsets, bottom, right, least = piece["offsets"][: piece["cells"]], 0, 0, 1 << LARGEST * LARGEST
     for offset in offsets:

@@ -51,6 +51,7 @@ export function advise(planner, position, goal) {
       (piece) => piece && !bag.some(({ picture }) => picture === piece.picture),
     ),
     goal,
+    untrained: planner.untrained,
   };
 }
 
@@ -63,8 +64,8 @@ export function advise(planner, position, goal) {
  */
 export function rate(planner, position, move) {
   const { plans, followed } = planner.plan(position.after(move).position, 1, true);
-  const risk = planner.trained && (plans.length > 0 ? riskOf(planner, followed) : 1);
-  const { price = 0, lapse_price: lapsePrice = 0 } = planner.trained?.stakes ?? {};
+  const risk = planner.knowsRisk && plans.length === 0 ? 1 : riskOf(planner, followed);
+  const { price = 0, lapse_price: lapsePrice = 0 } = planner.stakes;
   if (!price) return { risk, worth: plans.length > 0 ? -plans[0].rating : -1e9 };
 
   const streak = planner.plannedStreak(position.streak);
@@ -82,8 +83,9 @@ export function rate(planner, position, move) {
  * @param {Planner} planner
  * @param {Plan} plan
  */
-function riskOf({ trained, tables }, { risk }) {
-  return trained && Math.min(Number(Math.exp(Math.min(risk, 0)).toExponential(2)), tables.highest_risk);
+function riskOf({ knowsRisk, tables }, { risk }) {
+  if (!knowsRisk) return null;
+  return Math.min(Number(Math.exp(Math.min(risk, 0)).toExponential(2)), tables.highest_risk);
 }
 
 /**

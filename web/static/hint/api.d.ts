@@ -49,6 +49,8 @@ export interface Advice extends Move {
   /** Whether the tray holds a piece from outside the bag. */
   approximate: boolean;
   goal: Goal;
+  /** Whether the networks are borrowed from another game. `risk` is then null, or 1. */
+  untrained: boolean;
 }
 
 /** Of the best plan that starts with some move. */

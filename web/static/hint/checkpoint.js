@@ -14,7 +14,7 @@ import { Rules } from "../engine/rules.js";
  * @property {number[]} alarms
  * @property {{ price?: number, lapse_price?: number }} stakes
  *
- * @typedef {{ rules: Rules, actor: Network, trained: Trained | null }} Checkpoint
+ * @typedef {{ rules: Rules, actor: Network, trained: Trained | null, borrowed: boolean }} Checkpoint
  */
 
 /**
@@ -83,7 +83,12 @@ function decode(bytes, goal, newestFormat) {
     alarms: [...tensor(`${prefix}alarms`)],
     stakes: about.stakes?.[goal] ?? {},
   });
-  return { rules: new Rules(about.rules), actor: network("actor"), trained: has("risk") ? trained() : null };
+  return {
+    rules: new Rules(about.rules),
+    actor: network("actor"),
+    trained: has("risk") ? trained() : null,
+    borrowed: Boolean(about.borrowed_from),
+  };
 }
 
 /**

@@ -22,10 +22,12 @@ export class Planner {
    * @param {Checkpoint} checkpoint
    * @param {number[][]} budgets a `Budget` for each sweep
    */
-  constructor(core, { rules, actor, trained }, budgets) {
+  constructor(core, { rules, actor, trained, borrowed }, budgets) {
     this.#core = core;
     this.tables = core.tables;
-    this.trained = trained;
+    this.stakes = trained?.stakes ?? {};
+    this.untrained = borrowed;
+    this.knowsRisk = trained !== null && !borrowed;
     core.write("game", { rules: rulesRecord(rules, core.tables) });
     core.run("prepare");
 
@@ -33,10 +35,10 @@ export class Planner {
     const last = actor.layers[actor.layers.length - 1];
     const turned = { weight: last.weight.map((each) => -each), bias: last.bias.map((each) => -each) };
     const negated = { ...actor, layers: [...actor.layers.slice(0, -1), turned] };
-    const { sieve = negated, scout, risk = negated, alarms = [], stakes = {} } = trained ?? {};
+    const { sieve = negated, scout, risk = negated, alarms = [] } = trained ?? {};
     core.write("search", {
       networks: [sieve, scout, negated, risk].map((each) => (each ? networkRecord(each, features) : {})),
-      stakes,
+      stakes: this.stakes,
       sweeps: budgets.map(([firstShortlist, firstBeam, secondShortlist, secondBeam, finalists], index) => ({
         alarm: alarms[index - 1] ?? Infinity,
         shortlists: [firstShortlist, secondShortlist, finalists],
