@@ -9,17 +9,17 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 from importlib import resources
 from importlib.resources.abc import Traversable
-from string import Template
 from typing import Any
 
 from blockenv.rules import RulesSource
 from blockenv.web.catalog import Listing, list_games
-from blockenv.web.package import add_package
+from blockenv.web.package import MANIFEST, add_package
 
 CATALOG = "site.json"
 SERVICE_WORKER = "service-worker.js"
 _EXAMPLE = "example.html"
 _BLANK_RELEASE = b'{ hash: "", files: {} }'
+_INDENT_OR_COMMENT = re.compile(rb"^ *(//[^\n]*|/\*((?!\*/).)*\*/$)?", re.MULTILINE | re.DOTALL)
 
 
 def build_site(
@@ -33,6 +33,8 @@ def build_site(
             the shipped checkpoint, or no hint if there is none.
     """
     files = dict(_read_folder(resources.files("blockenv.web") / "static"))
+    # Only the page's own files: game makers read the others.
+    files |= {path: _compact(files[path]) for path in files if path.startswith(("page/", "styles/"))}
     worker = files.pop(SERVICE_WORKER)
     entries: list[dict[str, Any]] = []
     listings = list_games(games, agents)
@@ -40,7 +42,7 @@ def build_site(
         entries.append(_entry(listing, {entry["id"] for entry in entries}))
         if listing.checkpoint:
             files[entries[-1]["weights"]] = listing.checkpoint.to_bytes()
-    files[_EXAMPLE] = _example(files[_EXAMPLE].decode(), listings, entries).encode()
+    files[_EXAMPLE] = _example(files[_EXAMPLE].decode(), listings).encode()
     add_package(files, {each["rules"]["name"]: each["weights"] for each in entries[::-1] if each["weights"]})
     catalog = {"format": 1, "made_by": "blockenv", "games": entries, "files": sorted(files)}
     files[CATALOG] = json.dumps(catalog, separators=(",", ":")).encode()
@@ -76,24 +78,21 @@ def _read_folder(folder: Traversable, prefix: str = "") -> Iterator[tuple[str, b
             yield prefix + entry.name, entry.read_bytes()
 
 
-def _example(page: str, listings: Sequence[Listing], entries: Sequence[Mapping[str, Any]]) -> str:
+def _compact(source: bytes) -> bytes:
+    """A script or style sheet without its indents and whole-line comments. Every line keeps its number."""
+    return _INDENT_OR_COMMENT.sub(lambda found: b"\n" * found[0].count(b"\n"), source)
+
+
+def _example(page: str, listings: Sequence[Listing]) -> str:
     """The example page, with a position of the first game that has a hint."""
-    weights = {
-        listing.checkpoint.rules: entry["weights"]
-        for listing, entry in zip(listings, entries, strict=True)
-        if listing.checkpoint
-    }
-    rules = next(iter(weights), listings[0].rules)
+    rules = next((listing for listing in listings if listing.checkpoint), listings[0]).rules
     pictures = [piece["picture"] for piece in rules.to_dict()["pieces"]]
     position = {
         "game": rules.name,
         "board": ["." * rules.size] * (rules.size - 1) + ["#".ljust(rules.size, ".")],
         "tray": [pictures[0], None, pictures[-1]],
     }
-    return Template(page).safe_substitute(
-        position=html.escape(json.dumps(position, indent=1), quote=False),
-        weights=html.escape(json.dumps({each.name: path for each, path in weights.items()})),
-    )
+    return page.replace("$position", html.escape(json.dumps(position, indent=1), quote=False))
 
 
 def _release(files: Mapping[str, bytes]) -> dict[str, Any]:
@@ -101,5 +100,7 @@ def _release(files: Mapping[str, bytes]) -> dict[str, Any]:
     hashes = {
         path: f"sha256-{base64.b64encode(hashlib.sha256(files[path]).digest()).decode()}"
         for path in sorted(files)
+        if path != MANIFEST
+        and not path.endswith(".d.ts")  # Only npm reads these; the first may be the user's own.
     }
     return {"hash": hashlib.sha256(json.dumps(hashes).encode()).hexdigest()[:16], "files": hashes}

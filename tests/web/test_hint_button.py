@@ -2,9 +2,12 @@
 
 from playwright.sync_api import expect
 
-from blockenv import Game
+from benchmarks.chromium import running
+from blockenv import Game, load_rules
 from blockenv.agents import hint
+from blockenv.web import SiteServer, build_site
 from tests.web.games import random_game
+from tests.web.test_hint import untrained
 
 HOLD_ANSWERS = """
   window.held = [];
@@ -146,3 +149,15 @@ def test_a_download_that_hangs_is_given_up_and_can_be_tried_again(visit):
     player.press("Hint")
     assert player.marks() == [tuple(hint(Game("fit", 1)).cells)]
     hung[0].abort()
+
+
+def test_a_checkpoint_without_the_points_goal_says_so_and_still_gives_safe_hints(visit, tmp_path):
+    untrained(load_rules("fit"), searching=False).save(tmp_path / "agent.safetensors")
+    with running(SiteServer(build_site(agents=[tmp_path / "agent.safetensors"]), 0)) as server:
+        player = visit(at=server.url)
+        player.keys("g", "h")
+        player.is_told("points")
+        player.press("Safe")
+        expect(player["#notices"]).to_be_empty()
+        player.press("Hint")
+        assert player.marks()

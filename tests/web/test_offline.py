@@ -14,6 +14,12 @@ from blockenv.cli.app import main
 from blockenv.web import SiteServer, build_site, export_site
 from tests.web.hosting import static_host
 
+EMPTY_CACHE = """async () => {
+  const [name] = await caches.keys();
+  const { length } = await (await caches.open(name)).keys();
+  await caches.delete(name);
+  return length;
+}"""
 AWAIT_CACHED_FILES = """async (wanted) => {
   for (const end = Date.now() + 30_000; Date.now() < end; await new Promise((on) => setTimeout(on, 50))) {
     const [name] = await caches.keys();
@@ -48,6 +54,8 @@ def test_the_first_load_is_under_600_kb_with_weights_and_stays_on_its_origin(bro
 
 def test_a_new_release_replaces_the_cached_one_and_keeps_the_game(visit, site, tmp_path):
     game = Game("fit", 1)
+    (tmp_path / "ours").mkdir()
+    (tmp_path / "ours" / "package.json").write_text('{"name": "my-own-project"}')
     export_site(site, tmp_path / "ours")
     export_site(site, tmp_path / "theirs")
     # This host compares dates to the second, so the first release must not look as new as the second.
@@ -100,8 +108,8 @@ def test_an_emptied_cache_is_refilled_by_the_next_visit(visit, site):
     with running(SiteServer(site, 0)) as server:
         player = visit("?game=fit&board=1", at=server.url, service_workers="allow")
         player.wait_until_cached()
-        player.page.evaluate("async () => caches.delete((await caches.keys())[0])")
-        player.reload().page.evaluate(AWAIT_CACHED_FILES, len(site) - 1)
+        held = player.page.evaluate(EMPTY_CACHE)
+        player.reload().page.evaluate(AWAIT_CACHED_FILES, held)
         server.files = {}
         player.reload().press("Hint")
         assert player.marks() == [tuple(hint(Game("fit", 1)).cells)]

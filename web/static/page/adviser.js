@@ -4,7 +4,7 @@
  * @import { Goal } from "./preferences.js"
  *
  * @typedef {object} Rating of the best plan that starts with some move
- * @property {number | null} risk 1 if the move loses the tray; null without a trained agent
+ * @property {number | null} risk null without a trained agent; otherwise 1 if the move loses the tray
  * @property {number} worth higher is better
  */
 

@@ -66,6 +66,8 @@ export class Review {
     if (advice.whole && advice.action !== action) {
       const rating = await rate(action);
       risk = rating.risk;
+      // Without a trained agent there is no risk, but whether the tray is lost is still known.
+      if (risk === null && !position.after(position.rules.moveOf(action)).position.canPlaceWhole()) risk = 1;
       if (risk === 1) loss = Infinity;
       else if (risk !== null && advice.risk !== null) loss = risk - advice.risk;
       else loss = (await rate(advice.action)).worth - rating.worth;

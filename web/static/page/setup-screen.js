@@ -72,7 +72,7 @@ export class SetupScreen {
   prompt() {
     const { position, doubtful, doubtfulSlots } = this.#drafts.current;
     if (position.fullLines().length > 0) return "A full line would have cleared. Empty one of its cells.";
-    if (doubtful.length + doubtfulSlots.length > 0) return "Check what is marked “?”, and tap to correct it.";
+    if (doubtful.length + doubtfulSlots.length > 0) return "Check what is marked “?”, then press Hint.";
     if (!position.tray.some(Boolean)) return "Paint the cells and tap each slot, or give a screenshot.";
     return position.dead ? "None of these pieces fits." : "Press Hint when it matches your game.";
   }
