@@ -50,7 +50,7 @@ def command(
         except AgentError as error:
             raise ValueError(str(error)) from error
         finally:
-            if record and played.moves:
+            if record and (played.moves or played.over):
                 save_record(played, record)
     show_game(played, choose_moves(played, from_move, None), gif, delay)
     if playthrough.illegal:

@@ -10,6 +10,7 @@ from blockenv import Game, Position, load_rules
 from blockenv.cli.app import main
 from blockenv.envs.layouts import LAYOUTS
 from blockenv.evaluation import BatchPolicy, evaluate, measure_survival
+from blockenv.formats.rules_file import preset_file
 
 LEVEL = dataclasses.replace(load_rules("blast"), name="level", start=["#.#.#.#.", ".#.#.#.#"] * 4)
 BOARDS = range(1001, 1031)
@@ -32,10 +33,24 @@ def test_survival_counts_those_deaths_too():
 
 @pytest.mark.parametrize("number", [DEAD_AT_ONCE[0], min({*BOARDS} - {*DEAD_AT_ONCE})])
 def test_a_levels_record_replays_from_its_start(number, tmp_path, capsys):
-    game, path = Game(LEVEL, number), tmp_path / "game.json"
-    while not game.over:
-        game.play(game.legal_moves()[0])
-    path.write_text(json.dumps(game.record()))
+    rules, path = tmp_path / "level.toml", tmp_path / "game.json"
+    rules.write_text(f"start = {list(LEVEL.start)}\n{preset_file('blast').read_text()}")
+    watch = [
+        "watch",
+        "--game",
+        str(rules),
+        "--agent",
+        "classic",
+        "--board",
+        str(number),
+        "--record",
+        str(path),
+    ]
+    assert main(watch) == 0
+    capsys.readouterr()
+    game = Game(LEVEL, number)
+    for action in json.loads(path.read_text())["actions"]:
+        game.play(action)
     assert main(["replay", str(path)]) == 0
     assert f"game over after {game.moves} move" in (output := capsys.readouterr().out)
     assert Position.parse(output[output.index("game over") :], LEVEL) == game.position
