@@ -1,66 +1,71 @@
-"""Long games of a shipped hint: its moves per death, and a log of its risks for `benchmarks.hint_risk`.
+"""Long games of the hint: its moves per death, its points a move, and how true its risk is.
 
-Run it from the project's folder: python -m benchmarks.hint_survival fit
+Run it from the project's folder: python -m benchmarks.hint_survival fit --goal safe --moves 1000000
+It keeps a log for `benchmarks.hint_pictures`.
 """
 
 import argparse
-import itertools
-import math
-import sys
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 
-from benchmarks.markdown import row
-from blockenv import Game
-from blockenv.agents import HintAgent
-from blockenv.agents.checkpoint import shipped_checkpoint
-from blockenv.agents.search.planner import EFFORTS, Planner
-from blockenv.evaluation.statistics import moves_per_death
+from benchmarks.long_games import play
+from benchmarks.markdown import heading, row
+from blockenv.agents.checkpoint import Checkpoint, load_checkpoint, shipped_checkpoint
 
-FIRST_BOARD = 2_000_000_000
-"""Validation boards that neither training nor tuning has played."""
-LOGS = Path("build/hint-risks")
+LOGS = Path("build/long-games")
+COLUMNS = (
+    "game",
+    "goal",
+    "moves per death",
+    "points a move",
+    "moves",
+    "deaths",
+    "expected",
+    "outcome ÷ risk",
+)
 
 
-def play(agent: HintAgent, game: Game, most_moves: int) -> list[float]:
-    """Follow the hint to the game's end or the limit. Gives its risk for the board after each whole tray."""
-    search, risks = Planner.from_checkpoint(agent.checkpoint, EFFORTS[agent.effort]), []
-    while not game.over and game.moves < most_moves:
-        if game.moves % 3 < 2:
-            game.play(agent.act(game.position))
-        else:  # The same move as `act` gives, with its rating, and without the cost of a whole advice.
-            best = search.plans(game.position)[0]
-            risks.append(math.exp(min(best["rating"], 0)))
-            game.play(int(best["actions"][0]))
-    return risks
+def risk_discount(checkpoint: Checkpoint) -> float:
+    """What a death counts for in this checkpoint's risk, each tray later."""
+    return float(checkpoint.training["settings"]["search"]["discount"])
+
+
+def repriced(checkpoint: Checkpoint, factor: float) -> Checkpoint:
+    """The checkpoint with each goal's price of a death multiplied."""
+    goals = {
+        goal: replace(each, stakes=each.stakes._replace(price=each.stakes.price * factor))
+        for goal, each in checkpoint.goals.items()
+    }
+    return replace(checkpoint, search=goals.get("safe"), points=goals.get("points"))
 
 
 def main() -> None:
-    """Print the game's row of the survival table."""
+    """Print a row of the survival table."""
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("game")
-    parser.add_argument("--deaths", type=int, default=25, help="stop after so many deaths")
-    parser.add_argument("--moves", type=int, default=3_000_000, help="or after so many moves")
-    arguments = parser.parse_args()
-    agent, log = HintAgent(shipped_checkpoint(arguments.game)), []
-    moves = deaths = points = 0
-    LOGS.mkdir(parents=True, exist_ok=True)
-    for number in itertools.count(FIRST_BOARD):
-        game = Game(arguments.game, number)
-        log.append(play(agent, game, arguments.moves - moves))
-        moves, deaths, points = moves + game.moves, deaths + game.over, points + game.score
-        print(f"{moves:,} moves, {deaths} deaths", end="\r", file=sys.stderr)
-        if deaths >= arguments.deaths or moves >= arguments.moves:
-            break
-    np.savez(
-        LOGS / arguments.game,
-        risks=np.concatenate(log),
-        trays=[len(risks) for risks in log],
-        deaths=deaths,
-        weights=agent.checkpoint.digest,
+    parser.add_argument("--goal", default="safe", choices=["safe", "points"])
+    parser.add_argument("--effort", default="normal", choices=["quick", "normal", "deep"])
+    parser.add_argument("--moves", type=int, default=1_000_000)
+    parser.add_argument("--price", type=float, default=1.0, help="multiplies the goal's price of a death")
+    parser.add_argument("--agent", help="a checkpoint's path; by default the shipped one")
+    given = parser.parse_args()
+    checkpoint = load_checkpoint(given.agent, given.game) if given.agent else shipped_checkpoint(given.game)
+    log = play(repriced(checkpoint, given.price), given.goal, given.effort, given.moves)
+    if given.effort == "normal":
+        LOGS.mkdir(parents=True, exist_ok=True)
+        name = f"{checkpoint.rules.name} {given.goal} {given.price} {checkpoint.digest}.npz"
+        np.savez(LOGS / name, **log._asdict())
+    risks, outcomes = log.risks_and_outcomes(risk_discount(checkpoint))
+    figures = (
+        log.moves_per_death,
+        f"{log.points.sum() / log.moves:,.2f}",
+        log.moves,
+        int(log.died.sum()),
     )
-    print(row(f"`{arguments.game}`", moves_per_death(moves, deaths), moves, deaths, points / moves))
+    checks = f"{log.loss.sum():.1f}", f"{outcomes.sum() / risks.sum():.2f}"
+    print(heading(*COLUMNS, words=2), row(f"`{given.game}`", f"`{given.goal}`", *figures, *checks), sep="\n")
 
 
 if __name__ == "__main__":

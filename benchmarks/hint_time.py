@@ -1,42 +1,73 @@
 """How long `hint` takes on one core, with its whole answer, in the hint's own games.
 
 Run it from the project's folder, on a quiet machine: python -m benchmarks.hint_time
+With --against PYTHON it also times the blockenv that another interpreter has, by turns with this one.
 """
 
-import time
+import argparse
+import json
+import subprocess
+import sys
+import tempfile
 
 import numpy as np
+from numpy.typing import NDArray
 
 from benchmarks.markdown import heading, row
+
+ROUNDS, TRAYS = 4, 500
+_PROGRAM = """
+import json, sys, time
 from blockenv import Game
 from blockenv.agents import hint
 
-GAMES = ("fit", "puzzle", "blast", "boxes", "tenten")
-FIRST_BOARD = 2_200_000_000
-TRAYS = 2000
+name, number, trays, goal = json.loads(sys.argv[1])
+game, seconds = Game(name, number), []
+hint(game, **goal)  # Loads the compiled code and the weights.
+for _ in range(3 * trays):
+    started = time.process_time()
+    advice = hint(game, **goal)
+    seconds.append(time.process_time() - started)
+    game.play(advice.move)
+    if game.over:
+        game = Game(name, game.board_number + 1)
+print(json.dumps(seconds))
+"""
 
 
-def hint_seconds(name: str) -> list[float]:
-    """The time of each hint in `TRAYS` trays."""
-    game, seconds = Game(name, FIRST_BOARD), []
-    hint(game)  # Loads the compiled code and the weights.
-    for _ in range(3 * TRAYS):
-        started = time.perf_counter()
-        advice = hint(game)
-        seconds.append(time.perf_counter() - started)
-        assert advice is not None
-        game.play(advice.move)
-        if game.over:
-            game = Game(name, game.board_number + 1)
-    return seconds
+def hint_milliseconds(python: str, game: str, turn: int, **goal: str) -> NDArray[np.float64]:
+    """The CPU time of each hint in `TRAYS` trays. In this folder, its code would hide the install's."""
+    arguments = json.dumps([game, 2_200_000_000 + 1000 * turn, TRAYS, goal])
+    output = subprocess.check_output([python, "-c", _PROGRAM, arguments], cwd=tempfile.gettempdir())
+    return np.array(json.loads(output), np.float64) * 1000
 
 
 def main() -> None:
     """Print the table."""
-    print(heading("game", "a tray's three hints, mean ms", "one hint, 99th percentile", "slowest"))
-    for name in GAMES:
-        times = 1000 * np.array(hint_seconds(name))
-        print(row(f"`{name}`", 3 * times.mean(), np.quantile(times, 0.99), times.max()))
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("games", nargs="*", default=["fit", "puzzle"])
+    parser.add_argument("--against", metavar="PYTHON", help="the absolute path of another install's Python")
+    given = parser.parse_args()
+    players = {goal: (sys.executable, {"goal": goal}) for goal in ("safe", "points")}
+    players |= {"other": (given.against, {})} if given.against else {}
+    print(heading("game", "goal", "a tray's three hints", "one hint, 99th percentile", "÷ the other install"))
+    for game in given.games:
+        rounds = [
+            [hint_milliseconds(python, game, turn, **goal) for python, goal in players.values()]
+            for turn in range(ROUNDS)
+        ]
+        times = dict(zip(players, np.concatenate(rounds, axis=1), strict=True))
+        for name, each in times.items():
+            ratio = f"{each.mean() / times['other'].mean():.2f}" if given.against else ""
+            print(
+                row(
+                    f"`{game}`",
+                    f"`{name}`",
+                    f"{3 * each.mean():.2f} ms",
+                    f"{np.quantile(each, 0.99):.1f} ms",
+                    ratio,
+                )
+            )
 
 
 if __name__ == "__main__":

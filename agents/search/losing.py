@@ -64,11 +64,11 @@ def loss_chances(
 @functools.lru_cache(maxsize=32)
 def _entries(rules: Rules) -> Records:
     """The bag, with the pieces of most cells first."""
-    pieces = sorted(rules.pieces, key=lambda piece: -len(piece.cells))
-    ids, entries = [piece.id for piece in pieces], np.zeros(len(pieces), _ENTRY)
+    ids = np.argsort([-len(piece.cells) for piece in rules.pieces], kind="stable")
+    pieces, entries = [rules.pieces[number] for number in ids], np.zeros(len(ids), _ENTRY)
     entries["piece"], entries["chance"] = (
         rules.bag.take(ids),
-        np.take(rules.weights, ids) / sum(rules.weights),
+        np.array(rules.weights)[ids] / sum(rules.weights),
     )
     for rank, piece in enumerate(pieces):
         contained = sum(_contains(piece, other) << number for number, other in enumerate(pieces))

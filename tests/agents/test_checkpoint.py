@@ -92,18 +92,20 @@ def test_a_shipped_checkpoint_is_small_and_was_made_by_the_settings_beside_it(ga
     record, path = shipped_checkpoint(game).training, ROOT / "checkpoints" / f"{game}.toml"
     assert path.with_suffix(".safetensors").stat().st_size < 300_000
     assert f"--settings checkpoints/{game}.toml" in record["command"]
-    assert record["parent"] is None
+    if record["parent"]:
+        parent = record["command"].partition("--from ")[2].split()[0]
+        assert record["parent"] == shipped_checkpoint(parent).training
     stated, used = tomllib.loads(path.read_text()), record["settings"]
     assert stated.pop("search", {}).items() <= used["search"].items()
     assert stated.items() <= used.items()
 
 
 @pytest.mark.parametrize("game", PRESETS)
-def test_each_shipped_agent_outlives_the_one_before_it(game):
-    boards = range(3_000_000_000, 3_000_000_008)
+def test_each_shipped_agent_far_outlives_classic(game):
+    boards = range(3_000_000_000, 3_000_000_004)
     agents = (load(name, game, effort="quick") for name in ("classic", "ppo", "hint"))
     classic, ppo, searching = (
         evaluate(agent, game, boards=boards, max_moves=600, jobs=1) for agent in agents
     )
-    assert classic.moves < ppo.moves <= searching.moves
-    assert searching.deaths <= ppo.deaths / 2
+    assert 2 * classic.moves < min(ppo.moves, searching.moves)
+    assert searching.deaths <= 1

@@ -1,8 +1,12 @@
 """What the PPO stage plays and is shown."""
 
 import numpy as np
+import pytest
 
-from blockenv.agents.afterstates import afterstates
+from blockenv.agents import can_place_whole, loss_chance
+from blockenv.agents.afterstates import afterstates, feature_names
+from blockenv.agents.policy import Actor
+from blockenv.agents.search.network import Network
 from blockenv.envs.sb3 import BlockVecEnv
 from blockenv.rules import load_rules
 from blockenv.training import TrainingSettings
@@ -10,28 +14,38 @@ from blockenv.training.ppo.shortlist import ShortlistEnv
 from blockenv.training.ppo.trainer import PPOTrainer
 
 
-def test_a_shortlist_holds_the_best_rated_moves_and_a_place_in_it_plays_that_move():
+def test_a_shortlist_holds_the_best_rated_moves_and_a_place_in_it_plays_that_move_and_pays_its_danger():
     rng, games = np.random.default_rng(0), BlockVecEnv("fit", 8, crowding=12, illegal_action="raise")
-    env = ShortlistEnv(games, TrainingSettings(shortlist=6, point_reward=0.5, death_penalty=1000))
-    env.rate = lambda features: (features * np.arange(features.shape[1], dtype=np.float32)).sum(axis=1)
+    settings = TrainingSettings(shortlist=6, point_reward=0.5, death_penalty=1000, danger_power=1)
+    names = tuple(feature_names("fit"))
+    actor = Network(names, ((-np.float32([[name == "edges" for name in names]]), np.float32([0])),))
+    env = ShortlistEnv(games, actor.widths[0], settings)
+    env.actor = Actor(games.rules, actor)
     env.seed(0)
-    shortlists, short, deaths = env.reset(), 0, 0
-    for _ in range(20):
-        places, points = [], []
+    shortlists, short, deaths, charges = env.reset(), 0, 0, []
+    for _ in range(30):
+        places, outcomes = [], []
         for position, shortlist, mask in zip(
             games.positions, shortlists, env.env_method("action_masks"), strict=True
         ):
             moves = afterstates(position)
-            best = np.argsort(-env.rate(moves.features), kind="stable")[:6]
+            best = np.argsort(moves.features[:, actor.features.index("edges")], kind="stable")[:6]
             np.testing.assert_array_equal(shortlist[mask], moves.features[best])
             short += len(best) < 6
             places.append(rng.integers(len(best)))
-            points.append(moves.points[best[places[-1]]])
+            outcomes.append((position, *position.after(int(moves.actions[best[places[-1]]]))))
         shortlists, rewards, died, _ = env.step(np.array(places))
-        np.testing.assert_array_equal(rewards, 0.5 * np.array(points) - 1000 * died)
+        for reward, (before, after, outcome) in zip(rewards, outcomes, strict=True):
+            danger = (0.5 * outcome.points - reward) / 1000
+            if any(after.tray):
+                assert danger == (can_place_whole(before) and not can_place_whole(after))
+            else:
+                charges.append((danger, loss_chance(after)))
         deaths += died.sum()
     assert short > 0
     assert env.deaths == deaths > 0
+    charged, exact = np.sum(charges, axis=0)
+    assert charged == pytest.approx(exact, rel=0.25)
 
 
 def test_no_round_replays_a_game_after_a_restore_or_under_another_seed(monkeypatch):

@@ -22,6 +22,7 @@ from blockenv.training.runs import loop
 from blockenv.training.runs.settings_file import gather_settings
 from blockenv.training.runs.validation import FIRST_CHECK_BOARD, check_on_validation_boards
 from tests.odd_rules import ODD_RULES
+from tests.released.behaviour import SAMPLES
 from tests.training.runs import ROUND, TINY, contents, record, resuming, table, tiny, weights
 
 SEVEN = 'size = 7\npieces = ["#", { pictures = ["###", "##/#.", "####"], ways = "turns", weight = 2 }]\n'
@@ -48,7 +49,7 @@ def test_a_few_rounds_at_the_default_settings_outlive_classic(tmp_path):
 
 def test_one_command_takes_a_rules_file_to_a_checkpoint_that_needs_nothing_else(seven):
     agent = seven / "run" / "agent.safetensors"
-    assert load_checkpoint(agent).search is not None
+    assert list(load_checkpoint(agent).goals) == ["safe", "points"]
     assert load(agent).rules.fingerprint == load_rules(seven / "seven.toml").fingerprint
     game = Game(seven / "seven.toml", board_number=10**9)
     for move in hint(game, agent=agent).plan:
@@ -188,8 +189,26 @@ def test_fine_tuning_carries_a_checkpoint_to_other_weights_and_scoring(seven, tm
     assert child.rules.highest_streak == 4
     assert child.training["parent"] == parent.training
     for name, network in parent.networks.items():
-        for ours, theirs in zip(child.networks[name].layers, network.layers, strict=True):
-            np.testing.assert_allclose(ours[0], theirs[0], atol=1e-3)
+        shared = [child.networks[name].features.index(feature) for feature in network.features]
+        (first, _), *rest = child.networks[name].layers
+        for ours, theirs in zip(
+            [first[:, shared], *(weight for weight, _ in rest)], network.layers, strict=True
+        ):
+            np.testing.assert_allclose(ours, theirs[0], rtol=2e-3, atol=1e-3)
+
+
+def test_fine_tuning_carries_a_checkpoint_of_format_1_to_another_board_and_bag_and_adds_points(
+    seven, tmp_path
+):
+    start, rules = SAMPLES / "fit.safetensors", seven / "seven.toml"
+    assert main(tiny(tmp_path, "--from", start, game=rules, rounds=0, search_rounds=1)) == 0
+    agent = tmp_path / "agent.safetensors"
+    assert hint(Game(rules, 10**9), agent, goal="points").risk > 0
+    carried, fresh = (
+        evaluate(name, rules, "validation:20", max_moves=150, jobs=1)
+        for name in (agent, f"ppo:{seven}/run/agent.safetensors")
+    )
+    assert carried.moves > fresh.moves
 
 
 def test_fine_tuning_takes_a_games_name_and_needs_no_other(tmp_path):
@@ -217,8 +236,6 @@ def test_resuming_a_finished_run_changes_nothing(tmp_path, undisturbed, capsys):
         (["--game", "fit", "--device", "cuda:99"], "there is no GPU for device cuda:99"),
         (["--game", "fit", "--settings", "missing.toml"], "missing.toml: No such file"),
         (["--game", "fit", "--from", "missing.safetensors"], "no checkpoint at missing.safetensors"),
-        (["--game", "boxes", "--from", "fit"], "differs from boxes in its size"),
-        (["--game", "blast", "--from", "fit"], "differs from blast in its pieces"),
         (["--resume", "elsewhere"], "--resume keeps the run's own game and settings"),
     ],
 )

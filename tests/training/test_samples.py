@@ -1,4 +1,4 @@
-"""Run folders of format 1, stopped in each stage, which every later release must still finish."""
+"""Run folders of each format, stopped in each stage, which every later release must still finish."""
 
 import shutil
 from pathlib import Path
@@ -13,12 +13,12 @@ from tests.training.runs import record, table
 SAMPLES = Path(__file__).parents[1] / "samples"
 
 
-@pytest.mark.parametrize(("name", "rows"), [("run-1-ppo", 3), ("run-1-search", 7)])
+@pytest.mark.parametrize(("name", "rows"), [("run-1-ppo", 3), ("run-1-search", 7), ("run-2-search", 7)])
 def test_a_sample_run_resumes_and_finishes(name, rows, tmp_path):
     sample = SAMPLES / name
     out = shutil.copytree(sample, tmp_path / "run")
     agent = load_checkpoint(resume(out, jobs=1), "fit")
-    assert agent.search is not None
+    assert list(agent.goals) == ["safe", "points"]
     assert (agent.training["steps"], agent.training["search_rounds"]) == (256, 3)
     assert agent.training["command"] == record(sample)["command"]
     assert [row["rounds"] for row in table(out)] == list("01234123")

@@ -20,33 +20,50 @@ TIGHT = Rules.from_dict(
         "pieces": [{"pictures": ["##", "###", "##/#.", "##/##", "###/.#."], "ways": "all"}],
     }
 )
-SMALL = SearchSettings(boards=384, trays=2, memory=20_000, batch_size=256, reuse=8, learning_rate=0.01)
+SMALL = SearchSettings(
+    boards=384, trays=2, memory=20_000, batch_size=256, reuse=6, first_width=32, learning_rate=0.01
+)
 
 
 def trainer_of(start, settings=SMALL):
     return SearchTrainer(start, settings, 0, "cpu", ThreadPoolExecutor(1))
 
 
-def survival(checkpoint):
-    agent = HintAgent(checkpoint, "quick")
-    return measure_survival(agent, TIGHT, 12_000, deaths=40, jobs=1).moves_per_death
+def survival(checkpoint, goal="safe"):
+    return measure_survival(
+        HintAgent(checkpoint, "quick", goal=goal), checkpoint.rules, 12_000, deaths=40, jobs=1
+    )
+
+
+def trained(start, settings, rounds):
+    trainer = trainer_of(start, settings)
+    metrics = [trainer.step(done / rounds) for done in range(rounds)]
+    return trainer.checkpoint(), metrics[-1]
 
 
 def test_the_stage_turns_a_random_actor_into_a_far_better_hint_and_knows_its_death_rate():
     start = random_checkpoint(TIGHT, searched=False)
-    trainer = trainer_of(start)
-    for done in range(60):
-        estimate = trainer.step(done / 60).get("estimated_moves_per_death")
-    before, after = survival(start), survival(trainer.checkpoint())
+    checkpoint, metrics = trained(start, replace(SMALL, points_share=0), 50)
+    before, after = survival(start).moves_per_death, survival(checkpoint).moves_per_death
     assert after.low > 3 * before.high
-    assert after.low / 2 < estimate < after.high * 2
+    assert after.low / 2 < metrics["estimated_moves_per_death"] < after.high * 2
+    assert checkpoint.points is None
+
+
+def test_the_goal_points_learns_to_keep_a_long_streak():
+    rules = replace(TIGHT, size=6, highest_streak=1000, streak_grace=2)
+    start = random_checkpoint(rules, searched=False)
+    checkpoint, _ = trained(start, replace(SMALL, points_share=1), 40)
+    assert checkpoint.search is None and checkpoint.points.stakes.lapse_price > 0
+    assert survival(checkpoint, "points").points_per_move > 3 * survival(start).points_per_move
 
 
 def test_fine_tuning_starts_from_the_networks_that_it_is_given():
-    start = random_checkpoint(TIGHT)
+    start = random_checkpoint(replace(TIGHT, highest_streak=1000, streak_grace=2))
     for name, network in trainer_of(start).checkpoint().networks.items():
         for layer, given in zip(network.layers, start.networks[name].layers, strict=True):
-            assert np.allclose(layer[0], given[0], atol=1e-4) and np.allclose(layer[1], given[1], atol=1e-4)
+            for ours, theirs in zip(layer, given, strict=True):
+                np.testing.assert_allclose(ours, theirs, rtol=1e-3, atol=1e-4)
 
 
 def test_rules_that_lose_every_tray_are_refused_with_the_cause():
@@ -65,12 +82,10 @@ def test_leaning_trays_favour_harmful_pieces_and_their_weights_undo_it():
 
 
 def test_resampling_favours_risky_boards_and_the_weights_undo_it():
-    best = np.zeros((1000, 1), PLAN)
-    best["length"], best["rating"] = 3, -10
-    best["board"][:10], best["rating"][:10] = 1, -2
-    generation = Generation(best, best, np.full((1000, 1), 0.001))
-    settings = replace(SMALL, boards=4000)
-    boards, weights = generation.next_population(settings, 0.6, np.random.default_rng(0))
-    risky = boards[:, 0] == 1
+    best, dangers = np.zeros((1000, 1), PLAN), np.ones((1000, 1))
+    best["length"], best["board"][:10], dangers[:10] = 3, 1, 120
+    generation = Generation(TIGHT, best, best, np.full((1000, 1), 0.001))
+    states, weights = generation.next_population(4000, 0.125, dangers, np.random.default_rng(0))
+    risky = states["board"][:, 0] == 1
     assert risky.mean() > 0.4
     assert weights[risky].sum() == pytest.approx(0.01, rel=0.01)

@@ -18,7 +18,7 @@ from blockenv.formats.files import write_atomically
 from blockenv.training.runs.curve import draw_curve
 from blockenv.training.runs.events import EventFile
 from blockenv.training.runs.settings_file import settings_as_toml
-from blockenv.training.runs.state import Row, RunState
+from blockenv.training.runs.state import FORMAT, Row, RunState
 
 AGENT = "agent.safetensors"
 _STATE = "resume.safetensors"
@@ -76,7 +76,7 @@ class RunFolder:
                 checkpoint.save(self.path / name)
             elif checkpoint:
                 self._refresh(name, checkpoint.to_bytes())
-        summary = {"format": 1, "finished": state.finished, **record, "rules": state.rules.to_dict()}
+        summary = {"format": FORMAT, "finished": state.finished, **record, "rules": state.rules.to_dict()}
         self._refresh("run.json", json.dumps(summary, indent=2) + "\n")
         self._refresh("settings.toml", settings_as_toml(state.settings))
         if state.history:

@@ -132,7 +132,9 @@ class GoalTrainer:
         else:
             price = points / (death_rate + 1 / trays_to_come)
         lapse_price = points * trays_to_come / 2 if has_long_streaks(self._rules) else 0
-        stakes = Stakes(*np.float32([price, lapse_price, self._unit * settings.promise_discount]).tolist())
+        stakes = Stakes(
+            *np.array([price, lapse_price, self._unit * settings.promise_discount], np.float32).tolist()
+        )
         usual_cost = price * death_rate / (1 - settings.discount) / self._unit
         return Aims(stakes, points, 1 / min(max(usual_cost, 0.25), 4))
 

@@ -30,7 +30,8 @@ class SearchTrainer:
 
     def step(self, progress: float) -> dict[str, float]:
         """Do a round for each goal."""
-        rng, metrics = np.random.default_rng([self._seed, 1 + self.rounds]), {}
+        rng = np.random.default_rng([self._seed, 1 + self.rounds])
+        metrics: dict[str, float] = {}
         for goal, trainer in self._goals.items():
             metrics |= {
                 _METRIC_PREFIXES[goal] + key: value for key, value in trainer.step(progress, rng).items()

@@ -1,0 +1,81 @@
+"""Long games of the hint, played side by side, and the figures that their log gives."""
+
+import itertools
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy import signal, stats
+
+from blockenv import Game
+from blockenv.agents.checkpoint import Checkpoint
+from blockenv.agents.search.losing import loss_chances
+from blockenv.agents.search.planner import EFFORTS, Planner, as_records
+from blockenv.evaluation import Estimate
+
+FIRST_BOARD = 2_000_000_000
+"""Validation boards that neither training nor tuning has played."""
+SEATS = 40
+"""So many games go on at once. A seat whose game ends takes the next board number."""
+_EXAMINED = 24
+
+
+class Log(NamedTuple):
+    """A row for each tray, and a column for each seat.
+
+    Attributes:
+        loss: the chance, before it was dealt, that the tray could not be placed whole.
+        died: whether it could not.
+        points: what it scored, if it could.
+        risk: the hint's risk for the board that it left.
+    """
+
+    loss: NDArray[np.float64]
+    died: NDArray[np.bool_]
+    points: NDArray[np.int64]
+    risk: NDArray[np.float64]
+
+    @property
+    def moves(self) -> int:
+        """The moves of the trays that were placed."""
+        return 3 * int((~self.died).sum())
+
+    @property
+    def moves_per_death(self) -> Estimate:
+        """The moves over the summed chances of a lost tray, with Student's interval over the seats."""
+        sums = self.loss.sum(axis=0)
+        low, high = stats.t.interval(0.95, SEATS - 1, sums.mean(), stats.sem(sums))
+        return Estimate(
+            *(self.moves / SEATS / each if each > 0 else np.inf for each in (sums.mean(), high, low))
+        )
+
+    def risks_and_outcomes(self, discount: float) -> tuple[NDArray[Any], NDArray[Any]]:
+        """For each board that a tray left: its risk, and the discounted chances of a loss that followed."""
+        followed = np.zeros_like(self.loss)
+        for seat in range(SEATS):
+            for game in np.split(np.arange(len(followed)), np.flatnonzero(self.died[:, seat]) + 1):
+                followed[game[::-1], seat] = signal.lfilter(
+                    [0, 1], [1, -discount], self.loss[game[::-1], seat]
+                )
+        return self.risk[~self.died], followed[~self.died]
+
+
+def play(checkpoint: Checkpoint, goal: str, effort: str, moves: int) -> Log:
+    """Follow the hint for about so many moves in all."""
+    rules, numbers, rng = checkpoint.rules, itertools.count(FIRST_BOARD), np.random.default_rng(0)
+    planner = Planner(rules, checkpoint.actor, checkpoint.networks_for(goal), EFFORTS[goal][effort])
+    games, rows = [Game(rules, next(numbers)) for _ in range(SEATS)], []
+    for _ in range(max(moves // (3 * SEATS), 1)):
+        states, trays = as_records([game.position for game in games])
+        plans = planner.follow(states, trays, 1)[1]
+        loss, risk = (
+            loss_chances(rules, states["board"], rng, _EXAMINED).dealt,
+            np.exp(plans["risk"].clip(max=0)),
+        )
+        rows.append((loss, plans["length"] == 0, plans["points"], risk))
+        for seat, plan in enumerate(plans):
+            for action in plan["actions"][: plan["length"]].tolist():
+                games[seat].play(action)
+            if not plan["length"]:
+                games[seat] = Game(rules, next(numbers))
+    return Log(*map(np.array, zip(*rows, strict=True)))

@@ -1,0 +1,63 @@
+"""Rules with no checkpoint of their own."""
+
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from blockenv import Game, Rules, load_rules
+from blockenv.agents import can_place_whole, hint, load
+from blockenv.agents.borrowing import checkpoint_for
+from blockenv.agents.carrying import carried_over
+from blockenv.agents.checkpoint import Checkpoint, shipped_checkpoint
+from blockenv.agents.search.describing import board_features
+from blockenv.agents.search.planner import as_records
+from blockenv.evaluation import measure_survival
+from tests.agents.positions import random_positions, run_network
+from tests.odd_rules import ODD_RULES
+
+FOURS = Rules.from_dict(
+    {"size": 7, "pieces": [{"pictures": ["####", "##/##", "###/.#.", "#./#./##", ".##/##."], "ways": "all"}]}
+)
+
+
+@pytest.mark.parametrize("goal", ["safe", "points"])
+@pytest.mark.parametrize("rules", ODD_RULES.values(), ids=ODD_RULES)
+def test_any_rules_get_a_hint_that_places_what_can_be_placed_and_claims_no_risk(rules, goal):
+    for advice in hint(random_positions(rules, 20), goal=goal):
+        assert advice.untrained and advice.whole == can_place_whole(advice.position)
+        assert {advice.risk, *(each.risk for each in advice.alternatives)} == {None if advice.whole else 1}
+
+
+def test_a_borrowed_hint_far_outlives_classic():
+    classic, borrowed = (
+        measure_survival(name, FOURS, 9000, jobs=1).moves_per_death for name in ("classic", "hint")
+    )
+    assert borrowed.low > 10 * classic.value
+
+
+def test_a_borrowed_checkpoint_stays_borrowed_in_its_file_and_refuses_to_give_risks():
+    again = Checkpoint.from_bytes(checkpoint_for(FOURS).to_bytes())
+    assert (again.borrowed_from, again.digest) == ("fit", checkpoint_for(FOURS).digest)
+    with pytest.raises(ValueError, match="no search stage for these rules"):
+        load("hint", FOURS).risk_after(Game(FOURS, 1).position, 0)
+
+
+@pytest.mark.parametrize("goal", ["safe", "points"])
+def test_the_scale_of_the_points_does_not_change_the_moves(goal):
+    plain, inflated = (replace(FOURS, line_bonus=bonus) for bonus in (16, 512))
+    agents = [load("points" if goal == "points" else "hint", rules) for rules in (plain, inflated)]
+    pairs = list(zip(random_positions(plain, 50), random_positions(inflated, 50), strict=True))
+    assert sum(agents[0].act(one) == agents[1].act(other) for one, other in pairs) >= 45
+
+
+def test_carrying_keeps_the_weights_of_a_shape_that_the_new_bag_names_by_another_turn():
+    fit, start = load_rules("fit"), shipped_checkpoint("fit")
+    reordered = replace(fit, pieces=fit.pieces[::-1], weights=fit.weights[::-1])
+    states = as_records(random_positions(fit, 30))[0]
+    before, after = (
+        run_network(each.search.risk, board_features(each.rules, each.search.risk.features, states))[:, 0]
+        for each in (start, carried_over(start, reordered))
+    )
+    assert carried_over(start, reordered).search.risk.features != start.search.risk.features
+    assert np.corrcoef(before, after)[0, 1] > 0.98
