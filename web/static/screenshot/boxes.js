@@ -1,3 +1,5 @@
+import { linked } from "./lists.js";
+
 /** @typedef {{ left: number, top: number, width: number, height: number }} Box */
 
 /**
@@ -6,14 +8,7 @@
  * @type {(parts: Box[], gap: number) => Box[]}
  */
 export function joined(parts, gap) {
-  /** @type {Box[][]} */
-  let groups = [];
-  for (const part of parts) {
-    const near = groups.filter((group) =>
-      group.some((other) => separation(part, other) <= gap && !within(part, other) && !within(other, part)),
-    );
-    groups = [...groups.filter((group) => !near.includes(group)), [part, ...near.flat()]];
-  }
+  const groups = linked(parts, (a, b) => separation(a, b) <= gap && !within(a, b) && !within(b, a));
   return groups.map((group) => {
     const [left, top] = [Math.min(...group.map((box) => box.left)), Math.min(...group.map((box) => box.top))];
     const width = Math.max(...group.map((box) => box.left + box.width)) - left;

@@ -24,10 +24,14 @@ export function judge(cells, empties, tints) {
   const usual = median(others.map(({ colour }) => fromEmpty(colour)));
   const least = clamp(0.3 * usual, 25, 45);
 
+  const unevenness = (/** @type {Cell} */ { colour, face }) =>
+    mean(face.map((each) => distance(each, colour)));
+  const rough = 1.5 * median(others.map(unevenness));
+
   /** @param {Cell} cell whether the empty colour shows all around it, well inside its sides */
   function isSmall({ colour, rings }) {
     const near = Math.min(60, 0.45 * fromEmpty(colour));
-    const spokes = rings[0].map((_, spoke) => rings.slice(1).some((ring) => fromEmpty(ring[spoke]) < near));
+    const spokes = rings[0].map((_, spoke) => rings.some((ring) => fromEmpty(ring[spoke]) < near));
     return mean(spokes.map(Number)) > 0.7;
   }
   const small = others.filter(isSmall);
@@ -41,11 +45,11 @@ export function judge(cells, empties, tints) {
     const bare = mean(face.map((each) => Number(fromEmpty(each) < 0.3 * contrast)));
     const unique =
       !likeTray(cell) && others.every((other) => other === cell || distance(other.colour, colour) > 20);
-    const blotchy = unique && mean(face.map((each) => distance(each, colour))) > 0.3 * contrast;
-    const faded = blotchy && quantile(rings[2].map(fromEmpty), 0.3) < Math.min(90, 0.45 * usual);
+    const blotchy = unique && unevenness(cell) > Math.max(rough, 0.3 * contrast);
+    const faded = blotchy && quantile(rings[1].map(fromEmpty), 0.3) < Math.min(90, 0.45 * usual);
     const overlaid = marks.includes(cell) || bare > 0.3 || faded;
     return {
-      filled: contrast > least && !overlaid,
+      filled: contrast > (likeTray(cell) ? 20 : least) && !overlaid,
       doubtful: overlaid || blotchy || bare > 0.15 || Math.abs(Math.log(contrast / least)) < 0.35,
     };
   });

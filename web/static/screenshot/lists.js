@@ -1,4 +1,4 @@
-// Summaries of lists of numbers.
+// Summing up, ranking and grouping lists.
 
 /**
  * The value with this share of the others below it.
@@ -25,3 +25,19 @@ export const bestFirst = (items, worth) =>
     .map((item) => ({ item, value: worth(item) }))
     .sort((a, b) => b.value - a.value)
     .map(({ item }) => item);
+
+/**
+ * Items in groups, so that any two that touch are in the same one.
+ * @template T
+ * @param {T[]} items
+ * @param {(a: T, b: T) => boolean} touch
+ */
+export function linked(items, touch) {
+  /** @type {T[][]} */
+  let groups = [];
+  for (const item of items) {
+    const near = groups.filter((group) => group.some((other) => touch(item, other)));
+    groups = [...groups.filter((group) => !near.includes(group)), [item, ...near.flat()]];
+  }
+  return groups;
+}

@@ -42,7 +42,7 @@ const CLOSE = 0.4;
  */
 export function readTray(pixels, grid, palette) {
   /** @type {Lineup[]} */
-  const lineups = [{ shapes: [], slots: [], score: 0 }];
+  const lineups = [{ shapes: [], slots: [], score: 0.5 }];
   for (const zone of ZONES) {
     if (lineups.some(({ score }) => score > CERTAIN)) break;
     const shapes = shapesAround(pixels, grid, zone, palette);
@@ -94,7 +94,8 @@ function shapesAround(pixels, grid, zone, palette) {
   const kept = [];
   for (const shape of bestFirst(shapes, ({ score }) => score)) {
     if (shape.score < -CLOSE || kept.some((better) => covers(better, shape))) continue;
-    if (!shapes.some((whole) => whole.score > shape.score - 0.7 && continues(whole, shape))) kept.push(shape);
+    if (!shapes.some((whole) => whole.score > shape.score - 0.45 && continues(whole, shape)))
+      kept.push(shape);
   }
   return kept.slice(0, 24).map((shape) => ({
     ...shape,
