@@ -51,7 +51,7 @@ export function readPixels(pixels, { sizes = SIZES } = {}) {
 
 /**
  * The best grid, or one of these sizes that is nearly as good.
- * @param {Pixels} pixels
+ * @param {api.Pixels} pixels
  * @param {number[]} sizes
  */
 function chooseGrid(pixels, sizes) {

@@ -24,7 +24,7 @@ const COLUMN = { ...ROW, upright: true };
 /** Where trays are, in boards from the board's middle, and how unusual each place is. */
 const ZONES = [
   { xs: [-0.9, 0.9], ys: [0.5, 1.3], layouts: [ROW], rarity: 0 },
-  { xs: [0.5, 1.9], ys: [-0.6, 0.6], layouts: [COLUMN, { ...ROW, centre: 1, reach: 0.15 }], rarity: 0.7 },
+  { xs: [0.5, 1.9], ys: [-0.6, 0.6], layouts: [{ ...ROW, centre: 1, reach: 0.15 }, COLUMN], rarity: 0.7 },
   { xs: [-1.4, -0.5], ys: [-0.6, 0.6], layouts: [COLUMN], rarity: 1 },
   { xs: [-0.7, 0.7], ys: [-1.1, -0.5], layouts: [ROW], rarity: 1.5 },
 ];
