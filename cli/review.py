@@ -3,16 +3,24 @@
 import json
 from typing import TYPE_CHECKING, Annotated
 
-from typer import Option
+from typer import Argument, Option
 
-from blockenv.cli.options import AsJson, Effort, Record
+from blockenv.cli.options import AsJson, Effort
 
 if TYPE_CHECKING:
     from blockenv.evaluation import Review
 
 
 def command(
-    record: Record,
+    record: Annotated[
+        str,
+        Argument(
+            metavar="FILE", help="A record, or JSON lines of positions and moves; - reads standard input."
+        ),
+    ],
+    game: Annotated[
+        str | None, Option(metavar="GAME", help="A game's name or a rules file, for lines that name none.")
+    ] = None,
     top: Annotated[int, Option(min=1, metavar="N", help="How many moves to list.")] = 5,
     agent: Annotated[
         str | None, Option(metavar="FILE", help="The checkpoint that judges. Default: the shipped hint.")
@@ -27,17 +35,18 @@ def command(
     Example: blockenv review game.json --top 3
     """
     from blockenv.cli.messages import compile_notice
-    from blockenv.evaluation import read_record, review
+    from blockenv.evaluation import review
     from blockenv.evaluation.progress import progress_bar
+    from blockenv.evaluation.reviews.game_log import read_record_or_log
 
-    game = read_record(record)
+    played = read_record_or_log(record, game)
     with compile_notice(), progress_bar("reviewing") as update:
         found = review(
-            game,
+            played,
             agent,
             effort=effort,
             top=top,
-            progress=lambda done: update(done / (game.moves + 1), f"move {done:,}"),
+            progress=lambda done: update(done / (played.moves + 1), f"move {done:,}"),
         )
     if as_json:
         print(json.dumps(found.to_dict()))
@@ -49,7 +58,8 @@ def _print(found: "Review") -> None:
     from blockenv.cli.drawing import describe_move, describe_risk, draw_boards, draw_plan, say
 
     game = found.game
-    say(f"{game.rules.title}, board {game.board_number}: {game.moves:,} moves, score {game.score:,}.", "")
+    board = "" if game.board_number is None else f", board {game.board_number}"
+    say(f"{game.rules.title}{board}: {game.moves:,} moves, score {game.score:,}.", "")
     if not found.rated:
         say("No move is rated: that takes a checkpoint for these rules that has had its search stage.", "")
     elif not found.mistakes:

@@ -8,6 +8,7 @@ from blockenv.evaluation.errors import AgentError, Interrupted
 from blockenv.evaluation.reports.reading import read_report
 from blockenv.evaluation.reports.writing import write_report
 from blockenv.evaluation.result import GameResult, Result
+from blockenv.evaluation.reviews.game_log import GameLog, read_log
 from blockenv.evaluation.reviews.record import read_record, save_record
 from blockenv.evaluation.reviews.reviewing import Review, review
 from blockenv.evaluation.statistics import Estimate
@@ -18,6 +19,7 @@ __all__ = [
     "BatchPolicy",
     "Comparison",
     "Estimate",
+    "GameLog",
     "GameResult",
     "Interrupted",
     "Result",
@@ -26,6 +28,7 @@ __all__ = [
     "compare",
     "evaluate",
     "measure_survival",
+    "read_log",
     "read_record",
     "read_report",
     "review",

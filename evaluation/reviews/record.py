@@ -7,9 +7,8 @@ from collections.abc import Iterator, Mapping
 from typing import Any
 
 from blockenv.formats.checking import shown
-from blockenv.formats.files import parse_json, read_text, write_atomically
+from blockenv.formats.files import decode_text, parse_json, read_text, write_atomically
 from blockenv.game import RECORD_FORMAT, Game
-from blockenv.position import Position
 from blockenv.rules import PRESETS
 
 LARGEST_RECORD = 8 * 2**20
@@ -20,7 +19,12 @@ def read_record(source: str | os.PathLike[str] | Mapping[str, Any]) -> Game:
     """The game in a record, played to its last move. Give a file, `-`, or what `Game.record` returned."""
     if isinstance(source, Mapping):
         return _replay(source)
-    text = read_text(source, limit=LARGEST_RECORD, what="record")
+    return parse_record(read_text(source, limit=LARGEST_RECORD, what="record"))
+
+
+def parse_record(text: str) -> Game:
+    """The game in a record's text."""
+    text = decode_text(text, limit=LARGEST_RECORD, what="record")
     return _replay(parse_json(without_fences(text), what="record"))
 
 
@@ -31,17 +35,13 @@ def save_record(game: Game, path: str | os.PathLike[str]) -> None:
 
 def retrace(game: Game, start: int = 0) -> Iterator[Game]:
     """A game after `start` of its moves, and then after each further one. It is one object, which changes."""
+    game.record()  # Refuses a game that went on from a position, which cannot be played again.
     again = Game(game.rules, game.board_number)
     for action in game.actions:
         if again.moves >= start:
             yield again
         again.play(action)
     yield again
-
-
-def last_deal(game: Game) -> Position:
-    """The position in which a game's last tray was dealt."""
-    return next(retrace(game, start=game.moves // 3 * 3)).position
 
 
 def check_format(data: Mapping[str, Any], known: int, what: str) -> None:

@@ -2,14 +2,14 @@
 
 import heapq
 import os
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from blockenv.agents import Advice, HintAgent, can_place_whole
 from blockenv.evaluation.advising import Adviser
-from blockenv.evaluation.reviews.record import last_deal
-from blockenv.evaluation.reviews.scenes import scenes
+from blockenv.evaluation.reviews.game_log import GameLog
+from blockenv.evaluation.reviews.scenes import Scene, scenes
 from blockenv.formats.checking import whole_number
 from blockenv.game import Game
 from blockenv.move import Move
@@ -54,7 +54,7 @@ class Review:
         rated: False if there was no agent that estimates risks, so that no move was rated.
     """
 
-    game: Game
+    game: Game | GameLog
     mistakes: tuple[Mistake, ...]
     last_tray: Position
     placeable: bool
@@ -99,7 +99,7 @@ class Review:
 
 
 def review(
-    game: Game,
+    game: Game | GameLog,
     agent: str | os.PathLike[str] | None = None,
     *,
     effort: str = "normal",
@@ -112,7 +112,7 @@ def review(
     verdict. `progress` is told how many moves are done.
     """
     top = whole_number("the number of moves to list", top, 1, 10**6)
-    dealt = last_deal(game)
+    dealt = _last_deal(game)
     placeable = can_place_whole(dealt)
     if agent is None and game.rules.preset is None:
         return Review(game, (), dealt, placeable, None, rated=False)
@@ -124,8 +124,20 @@ def review(
     return Review(game, tuple(worst), dealt, placeable, rescue, rated)
 
 
-def _mistakes(game: Game, hint: HintAgent, progress: Callable[[int], object] | None) -> Iterator[Mistake]:
-    for position, _, done, played, _ in scenes(game, range(game.moves)):
+def _scenes(game: Game | GameLog, start: int = 0) -> Iterable[Scene]:
+    return game.scenes[start:] if isinstance(game, GameLog) else scenes(game, range(start, game.moves))
+
+
+def _last_deal(game: Game | GameLog) -> Position:
+    """The position in which the last tray was dealt. A log may begin after that."""
+    latest = [scene.position for scene in _scenes(game, max(game.moves - 3, 0))]
+    return next((each for each in reversed(latest) if all(each.tray)), latest[0])
+
+
+def _mistakes(
+    game: Game | GameLog, hint: HintAgent, progress: Callable[[int], object] | None
+) -> Iterator[Mistake]:
+    for position, _, done, played, _ in _scenes(game):
         if progress:
             progress(done)
         if played and (better := hint.advise(position)) and better.move != played:
