@@ -15,7 +15,7 @@ from blockenv.evaluation.lineup import MAIN_GAMES
 from blockenv.evaluation.reports.tables import Cell, Table, benchmark_section
 from blockenv.formats.files import write_atomically
 
-AGENTS = ("hint", "ppo", "tips", "classic", "greedy", "random")
+AGENTS = ("hint", "points", "ppo", "tips", "classic", "greedy", "random")
 PAGE = Path(__file__).parents[1] / "docs" / "results.md"
 _TABLES = re.compile(r"(?<=<!-- tables -->\n).*?(?=<!-- end of tables -->)", re.DOTALL)
 

@@ -18,7 +18,7 @@ def command(
     ] = None,
     agent: Annotated[
         list[str] | None,
-        Option(metavar="AGENT", help=f"Repeat it for more: {AGENT_NAMES}. Default: hint, ppo and classic."),
+        Option(metavar="AGENT", help=f"Repeat it for more: {AGENT_NAMES}. Default: the first four."),
     ] = None,
     boards: Annotated[
         str | None, Option(metavar="BOARDS", help="Such as 7, 3,8,20-30 or validation:500. Default: 1-200.")

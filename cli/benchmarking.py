@@ -105,9 +105,7 @@ def run(
 
     check_jobs(jobs)
     with prints_to_stderr(), compile_notice(), contextlib.ExitStack() as stack:
-        entrants = line_up(agents, games, effort, seed)
-        for rules in (each.rules for each in entrants if not agents and each.rules and not each.rules.preset):
-            tell(f"No agent ships for {rules.name}; `blockenv train` makes one for --agent.")
+        entrants = line_up(agents, games, effort, seed, tell)
         if kind.min_par is not None:
             check_gate(entrants)
         executor = None if cluster is None else stack.enter_context(connect(cluster))

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated, cast
 
 from typer import Argument, Option
 
-from blockenv.cli.options import AsJson, Effort
+from blockenv.cli.options import AsJson, Effort, Goal
 from blockenv.position import Position
 from blockenv.rules import Rules
 
@@ -29,6 +29,7 @@ def command(
         str | None,
         Option(metavar="GAME", help="A game's name or a rules file, for positions that name none."),
     ] = None,
+    goal: Goal = None,
     effort: Effort = "normal",
     as_json: AsJson = False,
     stream: Annotated[
@@ -43,7 +44,7 @@ def command(
       ##....##
       ...
 
-    Example: blockenv hint position.txt --effort deep
+    Example: blockenv hint position.txt --goal points
     """
     from blockenv.cli.messages import compile_notice
     from blockenv.evaluation.advising import Adviser, answer_stream
@@ -52,7 +53,7 @@ def command(
         raise ValueError(f"--stream reads standard input; write: blockenv hint --stream < {file}")
     if not stream and file is None:
         raise ValueError("give a position's file, - for standard input, or --stream")
-    adviser = Adviser(agent, game, effort)
+    adviser = Adviser(agent, game, effort, goal)
     position = None if stream else _read(file or "-", adviser.rules)
     with compile_notice():
         if position is None:
@@ -94,8 +95,8 @@ def _print(position: Position, advice: "Advice | None") -> None:
     points = describe_points(advice.points)
     if advice.whole:
         say(f"Why: {advice.reason}", f"The plan places the whole tray, for {points}.")
-        if advice.risk is not None:
-            say(f"Risk afterwards: {describe_risk(advice.risk)}")
+        untrained = "The hint has not been trained to judge risk under these rules."
+        say(untrained if advice.risk is None else f"Risk afterwards: {describe_risk(advice.risk)}")
     else:
         say(f"The tray is lost: no plan places all of it. This one scores the most, {points}.")
     if advice.approximate:
@@ -103,5 +104,5 @@ def _print(position: Position, advice: "Advice | None") -> None:
     if advice.alternatives:
         say("", "Other first moves:")
     for other in advice.alternatives:
-        risk = "" if other.risk is None else f": risk {describe_risk(other.risk)}"
-        say(f"  {describe_move(position, other.move)}{risk}")
+        risk = "" if other.risk is None else f", risk {describe_risk(other.risk)}"
+        say(f"  {describe_move(position, other.move)}: {describe_points(other.points)}{risk}")

@@ -6,11 +6,14 @@ from typing import Annotated, Literal
 from typer import Argument, Option
 
 AGENT_NAMES = (
-    "hint, ppo, classic, tips, greedy, random; a checkpoint as PATH, hint:PATH or ppo:PATH; "
+    "hint, points, ppo, classic, tips, greedy, random; a checkpoint as PATH, points:PATH or ppo:PATH; "
     "module:callable or file.py:callable; or sb3:MODEL.zip"
 )
 
 Effort = Annotated[Literal["quick", "normal", "deep"], Option(help="How widely the hint searches.")]
+Goal = Annotated[
+    Literal["safe", "points"] | None, Option(help="Play to last, or for the highest score. Default: safe.")
+]
 Seed = Annotated[int, Option(min=0, metavar="N", help="For agents that draw random numbers.")]
 AsJson = Annotated[bool, Option("--json", help="Print JSON instead of text.")]
 Details = Annotated[bool, Option("--details", help="Print every figure, with its 95% interval.")]

@@ -5,10 +5,11 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option
 
-from blockenv.cli.options import AsJson, Effort
+from blockenv.cli.options import AsJson, Effort, Goal
 
 if TYPE_CHECKING:
     from blockenv.evaluation import Review
+    from blockenv.evaluation.reviews.mistakes import Mistake
 
 
 def command(
@@ -25,12 +26,14 @@ def command(
     agent: Annotated[
         str | None, Option(metavar="FILE", help="The checkpoint that judges. Default: the shipped hint.")
     ] = None,
+    goal: Goal = None,
     effort: Effort = "normal",
     as_json: AsJson = False,
 ) -> None:
-    """List the moves of a game that raised the risk most, each beside a better one.
+    """List the worst moves of a game, each beside a better one.
 
-    It also says whether the last tray could have been placed whole.
+    They are those that raised the risk most, or with --goal points those that lost the most points. It also
+    says whether the last tray could have been placed whole.
 
     Example: blockenv review game.json --top 3
     """
@@ -45,6 +48,7 @@ def command(
             played,
             agent,
             effort=effort,
+            goal=goal,
             top=top,
             progress=lambda done: update(done / (played.moves + 1), f"move {done:,}"),
         )
@@ -55,7 +59,7 @@ def command(
 
 
 def _print(found: "Review") -> None:
-    from blockenv.cli.drawing import describe_move, describe_risk, draw_boards, draw_plan, say
+    from blockenv.cli.drawing import describe_move, draw_boards, draw_plan, say
 
     game = found.game
     board = "" if game.board_number is None else f", board {game.board_number}"
@@ -63,13 +67,14 @@ def _print(found: "Review") -> None:
     if not found.rated:
         say("No move is rated: that takes a checkpoint for these rules that has had its search stage.", "")
     elif not found.mistakes:
-        say("No move raised the risk above that of the hint's own.", "")
+        say("No move was worse than the hint's own.", "")
+    elif found.mistakes[0].risk is None:
+        say("The hint is not trained for these rules, so it ranks the moves and gives no figures.", "")
     for mistake in found.mistakes:
-        number, position, played, risk, better = mistake
+        number, position, played, _, better = mistake
         tray = " ".join(str(piece or "-") for piece in position.tray)
-        harm = "lost the tray" if mistake.lost_tray else f"raised the risk to {describe_risk(risk)}"
         say(
-            f"Move {number:,} {harm}; the hint's move had a risk of {describe_risk(better.risk or 0)}.",
+            f"Move {number:,} {_describe_harm(mistake)}.",
             f"tray: {tray}",
             draw_boards([("played", position, position.cells(played)), ("better", position, better.cells)]),
             f"played: {describe_move(position, played)}",
@@ -79,3 +84,14 @@ def _print(found: "Review") -> None:
     say(found.verdict)
     if found.rescue:
         say("", draw_plan(found.last_tray, found.rescue.plan))
+
+
+def _describe_harm(mistake: "Mistake") -> str:
+    from blockenv.cli.drawing import describe_risk
+
+    if mistake.risk is None:
+        return "lost the tray" if mistake.lost_tray else "was worse than the hint's"
+    if mistake.points_lost is not None and not mistake.lost_tray:
+        return f"lost about {mistake.points_lost:,.{int(mistake.points_lost < 10)}f} points, now and later"
+    harm = "lost the tray" if mistake.lost_tray else f"raised the risk to {describe_risk(mistake.risk)}"
+    return f"{harm}; the hint's move had a risk of {describe_risk(mistake.better.risk or 0)}"

@@ -15,14 +15,16 @@ from blockenv.rules import Rules, load_rules
 T = TypeVar("T")
 
 MAIN_GAMES = ("fit", "puzzle")
-DEFAULT_AGENTS = ("hint", "ppo", "classic")
+DEFAULT_AGENTS = ("hint", "points", "ppo", "classic")
 
 
-def line_up(names: Sequence[str], games: Sequence[str], effort: str, seed: int) -> list[Entrant]:
+def line_up(
+    names: Sequence[str], games: Sequence[str], effort: str, seed: int, tell: Callable[[str], object]
+) -> list[Entrant]:
     """An entrant for each agent and game, all loaded, so that a mistake shows before any game is played.
 
     With no games, an agent that carries its rules decides; otherwise both main games are played. With no
-    names it is the hint beside `ppo` and `classic`, or `classic` alone where no trained agent ships.
+    names it is each default agent that can play the game, and `tell` gets a sentence on any other.
     """
     names, folder = list(dict.fromkeys(names)), Path.cwd()
 
@@ -35,11 +37,16 @@ def line_up(names: Sequence[str], games: Sequence[str], effort: str, seed: int) 
     chosen = [load_rules(game) for game in games] or [each.rules for each in own.values() if each.rules]
     entrants = []
     for rules in {_task(rules): rules for rules in chosen or map(load_rules, MAIN_GAMES)}.values():
-        for name in names or _default_agents(rules):
-            if name not in own:
-                entrants.append(load(name, rules))
-            elif _task(own[name].rules or rules) == _task(rules):
-                entrants.append(own[name].at(rules))
+        for name in names or DEFAULT_AGENTS:
+            try:
+                if name not in own:
+                    entrants.append(load(name, rules))
+                elif _task(own[name].rules or rules) == _task(rules):
+                    entrants.append(own[name].at(rules))
+            except ValueError as error:
+                if names or name == "classic" or (name == "hint" and rules.preset):
+                    raise
+                tell(f"{name} is left out of {rules.name}: {error}")
     return entrants
 
 
@@ -84,7 +91,3 @@ def short_of_par(results: Sequence[Result], fewest: int, names: Sequence[str]) -
 def _task(rules: Rules) -> tuple[str, int | None]:
     """Rules that play alike are equal, but another par makes another benchmark."""
     return rules.fingerprint, rules.par
-
-
-def _default_agents(rules: Rules) -> Sequence[str]:
-    return DEFAULT_AGENTS if rules.preset else ("classic",)

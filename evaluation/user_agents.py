@@ -19,6 +19,10 @@ def is_users(name: str) -> bool:
     """Whether a name stands for a user's own code, and not for one of our agents or a checkpoint."""
     if name.startswith(("ppo:", "hint:")):
         return False
+    if name.startswith("points:"):  # A user's module of that name comes first, unless a file follows it.
+        module = importlib.machinery.PathFinder.find_spec("points", [*sys.path, str(Path.cwd())])
+        if not (module and module.origin) or Path(name.removeprefix("points:")).exists():
+            return False
     if name.startswith("sb3:"):
         return True
     if name.endswith(".zip"):

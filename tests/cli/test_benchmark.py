@@ -3,15 +3,18 @@ import os
 import pty
 import re
 import signal
+import sys
 import time
 from pathlib import Path
 
 import pytest
 
+from blockenv.agents import HintAgent
+from blockenv.agents.checkpoint import shipped_checkpoint
 from blockenv.evaluation import evaluate, read_report
 from blockenv.evaluation.reports import saving
 from tests.command_line import output, refusal, run, started
-from tests.evaluation.sample_agents import counting_checkpoint
+from tests.evaluation.sample_agents import counting_checkpoint, first_legal, played_out
 
 AGENTS = "tests.evaluation.sample_agents"
 CLASSIC = "benchmark --game puzzle --agent classic --jobs 1"
@@ -35,13 +38,27 @@ def results(*words):
     return json.loads(output(*words, "--json"))["results"]
 
 
-def test_by_default_the_hint_plays_beside_ppo_and_classic_in_both_games():
+def test_by_default_both_goals_play_beside_ppo_and_classic_in_both_games():
     found = results("benchmark --boards validation:2 --max-moves 6 --jobs 1")
     assert [(each["game"], each["agent"]) for each in found] == [
-        (game, agent) for game in ("fit", "puzzle") for agent in ("hint", "ppo", "classic")
+        (game, agent)
+        for game in ("fit", "puzzle")
+        for agent in ("hint", "points", "ppo", "classic")
+        if agent != "points" or shipped_checkpoint(game).points
     ]
-    assert [bool(each["weights_hash"]) for each in found] == [True, True, False] * 2
+    assert all(bool(each["weights_hash"]) == (each["agent"] != "classic") for each in found)
     assert all((each["capped"], each["deaths"], each["moves"]) == (2, 0, 12) for each in found)
+
+
+def test_a_checkpoint_plays_for_points_and_a_users_module_of_that_name_still_plays(monkeypatch):
+    counting_checkpoint().save("mine.safetensors")
+    Path("points.py").write_text(f"from {AGENTS} import first_legal")
+    monkeypatch.setattr(sys, "path", list(sys.path))
+    flags = "--agent points:mine.safetensors --agent points:first_legal --boards 1007 --max-moves 30 --jobs 1"
+    found = results("benchmark --game fit", flags)
+    del sys.modules["points"]
+    agents = HintAgent(counting_checkpoint(), goal="points").act, first_legal
+    assert [each["mean"] for each in found] == [played_out(act, "fit", 1007, 30).score for act in agents]
 
 
 def test_the_short_answer_is_one_table_of_three_figures():
@@ -77,10 +94,10 @@ def test_a_checkpoint_plays_its_own_game_at_the_effort_asked_for():
     assert found["mean"] == evaluate("mine.safetensors", boards=[7], max_moves=30, effort="quick").mean
 
 
-def test_rules_of_ones_own_are_played_by_classic_and_have_no_par():
+def test_rules_of_ones_own_are_played_by_default_agents_and_have_no_par():
     Path("mine.toml").write_text('size = 6\npieces = ["##/##", "###"]')
     done = run("benchmark --game mine.toml --boards 1-3 --max-moves 9")
-    assert "mine: boards 1-3, no par" in done.out and "No agent ships for mine" in done.err
+    assert "mine: boards 1-3, no par" in done.out and "\nclassic " in done.out
     assert "needs a par" in refusal("benchmark --game mine.toml --min-par 1")
 
 

@@ -1,4 +1,5 @@
 import json
+import re
 
 import pytest
 from hypothesis import given, settings
@@ -39,6 +40,29 @@ def test_the_plan_is_drawn_on_the_board_with_no_colour_and_explained(tmp_path):
         position = position.after(move)[0]
     assert "\x1b" not in text and advice.reason in text and f"whole tray, for {advice.points} points" in text
     assert float(text.split("Risk afterwards: ")[1].split()[0]) == pytest.approx(advice.risk, rel=0.06)
+
+
+def test_the_goal_comes_from_the_request_then_the_flag_then_the_agents_name(tmp_path):
+    counting_checkpoint().save(path := tmp_path / "mine.safetensors")
+    safe, points = (hint(POSITION, path, goal=goal).to_dict() for goal in ("safe", "points"))
+    requests = REQUEST, REQUEST | {"goal": "safe"}, {"position": REQUEST, "goal": "points"}
+    for flags, default in (f"{path}", safe), (f"{path} --goal points", points), (f"points:{path}", points):
+        assert [each["advice"] for each in answers(*requests, flags=f"--agent {flags}")] == [
+            default,
+            safe,
+            points,
+        ]
+        assert json.loads(output("hint", FILE, "--json --agent", flags)) == default
+
+    printed = re.findall(
+        r"^  slot .*: (\d+) points?, risk", output("hint", FILE, f"--agent points:{path}"), re.M
+    )
+    assert printed and printed == [str(each["points"]) for each in points["alternatives"]]
+
+
+def test_a_checkpoint_of_the_first_release_says_what_it_lacks_when_asked_for_points():
+    old = SAMPLES / "release-0.1.0" / "fit.safetensors"
+    assert "no networks for the goal points" in refusal("hint", FILE, "--goal points --agent", old)
 
 
 @pytest.mark.parametrize("effort", ["quick", "deep"])
@@ -104,6 +128,7 @@ def test_the_stream_answers_each_line_before_the_next_is_sent():
         ("x" * 200_000, None, "limit of 64 KB"),
         ('{"id": NaN}', None, "cannot be echoed"),
         (REQUEST | {"id": [1, {"b": None}], "streak": 9}, [1, {"b": None}], "streak must be"),
+        (REQUEST | {"goal": ["points"]}, "a", "unknown goal"),
         (REQUEST | {"game": "-"}, "a", "unknown game"),
     ],
     ids=lambda value: str(value)[:20],

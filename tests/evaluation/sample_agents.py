@@ -12,8 +12,10 @@ import numpy as np
 from blockenv import Game
 from blockenv.agents.checkpoint import SearchNetworks, shipped_checkpoint
 from blockenv.agents.search.network import Network
+from blockenv.agents.search.stakes import Stakes
 
 _LOG_RISK_WHEN_EMPTY, _PER_CELL = -12.0, 0.125
+PRICE = 500
 
 
 def first_legal(position):
@@ -69,12 +71,14 @@ def always_zero(position):
 
 
 def counting_checkpoint(log_risk_when_empty=_LOG_RISK_WHEN_EMPTY):
-    """An agent for `fit` whose risk is `risk_of` a board."""
+    """An agent for `fit` whose risk is `risk_of` a board. For `points`, a death costs `PRICE`."""
     shipped = shipped_checkpoint("fit")
 
     layer = np.float32([[16 * _PER_CELL]]), np.float32([log_risk_when_empty])
     search = SearchNetworks(Network(("filled",), (layer,)), Network(("filled",), (layer,)), (0.0, 0.0))
-    return dataclasses.replace(shipped, search=search)
+    promising_nothing = Network(("filled",), (tuple(np.concatenate([each, 0 * each]) for each in layer),))
+    points = SearchNetworks(promising_nothing, promising_nothing, (0.0, 0.0), stakes=Stakes(price=PRICE))
+    return dataclasses.replace(shipped, search=search, points=points)
 
 
 def risk_of(position):

@@ -1,13 +1,24 @@
 import dataclasses
+import re
 
 import pytest
 
 from blockenv import Game
-from blockenv.agents import load
+from blockenv.agents import HintAgent, load
 from blockenv.evaluation import read_record, review
-from tests.command_line import SAMPLES
-from tests.evaluation.sample_agents import counting_checkpoint, endings, first_legal, played_out, risk_of
+from blockenv.evaluation.reviews.scenes import scenes
+from tests.command_line import SAMPLES, output
+from tests.evaluation.sample_agents import (
+    PRICE,
+    counting_checkpoint,
+    endings,
+    first_legal,
+    played_out,
+    risk_of,
+)
 from tests.odd_rules import ODD_RULES
+
+RECORD = SAMPLES / "record-1.json"
 
 
 @pytest.fixture(scope="module")
@@ -38,8 +49,44 @@ def test_it_lists_the_moves_that_brute_force_finds_raised_the_risk_most(judge):
     assert review(game, judge, effort="deep", top=2).mistakes == mistakes[:2]
 
 
+def best_worth(position):
+    """By brute force, the most that the rest of a tray scores, less the price of the risk that it leaves."""
+    if not any(position.tray):
+        return -PRICE * risk_of(position)
+    steps = map(position.after, position.legal_moves())
+    return max((outcome.points + best_worth(after) for after, outcome in steps), default=-PRICE)
+
+
+def test_for_points_it_lists_the_moves_that_brute_force_finds_lost_the_most(judge):
+    game, losses = played_out(first_legal, "fit", 3), {}
+    for position, _, done, move, outcome in scenes(game, range(game.moves)):
+        if move and done % 3 and next(endings(position.after(move)[0]), None):
+            losses[done + 1] = best_worth(position) - outcome.points - best_worth(position.after(move)[0])
+    expected = {number: loss for number, loss in losses.items() if loss > 0.05}
+
+    found = review(game, judge, effort="deep", goal="points", top=100)
+    listed = {each.number: each.points_lost for each in found.mistakes if each.number in losses}
+    assert max(expected.values()) > 9 and listed == pytest.approx(expected, abs=0.1)
+    kept_the_tray = [each.points_lost for each in found.mistakes if not each.lost_tray]
+    assert kept_the_tray == sorted(kept_the_tray, reverse=True) and found.to_dict()["goal"] == "points"
+    assert re.search(
+        r"Move \d+ lost about [\d.]+ points", output("review --goal points --agent", judge, RECORD)
+    )
+
+
+@pytest.mark.parametrize("goal", ["safe", "points"])
+def test_a_hint_that_gives_no_risk_ranks_the_moves_without_figures(judge, monkeypatch, goal):
+    advise = HintAgent.advise
+    monkeypatch.setattr(HintAgent, "advise", lambda *given: dataclasses.replace(advise(*given), risk=None))
+    worst, *others = mistakes = review(read_record(RECORD), judge, goal=goal).mistakes
+    assert (worst.number, worst.lost_tray) == (22, True) and len(others) == 4
+    assert {(each.risk, each.rise, each.points_lost) for each in mistakes} == {(None, None, None)}
+    printed = output(f"review --goal {goal} --agent", judge, RECORD)
+    assert "not trained for these rules" in printed and "Move 22 lost the tray.\n" in printed
+
+
 def test_an_avoidable_death_has_the_move_that_lost_the_tray_first_and_a_plan_that_saves_it(judge):
-    found = review(read_record(SAMPLES / "record-1.json"), judge)
+    found = review(read_record(RECORD), judge)
     assert found.placeable and "this death was avoidable" in found.verdict
     assert found.mistakes[0].lost_tray and found.mistakes[0].number == 22
     position = found.last_tray
@@ -50,7 +97,7 @@ def test_an_avoidable_death_has_the_move_that_lost_the_tray_first_and_a_plan_tha
 
 def test_the_move_that_lost_the_tray_leads_even_on_a_board_that_already_looked_hopeless(tmp_path):
     counting_checkpoint(log_risk_when_empty=-3).save(tmp_path / "gloomy.safetensors")
-    worst, *others = review(read_record(SAMPLES / "record-1.json"), tmp_path / "gloomy.safetensors").mistakes
+    worst, *others = review(read_record(RECORD), tmp_path / "gloomy.safetensors").mistakes
     assert (worst.number, worst.lost_tray) == (22, True) and worst.better.risk > 0.9
     assert others[0].rise > worst.rise and not any(each.lost_tray for each in others)
 
@@ -68,12 +115,15 @@ def test_the_hints_own_game_has_no_mistakes(judge):
 
 
 def test_without_a_risk_network_only_the_last_tray_is_judged(tmp_path):
-    dataclasses.replace(counting_checkpoint(), search=None).save(tmp_path / "plain.safetensors")
-    plain = review(read_record(SAMPLES / "record-1.json"), tmp_path / "plain.safetensors")
-    own_rules = review(played_out(first_legal, ODD_RULES["five"], 1))
-    for found in plain, own_rules:
-        assert not found.rated and found.mistakes == ()
-        assert found.placeable == (next(endings(found.last_tray), None) is not None)
+    dataclasses.replace(counting_checkpoint(), search=None, points=None).save(tmp_path / "plain.safetensors")
+    plain = review(read_record(RECORD), tmp_path / "plain.safetensors")
+    assert not plain.rated and plain.mistakes == () and plain.placeable
+
+
+def test_a_game_of_ones_own_rules_gets_an_exact_verdict_and_no_risk():
+    found = review(played_out(first_legal, ODD_RULES["five"], 1))
+    assert found.placeable == (next(endings(found.last_tray), None) is not None)
+    assert all(each.risk is None for each in found.mistakes)
 
 
 def test_a_checkpoint_for_another_game_is_refused(judge):
