@@ -22,7 +22,6 @@ _TYPES = {
     ".js": "text/javascript; charset=utf-8",
     ".json": "application/json",
     ".svg": "image/svg+xml",
-    ".wasm": "application/wasm",
 }
 
 

@@ -6,6 +6,7 @@ import html
 import json
 import os
 import re
+import zlib
 from collections.abc import Iterator, Mapping, Sequence
 from importlib import resources
 from importlib.resources.abc import Traversable
@@ -17,6 +18,7 @@ from blockenv.web.package import MANIFEST, add_package
 
 CATALOG = "site.json"
 SERVICE_WORKER = "service-worker.js"
+CORE = "hint/core.wasm.zlib"
 _EXAMPLE = "example.html"
 _BLANK_RELEASE = b'{ hash: "", files: {} }'
 _INDENT_OR_COMMENT = re.compile(rb"^ *(//[^\n]*|/\*((?!\*/).)*\*/$)?", re.MULTILINE | re.DOTALL)
@@ -33,9 +35,9 @@ def build_site(
             the shipped checkpoint, or no hint if there is none.
     """
     files = dict(_read_folder(resources.files("blockenv.web") / "static"))
-    # Only the page's own files: game makers read the others.
-    files |= {path: _compact(files[path]) for path in files if path.startswith(("page/", "styles/"))}
+    files |= {path: _compact(files[path]) for path in files if path.endswith((".js", ".css"))}
     worker = files.pop(SERVICE_WORKER)
+    files[CORE] = zlib.compress((resources.files("blockenv.web.core") / "core.wasm").read_bytes(), 9)
     entries: list[dict[str, Any]] = []
     listings = list_games(games, agents)
     for listing in listings:

@@ -16,7 +16,7 @@ from numba.extending import models, register_model
 
 from blockenv.compiler.decorators import inline, overload_operator, primitive
 from blockenv.compiler.floats import FLOAT_LANES, FLOATS, LANES, call_llvm, lanes_pointer, splat
-from blockenv.compiler.target import WEBASSEMBLY
+from blockenv.compiler.target import ONE_WORD, WEBASSEMBLY
 
 Bitboard = Any
 """Exists only in compiled code, where numba checks its use."""
@@ -48,11 +48,13 @@ def from_words(words: Any) -> int:
 
 
 def _split(builder: Any, board: Any) -> list[Any]:
-    return [builder.extract_value(board, half) for half in range(2)]
+    low, high = (builder.extract_value(board, half) for half in range(2))
+    return [low, high.type(None) if ONE_WORD else high]
 
 
 def _join(builder: Any, words: Any) -> Any:
-    return cgutils.make_anonymous_struct(builder, list(words))
+    low, high = words
+    return cgutils.make_anonymous_struct(builder, [low, high.type(None) if ONE_WORD else high])
 
 
 def _bitwise(functions: list[Any], instruction: str) -> None:
@@ -201,8 +203,9 @@ def either(context: Any, builder: Any, kinds: Any, board: Any, otherwise: Any) -
 
 @primitive(lambda board: board)
 def reversed_cells(context: Any, builder: Any, kinds: Any, board: Any) -> Any:
-    """`reversed_cells(board)`: all 128 bits in the opposite order."""
-    return _join(builder, [call_llvm(builder, "bitreverse", word) for word in _split(builder, board)[::-1]])
+    """`reversed_cells(board)`: all its bits in the opposite order."""
+    words = [call_llvm(builder, "bitreverse", word) for word in _split(builder, board)]
+    return _join(builder, words if ONE_WORD else words[::-1])
 
 
 @primitive(_MANY)

@@ -7,7 +7,6 @@ for `wasm32` instead. LLVM's `wasm-ld` links it.
 
 import shutil
 import subprocess
-import tempfile
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
@@ -29,13 +28,12 @@ _FEATURES = "+simd128,+bulk-memory,+sign-ext,+nontrapping-fptoint"  # Safari has
 _STACK_BYTES = 65_536
 
 
-def compile_module(exports: Mapping[str, Entry], shared: Entry, sections: Mapping[str, bytes]) -> bytes:
-    """The module. Besides its functions it exports `memory`, which is free from `__heap_base` on.
+def compile_object(exports: Mapping[str, Entry], shared: Entry) -> bytes:
+    """An object file for `link`.
 
     Args:
         exports: by name. Each takes its records' addresses.
         shared: the function that `call_address` calls.
-        sections: custom sections, by name.
     """
     binding.initialize_all_targets()
     binding.initialize_all_asmprinters()
@@ -51,7 +49,18 @@ def compile_module(exports: Mapping[str, Entry], shared: Entry, sections: Mappin
         if not symbol.is_declaration and symbol.name not in exports:
             symbol.linkage = "internal"
     _optimise(module, machine)
-    return _link(machine.emit_object(module), list(exports)) + b"".join(map(_section, sections.items()))
+    return bytes(machine.emit_object(module))
+
+
+def link(objects: Sequence[Path], exports: Sequence[str], sections: Mapping[str, bytes]) -> bytes:
+    """The module, with these custom sections. It also exports its `memory`, which the caller may grow."""
+    linker = shutil.which("wasm-ld")
+    if linker is None:
+        raise FileNotFoundError("linking WebAssembly needs wasm-ld, from LLVM's lld; `make core` gets it")
+    flags = ["--no-entry", "--strip-all", "--compress-relocations", "--stack-first"]
+    flags += ["-z", f"stack-size={_STACK_BYTES}", *(f"--export={name}" for name in exports)]
+    code = subprocess.check_output([linker, *flags, *objects, "-o", "-"])
+    return code + b"".join(map(_section, sections.items()))
 
 
 def _entry_module(name: str, function: Callable[..., None], records: Sequence[np.dtype[np.void]]) -> Any:
@@ -78,23 +87,6 @@ def _optimise(module: Any, machine: Any) -> None:
     options.loop_vectorization = options.slp_vectorization = options.loop_unrolling = False
     passes = binding.create_pass_builder(machine, options)
     passes.getModulePassManager().run(module, passes)
-
-
-def _link(code: bytes, exports: Sequence[str]) -> bytes:
-    linker = shutil.which("wasm-ld")
-    if linker is None:
-        raise FileNotFoundError("linking WebAssembly needs wasm-ld, from LLVM's lld; `make core` gets it")
-    with tempfile.TemporaryDirectory() as folder:
-        source, result = Path(folder, "core.o"), Path(folder, "core.wasm")
-        source.write_bytes(code)
-        flags = ["--no-entry", "--strip-all", "--compress-relocations", "--stack-first"]
-        flags += [
-            "-z",
-            f"stack-size={_STACK_BYTES}",
-            *(f"--export={name}" for name in (*exports, "__heap_base")),
-        ]
-        subprocess.run([linker, *flags, source, "-o", result], check=True)
-        return result.read_bytes()
 
 
 def _section(named: tuple[str, bytes]) -> bytes:

@@ -2,6 +2,7 @@
 
 import importlib.util
 import re
+import zlib
 
 import pytest
 from playwright.sync_api import expect
@@ -10,6 +11,7 @@ from blockenv import Game
 from blockenv.web import export_site
 from blockenv.web.core.stamp import stamp_of
 from blockenv.web.core.tables import sources_stamp
+from blockenv.web.site import CORE
 from tests.web.hosting import static_host
 
 SOURCE = '''
@@ -26,7 +28,7 @@ def read_text(text):
 
 
 def test_the_committed_core_was_built_from_this_source(site):
-    built = re.search(rb'"stamp":"(\w+)"', site["hint/core.wasm"])[1].decode()
+    built = re.search(rb'"stamp":"(\w+)"', zlib.decompress(site[CORE]))[1].decode()
     assert built == sources_stamp(), (
         "The browser's core is out of date. Run `make core`, and commit core.wasm."
     )

@@ -12,7 +12,8 @@ from blockenv.agents import hint
 from blockenv.web import build_site, export_site
 from tests.web.hosting import static_host
 
-TOOLS = Path(__file__).parents[2] / "node_modules" / ".bin"
+ROOT = Path(__file__).parents[2]
+TOOLS = ROOT / "node_modules" / ".bin"
 POSITION = Game("puzzle", 7).position
 ASKED = f"const position = {json.dumps(POSITION.to_dict())};\n"
 
@@ -52,6 +53,14 @@ const request: WorkerRequest = { id: 1, position: await readScreenshot(new Blob(
 await loadHint("fit", { goal: "fast" });
 // @ts-expect-error
 advice?.plan[0].column;
+"""
+SAME_CODE = """
+import { readFileSync } from "node:fs";
+import { tokenize } from "espree";
+
+const code = (path) => JSON.stringify(tokenize(readFileSync(path, "utf8"), { ecmaVersion: 2022 }), ["value"]);
+const [folder, ...paths] = process.argv.slice(1);
+console.log(paths.filter((path) => code(`web/static/${path}`) !== code(`${folder}/${path}`)).join(" "));
 """
 
 
@@ -121,4 +130,11 @@ def test_an_export_leaves_a_projects_own_package_file_alone(site, tmp_path):
     (tmp_path / "package.json").write_text(mine := '{"name": "my-game"}')
     for _ in range(2):
         export_site(site, tmp_path)
-    assert (tmp_path / "package.json").read_text() == mine and (tmp_path / "hint/core.wasm").exists()
+    assert (tmp_path / "package.json").read_text() == mine and (tmp_path / "hint/index.js").exists()
+
+
+def test_scripts_lose_their_comments_and_no_code_but_for_what_python_fills_in(site, exported):
+    scripts = [path for path in site if path.endswith(".js")]
+    changed = run("node", "--input-type=module", "--eval", SAME_CODE, exported, *scripts, cwd=ROOT)
+    assert set(changed.split()) == {"hint/games.js", "service-worker.js"}
+    assert not any(b"\n/**" in site[path] or b"@param" in site[path] for path in scripts)

@@ -4,29 +4,39 @@ import json
 import os
 import subprocess
 import sys
+import tempfile
 from pathlib import Path
 
 from blockenv.compiler import target
+from blockenv.compiler.webassembly import compile_object, link
 from blockenv.formats.files import write_atomically
-from blockenv.web.core.entries import ENTRIES, RECORDS, SHARED
+from blockenv.web.core.entries import ENTRIES, RECORDS, SHARED, plan
 from blockenv.web.core.tables import SECTION, sources_stamp, tables
 
-CORE = Path(__file__).parents[1] / "static" / "hint" / "core.wasm"
+CORE = Path(__file__).with_name("core.wasm")
+EXPORTS = {"128": {entry.__name__: entry for entry in ENTRIES}, "64": {"plan_64": plan}}
+"""By the bits of a bitboard. The search is far faster with 64, so boards up to 8×8 get their own copy."""
 
 
 def main() -> None:
-    """Stamp the sources as a test will find them, then compile in a process that is set up for it."""
-    if not target.WEBASSEMBLY:
-        command = [sys.executable, "-m", __package__, sources_stamp()]
-        sys.exit(subprocess.run(command, env={**os.environ, target.VARIABLE: "1"}).returncode)
-
-    from blockenv.compiler.webassembly import compile_module
-
-    exports = {entry.__name__: (entry, [RECORDS[name] for name in names]) for entry, names in ENTRIES.items()}
-    section = json.dumps({"stamp": sys.argv[1], **tables()}, separators=(",", ":"), ensure_ascii=False)
-    write_atomically(CORE, compile_module(exports, SHARED, {SECTION: section.encode()}))
+    """Compile each width in a process that is set up for it, and link them with the tables."""
+    with tempfile.TemporaryDirectory() as folder:
+        objects = [Path(folder, f"{bits}.o") for bits in EXPORTS]
+        for path in objects:
+            command = [sys.executable, "-m", __package__, str(path)]
+            if subprocess.run(command, env={**os.environ, target.VARIABLE: path.stem}).returncode:
+                sys.exit(1)
+        section = json.dumps({"stamp": sources_stamp(), **tables()}, separators=(",", ":")).encode()
+        names = [name for exports in EXPORTS.values() for name in exports]
+        write_atomically(CORE, link(objects, names, {SECTION: section}))
     print(f"Wrote {os.path.relpath(CORE)} ({CORE.stat().st_size / 1000:.0f} KB)")
 
 
+def _compile(path: Path) -> None:
+    exports = EXPORTS[path.stem].items()
+    entries = {name: (entry, [RECORDS[each] for each in ENTRIES[entry]]) for name, entry in exports}
+    path.write_bytes(compile_object(entries, SHARED))
+
+
 if __name__ == "__main__":
-    main()
+    _compile(Path(sys.argv[1])) if target.WEBASSEMBLY else main()

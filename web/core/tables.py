@@ -7,9 +7,8 @@ import numpy as np
 from blockenv.agents import hinting, reasons
 from blockenv.agents.checkpoint import FORMAT
 from blockenv.agents.plan_facts import PER_BOX
-from blockenv.agents.search.features.catalog import GROUPS, STARTS
+from blockenv.agents.search.features.catalog import GROUPS, STARTS, wanted_bits
 from blockenv.agents.search.features.group import LARGE_SHAPES
-from blockenv.agents.search.features.lines import lines
 from blockenv.agents.search.planner import EFFORTS
 from blockenv.engine.records import REGION_KINDS
 from blockenv.web.core.entries import ENTRIES, RECORDS, SHARED
@@ -33,10 +32,10 @@ def tables() -> dict[str, Any]:
         "groups": [
             {
                 "start": start,
-                "needs": [number, *[GROUPS.index(lines)] * group.uses_lines],
+                "needs": wanted_bits(group),
                 **{kind: [*getattr(group, kind)] for kind in ("features", "each_large_shape", "each_shape")},
             }
-            for number, (group, start) in enumerate(zip(GROUPS, STARTS, strict=True))
+            for group, start in zip(GROUPS, STARTS, strict=True)
         ],
         "efforts": EFFORTS,
         "plans_compared": hinting.PLANS_COMPARED,

@@ -9,7 +9,7 @@ import numpy as np
 from blockenv.agents.search.features.block import BLOCK, MOST_FEATURES, MOST_INPUTS
 from blockenv.agents.search.features.geometry import GEOMETRY, geometry_table, shapes
 from blockenv.agents.search.features.group import LARGE_SHAPES, Group
-from blockenv.agents.search.features.lines import box_lines, lines
+from blockenv.agents.search.features.lines import NOTING, box_lines, lines
 from blockenv.agents.search.features.lookahead import largest_twice, next_piece, rest_of_tray
 from blockenv.agents.search.features.outline import box_outline, outline
 from blockenv.agents.search.features.prospects import prospects
@@ -84,6 +84,11 @@ def features_of(rules: Rules, *groups: Group) -> tuple[str, ...]:
     return tuple(name for name, feature in catalog(rules).items() if feature.group in wanted)
 
 
+def wanted_bits(group: Group) -> list[int]:
+    """The bits of `block.wanted` that make a group's features be written."""
+    return [GROUPS.index(group), *([GROUPS.index(lines), NOTING] if group.uses_lines else [])]
+
+
 @functools.lru_cache(maxsize=256)
 def inputs_table(rules: Rules, names: tuple[str, ...]) -> Records:
     """An array of one `INPUTS` record, for `describe`."""
@@ -94,10 +99,10 @@ def inputs_table(rules: Rules, names: tuple[str, ...]) -> Records:
         )
     if not 1 <= len(names) <= MOST_INPUTS:
         raise ValueError(f"a network reads 1 to {MOST_INPUTS} features, not {len(names)}")
-    groups = [known[name].group for name in names]
-    groups += [lines] * any(group.uses_lines for group in groups)
     table = np.zeros(1, INPUTS)
-    table["groups"] = sum(1 << number for number, group in enumerate(GROUPS) if group in groups)
+    table["groups"] = sum(
+        1 << bit for bit in {bit for name in names for bit in wanted_bits(known[name].group)}
+    )
     table["count"] = len(names)
     table["indexes"][0, : len(names)] = [known[name].place for name in names]
     return table

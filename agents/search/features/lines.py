@@ -15,6 +15,9 @@ _LACKING = range(1, _MOST_LACKING + 1)
 NOW, AHEAD = range(2)
 """Short lines are noted for the block's own boards, and apart from those for boards looked ahead to."""
 
+NOTING = 62
+"""The bit of `block.wanted` which asks `lines` to note them. That is most of its work."""
+
 
 @feature_group({f"lines_lacking_{n}": f"rows and columns with {n} empty, over 4" for n in _LACKING})
 def lines(rules: Record, geometry: Record, block: Record, index: int) -> None:
@@ -22,7 +25,8 @@ def lines(rules: Record, geometry: Record, block: Record, index: int) -> None:
     for kind in range(BOXES):
         digits = _count_empty(rules, geometry, boards_of(block), kind)
         _add_lacking(geometry.regions[kind], block, index, digits)
-        _note(geometry.regions[kind], block, _at(NOW, kind, 1), digits)
+        if block.wanted >> NOTING & 1:
+            _note(geometry.regions[kind], block, _at(NOW, kind, 1), digits)
 
 
 @feature_group({f"boxes_lacking_{n}": f"boxes with {n} empty, over 4" for n in _LACKING})
@@ -87,13 +91,12 @@ def _note(regions: Record, block: Record, start: int, digits: tuple[Bitboard, ..
 def count_cells(cells: Bitboard, size: int, height: int, width: int) -> tuple[Bitboard, ...]:
     """For the window that starts at each cell, its count as three binary digits and a mark for 8 or more."""
     ones = twos = fours = more = cells ^ cells
-    for _ in range(height):
-        for col in range(width):
-            carry = cells >> col
-            ones, carry = ones ^ carry, ones & carry
+    for row in range(height):
+        line = cells = cells >> size if row else cells
+        for _ in range(width):
+            ones, carry, line = ones ^ line, ones & line, line >> 1
             twos, carry = twos ^ carry, twos & carry
             fours, more = fours ^ carry, more | fours & carry
-        cells = cells >> size
     return ones, twos, fours, more
 
 

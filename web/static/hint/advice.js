@@ -27,20 +27,27 @@ export function advise(planner, position, goal) {
   const actions = whole ? followed.actions.slice(0, followed.length) : partial.filter((each) => each >= 0);
   const plan = actions.map((action) => stepOf(position, action));
 
-  const seen = new Set(plan.map(({ cells }) => String(cells)));
+  // The same piece in another slot is no other move.
+  const pictures = position.tray.map((piece) => piece?.picture);
+  const cellCount = position.board.length;
+  /** @param {number} action */
+  const placement = (action) =>
+    pictures.indexOf(pictures[Math.floor(action / cellCount)]) * cellCount + (action % cellCount);
+  const seen = new Set(actions.map(placement));
   const alternatives = [];
   for (const other of plans) {
+    const [action] = other.actions;
     if (alternatives.length === most) break;
-    const step = stepOf(position, other.actions[0]);
-    if (seen.has(String(step.cells))) continue;
-    seen.add(String(step.cells));
-    alternatives.push({ ...step, risk: riskOf(planner, other), points: other.points });
+    if (seen.has(placement(action))) continue;
+    seen.add(placement(action));
+    alternatives.push(
+      Object.assign(stepOf(position, action), { risk: riskOf(planner, other), points: other.points }),
+    );
   }
   if (goal === "safe") alternatives.sort((a, b) => (a.risk ?? 0) - (b.risk ?? 0));
 
   const { bag } = position.rules;
-  return {
-    ...plan[0],
+  return Object.assign(stepOf(position, actions[0]), {
     plan,
     points: whole ? followed.points : pointsOf(position, plan),
     whole,
@@ -52,7 +59,7 @@ export function advise(planner, position, goal) {
     ),
     goal,
     untrained: planner.untrained,
-  };
+  });
 }
 
 /**
@@ -105,5 +112,11 @@ function pointsOf(position, [first, ...rest]) {
  */
 function stepOf({ rules, tray }, action) {
   const move = rules.moveOf(action);
-  return { ...move, action, cells: cellsAt(/** @type {Piece} */ (tray[move.slot]), move) };
+  return {
+    slot: move.slot,
+    row: move.row,
+    col: move.col,
+    action,
+    cells: cellsAt(/** @type {Piece} */ (tray[move.slot]), move),
+  };
 }

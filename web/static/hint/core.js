@@ -1,7 +1,7 @@
 // The core: Python's search, compiled to WebAssembly by `make core`, with Python's tables in a section of it.
 
 import { download } from "./files.js";
-import { read, write } from "./records.js";
+import { view, write } from "./records.js";
 
 /**
  * @import { Layout } from "./records.js"
@@ -25,10 +25,13 @@ export function compiledCore() {
 
 async function compile() {
   const cannotRun = "this browser cannot run the hint, which needs WebAssembly with SIMD";
-  if (typeof WebAssembly === "undefined") throw new Error(cannotRun);
-  const address = new URL("./core.wasm", import.meta.url);
-  const bytes = await download(address);
-  if (String.fromCharCode(...bytes.subarray(0, 4)) !== "\0asm") throw new Error(`${address} is not the core`);
+  if (!globalThis.WebAssembly || !globalThis.DecompressionStream) throw new Error(cannotRun);
+  // An export holds the core compressed, since many hosts would send it as it is.
+  const address = new URL("./core.wasm.zlib", import.meta.url);
+  const stream = new Blob([await download(address)]).stream().pipeThrough(new DecompressionStream("deflate"));
+  const bytes = await new Response(stream).arrayBuffer().catch((cause) => {
+    throw new Error(`${address} is damaged`, { cause });
+  });
   if (!WebAssembly.validate(bytes)) throw new Error(cannotRun);
   const module = await WebAssembly.compile(bytes).catch((cause) => {
     throw new Error("the page's Content-Security-Policy must allow 'wasm-unsafe-eval' in script-src", {
@@ -83,16 +86,22 @@ export class Core {
     write(this.#memory, address, layout, value);
   }
 
-  /** @param {string} name */
-  read(name) {
+  /**
+   * A view of a record, whose fields follow the memory.
+   * @param {string} name
+   */
+  view(name) {
     const { address, layout } = this.#record(name);
-    return read(this.#memory, address, layout);
+    return view(this.#memory, address, layout);
   }
 
-  /** @param {string} name a function of `web/core/entries.py` */
-  run(name) {
-    this.#exports[name](
-      ...this.tables.arguments[name].map((/** @type {string} */ each) => this.#record(each).address),
-    );
+  /**
+   * @param {string} name a function of `web/core/entries.py`
+   * @param {string} exported the copy of it to run
+   */
+  run(name, exported = name) {
+    /** @type {string[]} */
+    const records = this.tables.arguments[name];
+    this.#exports[exported](...records.map((each) => this.#record(each).address));
   }
 }

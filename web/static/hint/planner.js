@@ -16,6 +16,8 @@ import { LARGEST_SIDE } from "../engine/piece.js";
 
 export class Planner {
   #core;
+  /** @type {Answer} */
+  #answer;
 
   /**
    * @param {Core} core
@@ -24,6 +26,7 @@ export class Planner {
    */
   constructor(core, { rules, actor, trained, borrowed }, budgets) {
     this.#core = core;
+    this.#answer = core.view("answer");
     this.tables = core.tables;
     this.stakes = trained?.stakes ?? {};
     this.untrained = borrowed;
@@ -31,7 +34,7 @@ export class Planner {
     core.write("game", { rules: rulesRecord(rules, core.tables) });
     core.run("prepare");
 
-    const features = catalog(rules, core.read("game").geometry, core.tables);
+    const features = catalog(rules, core.view("game").geometry, core.tables);
     const last = actor.layers[actor.layers.length - 1];
     const turned = { weight: last.weight.map((each) => -each), bias: last.bias.map((each) => -each) };
     const negated = { ...actor, layers: [...actor.layers.slice(0, -1), turned] };
@@ -49,6 +52,7 @@ export class Planner {
 
   /**
    * Up to `most` plans that place the whole tray, best first. With `follow`, the rest of the answer too.
+   * It holds until the next question.
    * @param {Position} position
    * @param {number} most
    * @param {boolean} follow
@@ -59,10 +63,14 @@ export class Planner {
     const state = { board: [BigInt.asUintN(64, bits), bits >> 64n], streak, grace };
     this.#core.write("question", { state, tray: tray.map(pieceRecord), most, follow });
     this.#core.write("answer", {});
-    this.#core.run("plan");
-    /** @type {Answer} */
-    const answer = this.#core.read("answer");
-    return { ...answer, plans: answer.plans.slice(0, most).filter(({ rating }) => rating < Infinity) };
+    this.#core.run("plan", board.length <= 64 ? "plan_64" : "plan");
+    const { plans, followed, facts, partial } = this.#answer;
+    return {
+      plans: plans.slice(0, most).filter(({ rating }) => rating < Infinity),
+      followed,
+      facts,
+      partial,
+    };
   }
 
   /**
@@ -73,7 +81,7 @@ export class Planner {
   plannedStreak(streak) {
     this.#core.write("streak", { streak });
     this.#core.run("plan_streak");
-    return this.#core.read("streak").streak;
+    return this.#core.view("streak").streak;
   }
 }
 

@@ -30,24 +30,29 @@ export function write(memory, address, layout, value) {
 }
 
 /**
+ * A number, an array, or an object that reads each field when it is asked for.
  * @param {any} memory a DataView
  * @param {number} address
  * @param {Layout} layout
  * @returns {any}
  */
-export function read(memory, address, layout) {
+export function view(memory, address, layout) {
   if (typeof layout === "string") return Number(memory[`get${layout}`](address, true));
-  /** @type {any} */
-  const value = "fields" in layout ? {} : [];
   if ("fields" in layout) {
-    for (const name in layout.fields) {
-      const [offset, field] = layout.fields[name];
-      value[name] = read(memory, address + offset, field);
-    }
-  } else {
-    for (let index = 0; index < layout.length; index++) {
-      value.push(read(memory, address + index * layout.stride, layout.item));
-    }
+    const fields = Object.entries(layout.fields).map(([name, [offset, field]]) => {
+      const get = () => view(memory, address + offset, field);
+      // A record inside never moves, so its own view is made once.
+      return [name, holdsRecords(field) ? { value: get() } : { get }];
+    });
+    return Object.defineProperties({}, Object.fromEntries(fields));
   }
-  return value;
+  const items = [];
+  for (let index = 0; index < layout.length; index++) {
+    items.push(view(memory, address + index * layout.stride, layout.item));
+  }
+  return items;
 }
+
+/** @type {(layout: Layout) => boolean} */
+const holdsRecords = (layout) =>
+  typeof layout !== "string" && ("fields" in layout || holdsRecords(layout.item));
