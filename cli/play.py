@@ -1,6 +1,7 @@
 """`blockenv play`."""
 
 import contextlib
+import json
 import threading
 import webbrowser
 from typing import Annotated
@@ -18,12 +19,14 @@ Agents = Annotated[
 
 
 def chosen_site(games: list[str] | None, agents: list[str] | None) -> dict[str, bytes]:
-    """The site's files, with a note on standard error for each game that has no hint."""
-    from blockenv.web.site import build_site, games_without_hint
+    """The site's files, with a note on standard error for each game whose hint is untrained."""
+    from blockenv.cli.messages import compile_notice, untrained_notice
+    from blockenv.web.site import CATALOG, build_site
 
-    files = build_site(games or (), agents or ())
-    for name in games_without_hint(files):
-        typer.echo(f"note: {name} has no hint; make an agent with `blockenv train` and add --agent", err=True)
+    with compile_notice():
+        files, notice = build_site(games or (), agents or ()), untrained_notice()
+    for game in json.loads(files[CATALOG])["games"]:
+        notice(game["rules"]["name"], game["borrowed_from"])
     return files
 
 

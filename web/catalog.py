@@ -13,15 +13,15 @@ _USUAL_GAMES = ("fit", "puzzle")
 
 
 class Listing(NamedTuple):
-    """One game of a site. It has no hint if `checkpoint` is None."""
+    """One game of a site."""
 
     rules: Rules
-    checkpoint: "Checkpoint | None"
+    checkpoint: "Checkpoint"
 
 
 def list_games(games: Sequence[RulesSource], agents: Sequence[str | os.PathLike[str]]) -> list[Listing]:
-    """Pair each game with the agent whose rules play the same, or else with the shipped one."""
-    from blockenv.agents.checkpoint import shipped_checkpoint
+    """Pair each game with the agent whose rules play the same, or else with a shipped or borrowed one."""
+    from blockenv.agents.borrowing import checkpoint_for
 
     wanted = list(dict.fromkeys(load_rules(game) for game in games))
     own: dict[Rules, Checkpoint] = {}
@@ -30,19 +30,17 @@ def list_games(games: Sequence[RulesSource], agents: Sequence[str | os.PathLike[
             continue
         checkpoint = _read_agent(agent)
         if wanted and checkpoint.rules not in wanted:
-            raise ValueError(
-                f"the checkpoint {agent} is for other rules ({checkpoint.rules.name}) than "
-                f"{' or '.join(rules.name for rules in wanted)}; leave out --game to play its own"
-            )
+            meant = min(wanted, key=lambda rules: rules.name != checkpoint.rules.name)
+            _read_agent(agent, meant)  # Raises, and says what differs.
         if own.setdefault(checkpoint.rules, checkpoint) is not checkpoint:
             raise ValueError(f"two agents are for {checkpoint.rules.name}; give each game one")
     return [
-        Listing(rules, own.get(rules) or (shipped_checkpoint(rules) if rules.preset else None))
+        Listing(rules, own.get(rules) or checkpoint_for(rules))
         for rules in wanted or list(own) or map(load_rules, _USUAL_GAMES)
     ]
 
 
-def _read_agent(agent: str) -> "Checkpoint":
+def _read_agent(agent: str, rules: Rules | None = None) -> "Checkpoint":
     from blockenv.agents.baselines import BASELINES
     from blockenv.agents.checkpoint import load_checkpoint
 
@@ -50,4 +48,4 @@ def _read_agent(agent: str) -> "Checkpoint":
         raise ValueError(
             f"the browser runs only the hint, not {agent}; give --agent the path of a checkpoint"
         )
-    return load_checkpoint(agent.removeprefix("hint:"))
+    return load_checkpoint(agent.removeprefix("hint:"), rules)

@@ -12,7 +12,7 @@ from importlib import resources
 from importlib.resources.abc import Traversable
 from typing import Any
 
-from blockenv.rules import RulesSource
+from blockenv.rules import Rules, RulesSource
 from blockenv.web.catalog import Listing, list_games
 from blockenv.web.package import MANIFEST, add_package
 
@@ -32,7 +32,7 @@ def build_site(
     Args:
         games: presets' names or rules files. With no games and no agents, `fit` and `puzzle`.
         agents: checkpoints for the hint button, each for the game whose rules it carries. Other games get
-            the shipped checkpoint, or no hint if there is none.
+            the shipped checkpoint, or borrow the nearest one.
     """
     files = dict(_read_folder(resources.files("blockenv.web") / "static"))
     files |= {path: _compact(files[path]) for path in files if path.endswith((".js", ".css"))}
@@ -42,19 +42,13 @@ def build_site(
     listings = list_games(games, agents)
     for listing in listings:
         entries.append(_entry(listing, {entry["id"] for entry in entries}))
-        if listing.checkpoint:
-            files[entries[-1]["weights"]] = listing.checkpoint.to_bytes()
-    files[_EXAMPLE] = _example(files[_EXAMPLE].decode(), listings).encode()
-    add_package(files, {each["rules"]["name"]: each["weights"] for each in entries[::-1] if each["weights"]})
+        files[entries[-1]["weights"]] = listing.checkpoint.to_bytes()
+    files[_EXAMPLE] = _example(files[_EXAMPLE].decode(), listings[0].rules).encode()
+    add_package(files, {each["rules"]["name"]: each["weights"] for each in entries[::-1]})
     catalog = {"format": 1, "made_by": "blockenv", "games": entries, "files": sorted(files)}
     files[CATALOG] = json.dumps(catalog, separators=(",", ":")).encode()
     files[SERVICE_WORKER] = worker.replace(_BLANK_RELEASE, json.dumps(_release(files)).encode())
     return files
-
-
-def games_without_hint(files: Mapping[str, bytes]) -> list[str]:
-    """The names of a site's games that have no checkpoint."""
-    return [game["rules"]["name"] for game in json.loads(files[CATALOG])["games"] if not game["weights"]]
 
 
 def _entry(listing: Listing, taken: set[str]) -> dict[str, Any]:
@@ -67,7 +61,8 @@ def _entry(listing: Listing, taken: set[str]) -> dict[str, Any]:
         "id": name,
         "preset": rules.preset,
         "fingerprint": rules.fingerprint,
-        "weights": f"weights/{name}.safetensors" if listing.checkpoint else None,
+        "weights": f"weights/{name}.safetensors",
+        "borrowed_from": listing.checkpoint.borrowed_from,
         "rules": rules.to_dict(),
     }
 
@@ -85,9 +80,8 @@ def _compact(source: bytes) -> bytes:
     return _INDENT_OR_COMMENT.sub(lambda found: b"\n" * found[0].count(b"\n"), source)
 
 
-def _example(page: str, listings: Sequence[Listing]) -> str:
-    """The example page, with a position of the first game that has a hint."""
-    rules = next((listing for listing in listings if listing.checkpoint), listings[0]).rules
+def _example(page: str, rules: Rules) -> str:
+    """The example page, with a position of this game."""
     pictures = [piece["picture"] for piece in rules.to_dict()["pieces"]]
     position = {
         "game": rules.name,

@@ -273,17 +273,3 @@ def test_a_checkpoint_alone_exports_a_page_that_plays_its_rules(visit, tmp_path)
         with player.page.expect_download() as download:
             player.press("Download record")
         assert json.loads(download.value.path().read_text()) == game.record()
-
-
-def test_a_rules_file_with_no_agent_plays_and_the_hint_button_says_what_it_needs(visit, tmp_path, capsys):
-    (tmp_path / "Wide Game.toml").write_text('size = 11\npieces = [{ weight = 1, pictures = ["#####"] }]\n')
-    assert main(["export-web", str(tmp_path / "site"), "--game", str(tmp_path / "Wide Game.toml")]) == 0
-    assert "has no hint" in capsys.readouterr().err
-    game = Game(tmp_path / "Wide Game.toml", 5)
-    with static_host(tmp_path / "site") as host:
-        player = visit("?board=5", at=host, touch=True, size=(320, 568))
-        player.tap_move(game, game.legal_moves()[-1])
-        player.reload().sees(game)
-        expect(player["#par"]).to_be_hidden()
-        player.press("Hint")
-        player.is_told("blockenv train")

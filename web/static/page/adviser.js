@@ -20,7 +20,7 @@ export class Adviser {
   #asked = 0;
 
   /**
-   * @param {string | null} weights the address of a checkpoint
+   * @param {string} weights the address of a checkpoint
    * @param {Position} position
    * @param {Goal} goal
    * @returns {Promise<Advice | null>}
@@ -30,7 +30,7 @@ export class Adviser {
   }
 
   /**
-   * @param {string | null} weights
+   * @param {string} weights
    * @param {Position} position
    * @param {number} action
    * @returns {Promise<Rating>}
@@ -40,12 +40,11 @@ export class Adviser {
   }
 
   /**
-   * @param {string | null} weights
+   * @param {string} weights
    * @param {Position} position
    * @param {{ goal: Goal, after?: number }} question
    */
   async #ask(weights, position, question) {
-    if (!weights) throw new Error("these rules have no agent yet. Train one with “blockenv train”");
     const id = ++this.#asked;
     this.#worker ??= this.#start();
     // The weights decide the game: they may carry the same rules under another name.

@@ -7,7 +7,8 @@ import { Rules } from "../engine/rules.js";
  * @property {Rules} rules
  * @property {string} fingerprint the same for rules that play the same
  * @property {string | null} preset
- * @property {string | null} weights the address of its checkpoint, if it has one
+ * @property {string} weights the address of its checkpoint
+ * @property {string | null} borrowed_from the preset that lends its networks, if these rules have none
  */
 
 /** @returns {Promise<Listing[]>} */
@@ -20,6 +21,6 @@ export async function loadCatalog() {
   return games.map((game) => ({
     ...game,
     rules: new Rules(game.rules),
-    weights: game.weights && new URL(game.weights, address).href,
+    weights: new URL(game.weights, address).href,
   }));
 }

@@ -4,9 +4,9 @@ import { count, figure } from "./words.js";
 
 /**
  * Open the help, with the scoring of these rules.
- * @param {import("../engine/rules.js").Rules} rules
+ * @param {import("./catalog.js").Listing} listing
  */
-export function showHelp(rules) {
+export function showHelp({ rules, borrowed_from: lender }) {
   const { allClearBonus, par } = rules;
   const regions = new Intl.ListFormat("en").format(rules.data.clears);
   const pay = [1, 2, 3].map((lines) => figure(rules.clearPoints(0, lines))).join(", ");
@@ -18,6 +18,8 @@ export function showHelp(rules) {
     ...streakHelp(rules),
     allClearBonus > 0 && `Emptying the board pays ${figure(allClearBonus)} more.`,
     par && `Par is ${figure(par)}: about what a simple player that looks one move ahead scores.`,
+    lender &&
+      "The hint is untrained for these rules, so Review shows no risks. The game’s maker can train it with “blockenv train”.",
   ];
   byId("help-rules").replaceChildren(...points.flatMap((text) => (text ? [make("li", {}, text)] : [])));
   ask("help-dialog");

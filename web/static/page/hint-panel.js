@@ -28,6 +28,8 @@ export class HintPanel {
   #awaited = null;
   /** @type {Step[]} the advice's plan; while that is awaited, the rest of the plan that is being followed */
   #plan = [];
+  /** @type {Advice | null} only this one says that the hint is untrained */
+  #firstAdvice = null;
   #wholePlan = false;
   #auto = false;
   #timer = 0;
@@ -38,7 +40,7 @@ export class HintPanel {
   /**
    * @param {Asker} asker
    * @param {Services} services
-   * @param {string | null} weights
+   * @param {string} weights
    * @param {AbortSignal} signal
    */
   constructor(asker, services, weights, signal) {
@@ -141,6 +143,7 @@ export class HintPanel {
       if (this.#awaited !== answer) return;
       this.#awaited = null;
       this.#advice = advice;
+      this.#firstAdvice ??= advice;
       this.#plan = advice?.plan ?? [];
       if (advice) this.#asker.countHint?.();
       else this.#auto = false;
@@ -171,7 +174,7 @@ export class HintPanel {
     byId("show-plan").ariaPressed = String(this.#wholePlan && open);
     byId("auto").classList.toggle("running", this.#auto);
     byId("auto-text").textContent = this.#auto ? "Stop" : "Auto";
-    if (this.#advice) fitText(byId("reason"), reasonFor(this.#advice));
+    if (this.#advice) fitText(byId("reason"), this.#reasonFor(this.#advice));
     else if (!this.#auto) fitText(byId("reason"), this.#awaited ? "Thinking…" : this.#asker.prompt());
   }
 
@@ -181,11 +184,16 @@ export class HintPanel {
       const piece = this.#asker.position.tray[step.slot];
       return `piece ${step.slot + 1} on ${placeName(piece ? tapForCorner(piece, step) : step)}`;
     });
-    return `Hint: ${steps.join(", then ")}. ${reasonFor(advice)}`;
+    return `Hint: ${steps.join(", then ")}. ${this.#reasonFor(advice)}`;
   }
-}
 
-/** @param {Advice} advice */
-function reasonFor({ reason, approximate }) {
-  return sentence(reason) + (approximate ? " Approximate: a piece is not from this game." : "");
+  /** @param {Advice} advice */
+  #reasonFor(advice) {
+    const sentences = [
+      sentence(advice.reason),
+      advice.approximate && "Approximate: a piece is not from this game.",
+      advice.untrained && advice === this.#firstAdvice && "The hint is untrained for these rules.",
+    ];
+    return sentences.filter(Boolean).join(" ");
+  }
 }

@@ -131,7 +131,7 @@ onClick("set-up", () => {
   byId("leave").focus();
 });
 onClick("leave", () => (history.state ? history.back() : play(current)));
-onClick("help", () => showHelp(current.rules));
+onClick("help", () => showHelp(current));
 onKeys({ "?": () => byId("help").click() });
 window.addEventListener("popstate", followLink);
 services.sound.wakeOnTaps();

@@ -83,6 +83,8 @@ export class Review {
 
   /** Whether the moves have risks. Without a trained agent they have only an order. */
   get hasRisks() {
-    return this.rated.length > 0 && this.rated.every(({ risk }) => risk !== null);
+    return (
+      this.rated.length > 0 && this.rated.every(({ advice }) => advice.risk !== null && !advice.untrained)
+    );
   }
 }
