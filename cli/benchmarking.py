@@ -14,7 +14,7 @@ from blockenv.evaluation.benchmark import Tally, play_boards
 from blockenv.evaluation.boards import PAR_BOARDS, choose_boards
 from blockenv.evaluation.cluster import connect
 from blockenv.evaluation.entrant import Entrant
-from blockenv.evaluation.lineup import check_gate, line_up, measure_each, short_of_par
+from blockenv.evaluation.lineup import check_gate, line_up, measure_each, short_of_par, untrained_notes
 from blockenv.evaluation.playing import MAX_MOVES, check_max_moves
 from blockenv.evaluation.progress import progress_bar
 from blockenv.evaluation.reports import tables, writing
@@ -105,7 +105,8 @@ def run(
 
     check_jobs(jobs)
     with prints_to_stderr(), compile_notice(), contextlib.ExitStack() as stack:
-        entrants = line_up(agents, games, effort, seed, tell)
+        entrants = line_up(agents, games, effort, seed)
+        tell(*untrained_notes(entrants))
         if kind.min_par is not None:
             check_gate(entrants)
         executor = None if cluster is None else stack.enter_context(connect(cluster))

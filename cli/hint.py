@@ -95,10 +95,12 @@ def _print(position: Position, advice: "Advice | None") -> None:
     points = describe_points(advice.points)
     if advice.whole:
         say(f"Why: {advice.reason}", f"The plan places the whole tray, for {points}.")
-        untrained = "The hint has not been trained to judge risk under these rules."
-        say(untrained if advice.risk is None else f"Risk afterwards: {describe_risk(advice.risk)}")
+        if advice.risk is not None:
+            say(f"Risk afterwards: {describe_risk(advice.risk)}")
     else:
         say(f"The tray is lost: no plan places all of it. This one scores the most, {points}.")
+    if advice.untrained:
+        say("The hint is untrained for these rules, so it gives no risk. `blockenv train` can train it.")
     if advice.approximate:
         say("A piece is not in this game's bag, so the advice is approximate.")
     if advice.alternatives:

@@ -69,7 +69,7 @@ def _print(found: "Review") -> None:
     elif not found.mistakes:
         say("No move was worse than the hint's own.", "")
     elif found.mistakes[0].risk is None:
-        say("The hint is not trained for these rules, so it ranks the moves and gives no figures.", "")
+        say("The hint is untrained for these rules, so it ranks the moves and gives no figures.", "")
     for mistake in found.mistakes:
         number, position, played, _, better = mistake
         tray = " ".join(str(piece or "-") for piece in position.tray)

@@ -32,7 +32,7 @@ def command(
     from blockenv import Game
     from blockenv.cli.agent_prints import prints_to_stderr
     from blockenv.cli.drawing import show_game
-    from blockenv.cli.messages import compile_notice, tell
+    from blockenv.cli.messages import compile_notice
     from blockenv.evaluation import AgentError, save_record
     from blockenv.evaluation.lineup import line_up
     from blockenv.evaluation.playing import play_game
@@ -43,7 +43,7 @@ def command(
     check_board_number(board)
     gif, record = gif and check_destination(gif, [".gif"]), record and check_destination(record, [".json"])
     with prints_to_stderr(), compile_notice():
-        entrant = line_up([agent], [game] if game else [], effort, seed, tell)[0]
+        entrant = line_up([agent], [game] if game else [], effort, seed)[0]
         played = Game(entrant.rules or "fit", board)
         try:
             playthrough = play_game(entrant, played, max_moves, seed)

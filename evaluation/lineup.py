@@ -5,6 +5,7 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import TypeVar
 
+from blockenv.agents.borrowing import checkpoint_for
 from blockenv.agents.loading import NAMES
 from blockenv.evaluation.entrant import Entrant
 from blockenv.evaluation.errors import AgentError, Interrupted
@@ -18,13 +19,11 @@ MAIN_GAMES = ("fit", "puzzle")
 DEFAULT_AGENTS = ("hint", "points", "ppo", "classic")
 
 
-def line_up(
-    names: Sequence[str], games: Sequence[str], effort: str, seed: int, tell: Callable[[str], object]
-) -> list[Entrant]:
+def line_up(names: Sequence[str], games: Sequence[str], effort: str, seed: int) -> list[Entrant]:
     """An entrant for each agent and game, all loaded, so that a mistake shows before any game is played.
 
     With no games, an agent that carries its rules decides; otherwise both main games are played. With no
-    names it is each default agent that can play the game, and `tell` gets a sentence on any other.
+    names it is the hint under each goal that the game's checkpoint has, beside `ppo` and `classic`.
     """
     names, folder = list(dict.fromkeys(names)), Path.cwd()
 
@@ -37,16 +36,11 @@ def line_up(
     chosen = [load_rules(game) for game in games] or [each.rules for each in own.values() if each.rules]
     entrants = []
     for rules in {_task(rules): rules for rules in chosen or map(load_rules, MAIN_GAMES)}.values():
-        for name in names or DEFAULT_AGENTS:
-            try:
-                if name not in own:
-                    entrants.append(load(name, rules))
-                elif _task(own[name].rules or rules) == _task(rules):
-                    entrants.append(own[name].at(rules))
-            except ValueError as error:
-                if names or name == "classic" or (name == "hint" and rules.preset):
-                    raise
-                tell(f"{name} is left out of {rules.name}: {error}")
+        for name in names or _default_agents(rules):
+            if name not in own:
+                entrants.append(load(name, rules))
+            elif _task(own[name].rules or rules) == _task(rules):
+                entrants.append(own[name].at(rules))
     return entrants
 
 
@@ -68,6 +62,16 @@ def measure_each(
     return results, None
 
 
+def untrained_notes(entrants: Sequence[Entrant]) -> list[str]:
+    """A sentence for each game that is played with another game's networks."""
+    checkpoints = (each.agent.checkpoint for each in entrants if each.ours)
+    lenders = {each.rules.name: each.borrowed_from for each in checkpoints if each and each.borrowed_from}
+    return [
+        f"No agent is trained for {game}, so it borrows {lender}'s networks. `blockenv train` makes its own."
+        for game, lender in lenders.items()
+    ]
+
+
 def check_gate(entrants: Sequence[Entrant]) -> None:
     """Refuse to ask for boards at par of a game that has no par."""
     for entrant in entrants:
@@ -79,7 +83,7 @@ def check_gate(entrants: Sequence[Entrant]) -> None:
 
 def short_of_par(results: Sequence[Result], fewest: int, names: Sequence[str]) -> list[str]:
     """A sentence for each agent with too few boards at par. Of the default agents, only the hint counts."""
-    held = results if names else [result for result in results if result.agent == "hint"] or results
+    held = [result for result in results if names or result.agent == "hint"]
     return [
         f"{result.label} reached par {result.par:,} on {result.reached_par:,} boards of {result.game}, "
         f"short of {fewest:,}"
@@ -91,3 +95,7 @@ def short_of_par(results: Sequence[Result], fewest: int, names: Sequence[str]) -
 def _task(rules: Rules) -> tuple[str, int | None]:
     """Rules that play alike are equal, but another par makes another benchmark."""
     return rules.fingerprint, rules.par
+
+
+def _default_agents(rules: Rules) -> list[str]:
+    return [name for name in DEFAULT_AGENTS if name != "points" or checkpoint_for(rules).points]

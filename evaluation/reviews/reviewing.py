@@ -80,15 +80,10 @@ def review(
         progress: is told how many moves are done.
     """
     top = whole_number("the number of moves to list", top, 1, 10**6)
-    adviser = Adviser(os.fspath(agent or "hint"), effort=effort, goal=goal)
+    adviser = Adviser(os.fspath(agent or "hint"), game.rules, effort, goal)
+    hint = adviser.agent_for(game.rules, adviser.goal)
     dealt = _last_deal(game)
     placeable = can_place_whole(dealt)
-    try:
-        hint = adviser.agent_for(game.rules, adviser.goal)
-    except ValueError:
-        if agent or game.rules.preset:
-            raise
-        return Review(game, (), dealt, placeable, None, False, adviser.goal)
     rated = hint.checkpoint.search is not None
     judged = _judge_each(game, hint, progress) if rated else ()
     worst = heapq.nlargest(top, judged, key=lambda each: (each[1].lost_tray, each[0]))

@@ -97,7 +97,8 @@ def test_a_checkpoint_plays_its_own_game_at_the_effort_asked_for():
 def test_rules_of_ones_own_are_played_by_default_agents_and_have_no_par():
     Path("mine.toml").write_text('size = 6\npieces = ["##/##", "###"]')
     done = run("benchmark --game mine.toml --boards 1-3 --max-moves 9")
-    assert "mine: boards 1-3, no par" in done.out and "\nclassic " in done.out
+    assert "mine: boards 1-3, no par" in done.out and "\nhint " in done.out
+    assert done.err.count("No agent is trained for mine") == 1
     assert "needs a par" in refusal("benchmark --game mine.toml --min-par 1")
 
 

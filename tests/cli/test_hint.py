@@ -54,10 +54,17 @@ def test_the_goal_comes_from_the_request_then_the_flag_then_the_agents_name(tmp_
         ]
         assert json.loads(output("hint", FILE, "--json --agent", flags)) == default
 
-    printed = re.findall(
-        r"^  slot .*: (\d+) points?, risk", output("hint", FILE, f"--agent points:{path}"), re.M
-    )
-    assert printed and printed == [str(each["points"]) for each in points["alternatives"]]
+
+def test_each_alternative_is_printed_with_its_points():
+    position = typed("##/## ### #", ["###..###", *["........"] * 7])
+    printed = re.findall(r"^  slot .*: (\d+) points?, risk", output("hint -", stdin=position), re.M)
+    assert printed and printed == [str(each.points) for each in hint(Position.parse(position)).alternatives]
+
+
+def test_advice_for_rules_of_ones_own_says_that_it_is_untrained_and_gives_no_risk(tmp_path):
+    (tmp_path / "mine.toml").write_text('size = 6\npieces = ["##/##", "###"]')
+    printed = output("hint - --game", tmp_path / "mine.toml", stdin=typed("##/## ### ###", ["......"] * 6))
+    assert "untrained for these rules" in printed and not re.search(r"isk( afterwards:)? \d", printed)
 
 
 def test_a_checkpoint_of_the_first_release_says_what_it_lacks_when_asked_for_points():

@@ -3,9 +3,9 @@ import re
 
 import pytest
 
-from blockenv import Game
-from blockenv.agents import HintAgent, load
-from blockenv.evaluation import read_record, review
+from blockenv import Game, load_rules
+from blockenv.agents import load
+from blockenv.evaluation import read_record, review, save_record
 from blockenv.evaluation.reviews.scenes import scenes
 from tests.command_line import SAMPLES, output
 from tests.evaluation.sample_agents import (
@@ -16,7 +16,6 @@ from tests.evaluation.sample_agents import (
     played_out,
     risk_of,
 )
-from tests.odd_rules import ODD_RULES
 
 RECORD = SAMPLES / "record-1.json"
 
@@ -74,15 +73,17 @@ def test_for_points_it_lists_the_moves_that_brute_force_finds_lost_the_most(judg
     )
 
 
-@pytest.mark.parametrize("goal", ["safe", "points"])
-def test_a_hint_that_gives_no_risk_ranks_the_moves_without_figures(judge, monkeypatch, goal):
-    advise = HintAgent.advise
-    monkeypatch.setattr(HintAgent, "advise", lambda *given: dataclasses.replace(advise(*given), risk=None))
-    worst, *others = mistakes = review(read_record(RECORD), judge, goal=goal).mistakes
+def test_a_borrowed_hint_ranks_the_moves_by_their_worth_and_gives_no_figures(tmp_path):
+    rules = load_rules("fit").to_dict() | {"name": "mine", "all_clear_bonus": 1}
+    save_record(game := played_out(load("greedy", rules).act, rules, 11), tmp_path / "game.json")
+    worst, *others = mistakes = review(game).mistakes
     assert (worst.number, worst.lost_tray) == (22, True) and len(others) == 4
     assert {(each.risk, each.rise, each.points_lost) for each in mistakes} == {(None, None, None)}
-    printed = output(f"review --goal {goal} --agent", judge, RECORD)
-    assert "not trained for these rules" in printed and "Move 22 lost the tray.\n" in printed
+    worth = load("hint", rules).worth_after
+    harms = [worth(each.position, each.better.move) - worth(each.position, each.played) for each in others]
+    assert harms == sorted(harms, reverse=True) and harms[-1] > 0
+    printed = output("review", tmp_path / "game.json")
+    assert "untrained for these rules" in printed and "Move 22 lost the tray.\n" in printed
 
 
 def test_an_avoidable_death_has_the_move_that_lost_the_tray_first_and_a_plan_that_saves_it(judge):
@@ -118,12 +119,6 @@ def test_without_a_risk_network_only_the_last_tray_is_judged(tmp_path):
     dataclasses.replace(counting_checkpoint(), search=None, points=None).save(tmp_path / "plain.safetensors")
     plain = review(read_record(RECORD), tmp_path / "plain.safetensors")
     assert not plain.rated and plain.mistakes == () and plain.placeable
-
-
-def test_a_game_of_ones_own_rules_gets_an_exact_verdict_and_no_risk():
-    found = review(played_out(first_legal, ODD_RULES["five"], 1))
-    assert found.placeable == (next(endings(found.last_tray), None) is not None)
-    assert all(each.risk is None for each in found.mistakes)
 
 
 def test_a_checkpoint_for_another_game_is_refused(judge):
