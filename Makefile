@@ -4,6 +4,7 @@
 # make test-oldest   the tests on the lowest version of each library that pyproject.toml allows
 # make core          build the browser's core again, after a change to the search
 # make test-browsers smoke-test the page in Firefox and WebKit
+# make docs          build the manual and the API reference as a site, in build/site
 # make format        rewrite the code in the project's style
 
 # Without cached bytecode, each process that the tests start would spend seconds on parsing torch.
@@ -14,16 +15,18 @@ VENV ?= .venv
 BIN := $(abspath $(VENV))/bin
 PIP := "$(BIN)/python" -m pip install --quiet --no-compile --constraint constraints.txt $(PINS)
 FOLDERS := agents checkpoints cli evaluation training web
-STAGE := build/types
 
-.PHONY: benchmark test setup chromium compile lint types pytest test-install test-oldest test-browsers core format clean
+# mypy and mkdocstrings cannot follow pyproject.toml's package-dir, so each reads a copy laid out as an install is.
+stage = rm -rf $(1) && mkdir -p $(1) && cp -Rp blockenv $(1) && cp -Rp $(FOLDERS) $(1)/blockenv
+
+.PHONY: benchmark test setup chromium compile lint types docs pytest test-install test-oldest test-browsers core format clean
 
 benchmark: $(VENV)/has-base
 	"$(BIN)/blockenv" benchmark $(ARGS)
 
 test:
 	$(MAKE) --no-print-directory --jobs 4 setup
-	$(MAKE) --no-print-directory --jobs 2 --keep-going pytest lint types test-install
+	$(MAKE) --no-print-directory --jobs 2 --keep-going pytest lint types docs test-install
 
 setup: chromium node_modules/has-tools $(VENV)/has-dev compile
 
@@ -34,9 +37,13 @@ $(VENV)/has-base: pyproject.toml constraints.txt
 	$(PIP) --editable .
 	touch $@
 
-$(VENV)/has-dev: $(VENV)/has-base
-	$(PIP) --editable '.[cluster,dev,examples,train]'
+$(VENV)/has-docs: $(VENV)/has-base
+	$(PIP) --editable '.[docs]'
 	touch $@
+
+$(VENV)/has-dev: $(VENV)/has-base
+	$(PIP) --editable '.[cluster,dev,docs,examples,train]'
+	touch $@ $(VENV)/has-docs
 
 node_modules/has-tools: package.json
 	@command -v npm >/dev/null || { echo "The browser game's checks need Node.js 20.19 or later, with npm."; exit 1; }
@@ -55,12 +62,14 @@ lint: $(VENV)/has-dev node_modules/has-tools
 	"$(BIN)/ruff" format --check .
 	npm run --silent lint
 
-# mypy cannot follow pyproject.toml's package-dir, so it reads a copy that is laid out as an install is.
 types: $(VENV)/has-dev node_modules/has-tools
-	rm -rf $(STAGE) && mkdir -p $(STAGE)
-	cp -Rp blockenv benchmarks examples $(STAGE) && cp -Rp $(FOLDERS) $(STAGE)/blockenv
-	cd $(STAGE) && "$(BIN)/mypy" --config-file ../../pyproject.toml --cache-dir ../../.mypy_cache *
+	$(call stage,build/types) && cp -Rp benchmarks examples docs/*.py build/types
+	cd build/types && "$(BIN)/mypy" --config-file ../../pyproject.toml --cache-dir ../../.mypy_cache *
 	npm run --silent types
+
+docs: $(VENV)/has-docs
+	$(call stage,build/docs)
+	"$(BIN)/python" -m mkdocs build
 
 pytest: $(VENV)/has-dev node_modules/has-tools
 	"$(BIN)/python" -m pytest --numprocesses auto --maxprocesses 4 --dist loadfile $(ARGS)

@@ -92,7 +92,7 @@ def load_model(path: Path, rules: Rules | None) -> SB3Agent:
 
 
 def _read_network(path: Path) -> tuple[Any, Any]:
-    """The policy alone, which spares us knowing the algorithm, and any game that its settings name."""
+    """The policy alone, which spares us knowing the algorithm, and any game that it names."""
     unused = dict.fromkeys(("learning_rate", "lr_schedule", "clip_range", "exploration_schedule"))
     data, weights, _ = load_from_zip_file(path, custom_objects=unused, device="cpu")
     if not data or "policy_class" not in data:
@@ -104,7 +104,8 @@ def _read_network(path: Path) -> tuple[Any, Any]:
         )
     network.load_state_dict(weights["policy"])
     network.set_training_mode(False)
-    return network, settings.get("game")
+    rules = getattr(network, "rules", None)
+    return network, rules if isinstance(rules, Rules) else settings.get("game")
 
 
 def _space_seen(network: Any) -> Any:

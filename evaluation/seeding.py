@@ -26,7 +26,7 @@ def own_draws(seed: int, task: int, prepare: Callable[[], object]) -> Iterator[N
         random.seed(number)
         np.random.seed(number)
         if torch := sys.modules.get("torch"):
-            torch.default_generator.manual_seed(number)
+            torch.manual_seed(number)  # On every device.
         yield
 
 
@@ -44,4 +44,9 @@ def _generators_restored() -> Iterator[None]:
         stack.callback(np.random.set_state, np.random.get_state())
         if torch := sys.modules.get("torch"):
             stack.callback(torch.set_rng_state, torch.get_rng_state())
+            for gpus in (torch.cuda, torch.xpu):
+                if gpus.is_initialized():  # Asking for their state would start them.
+                    stack.callback(gpus.set_rng_state_all, gpus.get_rng_state_all())
+            if torch.backends.mps.is_available():
+                stack.callback(torch.mps.set_rng_state, torch.mps.get_rng_state())
         yield

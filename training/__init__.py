@@ -1,4 +1,4 @@
-"""Training agents: a policy for `MaskablePPO`, and runs that take any rules to a hint-ready checkpoint.
+"""Training agents: policies for `MaskablePPO`, and runs that take any rules to a hint-ready checkpoint.
 
 Names are imported when they are first used, because torch is slow to load and may not be installed.
 """
@@ -10,6 +10,8 @@ from blockenv.training.requirements import check_installed
 from blockenv.training.runs.stopping import TrainingStopped
 
 if TYPE_CHECKING:
+    from blockenv.training.placement.network import PlacementNetwork
+    from blockenv.training.placement.policy import PlacementPolicy
     from blockenv.training.policy import AfterstatePolicy, load_model
     from blockenv.training.run import resume, train
     from blockenv.training.runs.search_settings import SearchSettings
@@ -17,6 +19,8 @@ if TYPE_CHECKING:
 
 __all__ = [
     "AfterstatePolicy",
+    "PlacementNetwork",
+    "PlacementPolicy",
     "SearchSettings",
     "TrainingSettings",
     "TrainingStopped",
@@ -27,6 +31,8 @@ __all__ = [
 
 _HOMES = {
     "AfterstatePolicy": "policy",
+    "PlacementNetwork": "placement.network",
+    "PlacementPolicy": "placement.policy",
     "SearchSettings": "runs.search_settings",
     "TrainingSettings": "runs.settings",
     "load_model": "policy",

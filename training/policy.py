@@ -8,9 +8,6 @@ import numpy as np
 import torch
 from gymnasium import spaces
 from sb3_contrib import MaskablePPO
-from sb3_contrib.common.maskable.distributions import MaskableDistribution
-from sb3_contrib.common.maskable.policies import MaskableActorCriticPolicy
-from stable_baselines3.common.torch_layers import BaseFeaturesExtractor
 from stable_baselines3.common.type_aliases import GymEnv, PyTorchObs, Schedule
 from stable_baselines3.common.vec_env import VecEnv
 from torch import Tensor
@@ -19,22 +16,13 @@ from blockenv.agents.afterstates import batch_afterstates, feature_names
 from blockenv.agents.checkpoint import Checkpoint
 from blockenv.envs.layouts import observation_space as observation_space_of
 from blockenv.envs.sb3 import BlockVecEnv
-from blockenv.rules import Rules, RulesSource, load_rules
+from blockenv.rules import PRESETS, Rules, RulesSource, load_rules
+from blockenv.training.rating_policy import ILLEGAL, RatingPolicy
 from blockenv.training.starting_point import find_checkpoint
 from blockenv.training.torch_networks import as_network, linear_layers, load_network, new_module
 
-ILLEGAL = -1e8
-"""The rating of an illegal move. It is finite so that a probability of 0 adds 0 to the entropy."""
 
-
-class _NoExtractor(BaseFeaturesExtractor):
-    """SB3 builds an extractor for every policy. Ours gets its features from compiled code instead."""
-
-    def __init__(self, observation_space: spaces.Space[Any]) -> None:
-        super().__init__(observation_space, features_dim=1)
-
-
-class AfterstatePolicy(MaskableActorCriticPolicy):
+class AfterstatePolicy(RatingPolicy):
     """One small network rates the afterstate of each legal move, and the ratings' softmax is the policy.
 
     A second network values a position by the afterstate of its best-rated move.
@@ -61,21 +49,14 @@ class AfterstatePolicy(MaskableActorCriticPolicy):
         use_sde: bool = False,
         features: Sequence[str] | None = None,
     ) -> None:
-        if use_sde:  # SB3's plain PPO and A2C always pass this argument.
-            raise ValueError("use_sde is for continuous actions, and a move is a discrete one")
         if game is None:
             raise ValueError('AfterstatePolicy must be told its game: policy_kwargs={"game": "fit"}')
-        self.rules = load_rules(game)
+        self.rules = _lasting_rules(game, observation_space)
         self.actor_widths, self.critic_widths = tuple(actor_widths), tuple(critic_widths)
         self.features = tuple(feature_names(self.rules) if features is None else features)
         self._check(observation_space)
         super().__init__(
-            observation_space,
-            action_space,
-            lr_schedule,
-            features_extractor_class=_NoExtractor,
-            optimizer_class=optimizer_class,
-            optimizer_kwargs=optimizer_kwargs,
+            observation_space, action_space, lr_schedule, optimizer_class, optimizer_kwargs, use_sde
         )
 
     def checkpoint(self) -> Checkpoint:
@@ -84,40 +65,10 @@ class AfterstatePolicy(MaskableActorCriticPolicy):
             self.rules, as_network(self.actor, self.features), as_network(self.critic, self.features)
         )
 
-    def forward(
-        self, obs: PyTorchObs, deterministic: bool = False, action_masks: Any = None
-    ) -> tuple[Tensor, Tensor, Tensor]:
-        """The chosen actions, the positions' values and the actions' log-probabilities."""
-        ratings, values = self._judge(obs, action_masks)
-        log_chances = ratings.log_softmax(1)
-        chosen = ratings.argmax(1, keepdim=True) if deterministic else ratings.softmax(1).multinomial(1)
-        return chosen[:, 0], values, log_chances.gather(1, chosen)[:, 0]
-
-    def evaluate_actions(
-        self, obs: PyTorchObs, actions: Tensor, action_masks: Any = None
-    ) -> tuple[Tensor, Tensor, Tensor]:
-        """The positions' values, the given actions' log-probabilities and the policy's entropies."""
-        ratings, values = self._judge(obs, action_masks)
-        log_chances = ratings.log_softmax(1)
-        entropy = -(ratings.softmax(1) * log_chances).sum(1)
-        return values, log_chances.gather(1, actions[:, None])[:, 0], entropy
-
-    def get_distribution(self, obs: PyTorchObs, action_masks: Any = None) -> MaskableDistribution:
-        """The chance of each action."""
-        return self.action_dist.proba_distribution(action_logits=self._judge(obs, action_masks)[0])
-
-    def predict_values(self, obs: PyTorchObs) -> Tensor:
-        """The value of each position, shape `(batch, 1)`."""
-        return self._judge(obs, None)[1]
-
-    def _judge(self, obs: PyTorchObs, action_masks: Any) -> tuple[Tensor, Tensor]:
-        """The rating of every action and the value of every position."""
+    def _rate_and_value(self, obs: PyTorchObs) -> tuple[Tensor, Tensor]:
         ratings, best_features = self._rate(obs)
         if not ratings.detach().sum().isfinite():
             raise FloatingPointError("the policy's ratings, and so its loss, are no longer finite")
-        if action_masks is not None:
-            allowed = torch.as_tensor(action_masks, dtype=torch.bool, device=self.device)
-            ratings = ratings.where(allowed.reshape(ratings.shape), ILLEGAL)
         return ratings, self.critic(best_features)
 
     def _rate(self, obs: PyTorchObs) -> tuple[Tensor, Tensor]:
@@ -146,7 +97,7 @@ class AfterstatePolicy(MaskableActorCriticPolicy):
                 'policy_kwargs, and make the environment with observation="dict" and no observation wrapper'
             )
 
-    def _build(self, lr_schedule: Schedule) -> None:
+    def _build_networks(self) -> None:
         inputs = len(self.features)
         self.actor = new_module([inputs, *self.actor_widths, 1])
         self.critic = new_module([inputs, *self.critic_widths, 1])
@@ -155,13 +106,25 @@ class AfterstatePolicy(MaskableActorCriticPolicy):
             for layer in hidden:
                 self.init_weights(layer, gain=np.sqrt(2))
             self.init_weights(last, gain=0.01)
-        options = {"lr": lr_schedule(1), **self.optimizer_kwargs}
-        self.optimizer = self.optimizer_class(self.parameters(), **options)
 
     def _get_constructor_parameters(self) -> dict[str, Any]:
-        names = ("observation_space", "action_space", "actor_widths", "critic_widths", "optimizer_class")
-        settings = {name: getattr(self, name) for name in (*names, "optimizer_kwargs", "features")}
-        return settings | {"lr_schedule": self._dummy_schedule, "game": self.rules}
+        settings = {name: getattr(self, name) for name in ("actor_widths", "critic_widths", "features")}
+        return super()._get_constructor_parameters() | settings | {"game": self.rules}
+
+
+def _lasting_rules(game: RulesSource, space: spaces.Space[Any]) -> Rules:
+    """The game's rules, in a way that lets a saved model load without its rules file.
+
+    SB3 saves `policy_kwargs` as they were given, out of a policy's reach. It also saves the observation
+    space, so the rules that a path led to are noted there.
+    """
+    if not isinstance(game, str | os.PathLike) or game in PRESETS:
+        return load_rules(game)
+    noted: dict[str, Rules] = vars(space).setdefault("rules_by_path", {})
+    path = os.fspath(game)
+    if path not in noted:
+        noted[path] = load_rules(game)
+    return noted[path]
 
 
 def load_model(source: str | os.PathLike[str], env: GymEnv | None = None, **settings: Any) -> MaskablePPO:

@@ -66,7 +66,7 @@ def layout_of(observation: Observation) -> str:
 def to_layout(observation: Observation, layout: str) -> Observation:
     """A copy of an observation, or of a batch of them, in another layout."""
     check_choice("observation", layout, LAYOUTS)
-    given = _as_dict(observation)
+    given = parts_of(observation)
     streak = np.asarray(given["streak"])
     kind = np.int32 if streak.dtype == np.int32 or streak.max(initial=0) > 127 else np.int8
     parts = {key: np.array(given[key], kind if key == "streak" else np.int8) for key in _KEYS if key in given}
@@ -85,7 +85,7 @@ def to_layout(observation: Observation, layout: str) -> Observation:
     return planes
 
 
-def _as_dict(observation: Observation) -> Mapping[str, Any]:
+def parts_of(observation: Observation) -> Mapping[str, Any]:
     """Views of an observation's parts."""
     if isinstance(observation, Mapping):
         return observation

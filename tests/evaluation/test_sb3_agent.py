@@ -5,6 +5,7 @@ import zipfile
 import gymnasium
 import numpy as np
 import pytest
+import torch
 from sb3_contrib import QRDQN, MaskablePPO, RecurrentPPO
 from stable_baselines3 import DQN, PPO
 
@@ -107,3 +108,16 @@ def test_a_model_that_cannot_play_says_why(tmp_path):
         "absent.zip": "does not exist",
     }.items():
         assert cause in refusal(f"benchmark --agent sb3:{flags}")
+
+
+def test_a_gpus_generator_is_seeded_for_an_agent_and_restored_afterwards(monkeypatch):
+    states = ["the caller's"]  # In place of a GPU's.
+    monkeypatch.setattr(torch.cuda, "is_initialized", lambda: True)
+    monkeypatch.setattr(torch.cuda, "get_rng_state_all", lambda: states[-1])
+    monkeypatch.setattr(torch.cuda, "set_rng_state_all", states.append)
+    monkeypatch.setattr(torch.cuda, "manual_seed_all", states.append)
+    for seed in (0, 0, 1):
+        evaluate(lambda position: position.legal_moves()[0], "fit", "validation:1", seed=seed, jobs=1)
+    first, again, other = states[1::2]
+    assert first == again != other
+    assert states[::2] == ["the caller's"] * 4

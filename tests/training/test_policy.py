@@ -1,5 +1,7 @@
 """`AfterstatePolicy` under real SB3, and checkpoints that go in and out of it."""
 
+from pathlib import Path
+
 import gymnasium
 import numpy as np
 import pytest
@@ -7,12 +9,14 @@ import torch
 from sb3_contrib import MaskablePPO
 from stable_baselines3 import PPO
 
-from blockenv import Game
+from blockenv import Game, load_rules
 from blockenv.agents import load
 from blockenv.envs.sb3 import BlockVecEnv
+from blockenv.evaluation import evaluate
 from blockenv.training import AfterstatePolicy, load_model
 
 SMALL = {"n_steps": 32, "batch_size": 32, "n_epochs": 2, "seed": 0}
+MINE = 'size = 6\npar = 10\npieces = [{ picture = "#" }, { picture = "##" }]\n'
 
 
 def assert_same_moves(model, agent, moves=150):
@@ -88,3 +92,28 @@ def test_a_missing_or_wrong_game_and_another_observation_are_refused():
     for env in (BlockVecEnv("puzzle"), gymnasium.make("blockenv:BlockPuzzle-v0")):
         with pytest.raises(ValueError, match="is for other rules"):
             load_model("fit", env)
+
+
+@pytest.mark.parametrize("as_given", [str, Path])
+def test_a_model_keeps_the_rules_of_a_file_that_is_gone_or_changed(as_given, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    path = Path("mine.toml")
+    path.write_text(MINE)
+    rules, env = load_rules(path), BlockVecEnv(path)
+    MaskablePPO(AfterstatePolicy, env, policy_kwargs={"game": as_given(path)}).save("model.zip")
+
+    path.write_text("all_clear_bonus = 8\n" + MINE)
+    assert MaskablePPO.load("model.zip").policy.rules == rules
+    path.unlink()
+    MaskablePPO.load("model.zip", BlockVecEnv(rules)).save("again.zip")
+    result = evaluate("sb3:again.zip", boards="validation:1", max_moves=3, jobs=1)
+    assert (result.rules_hash, result.moves) == (rules.fingerprint, 3)
+
+
+@pytest.mark.filterwarnings("ignore:.*torch.jit.trace.*")
+@pytest.mark.parametrize("trace", [torch.jit.trace, torch.export.export])
+def test_tracing_fails_with_a_reason_rather_than_giving_a_constant_action(trace):
+    policy = load_model("fit").policy
+    observation = policy.obs_to_tensor(Game("fit", 10**9).position.observation)[0]
+    with pytest.raises(RuntimeError, match="cannot be traced or exported: its features come from outside"):
+        trace(policy, (observation,))

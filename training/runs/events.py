@@ -4,6 +4,7 @@ import io
 import time
 from pathlib import Path
 
+from tensorboard.backend.event_processing.event_file_loader import LegacyEventFileLoader
 from tensorboard.compat.proto.event_pb2 import Event
 from tensorboard.summary.writer.record_writer import RecordWriter
 
@@ -19,20 +20,36 @@ class EventFile:
 
     def __init__(self, folder: Path) -> None:
         self._path = folder / "events.out.tfevents.blockenv"
+        self._began = 0.0
         self._rows_written = 0
 
     def update(self, history: list[Row]) -> None:
-        """Add the rows that are new. The first call replaces the file, which a crash may have cut short."""
-        began = time.time() - 60 * history[-1]["minutes"]
-        events = [_event(row, began) for row in history[self._rows_written :]]
+        """Add the rows that are new."""
         if self._rows_written:
-            with self._path.open("ab") as file:
-                file.write(_records(events))
+            self._append(_records([_event(row, self._began) for row in history[self._rows_written :]]))
+        else:
+            self._catch_up(history)
+        self._rows_written = len(history)
+
+    def _catch_up(self, history: list[Row]) -> None:
+        """Go on from the last byte that an earlier process wrote, even if that was in the middle of a row.
+
+        A running TensorBoard never notices that a file was replaced, so only a damaged one is.
+        """
+        written = self._path.read_bytes() if self._path.exists() else b""
+        header = next(LegacyEventFileLoader(str(self._path)).Load(), None) if written else None
+        self._began = header.wall_time if header else time.time() - 60 * history[-1]["minutes"]
+        header = Event(wall_time=self._began, file_version="brain.Event:2")
+        content = _records([header, *(_event(row, self._began) for row in history)])
+        if written and content.startswith(written):
+            self._append(content[len(written) :])
         else:
             self._path.parent.mkdir(exist_ok=True)
-            header = Event(wall_time=began, file_version="brain.Event:2")
-            write_atomically(self._path, _records([header, *events]))
-        self._rows_written = len(history)
+            write_atomically(self._path, content)
+
+    def _append(self, content: bytes) -> None:
+        with self._path.open("ab") as file:
+            file.write(content)
 
 
 def _event(row: Row, began: float) -> Event:

@@ -1,0 +1,1 @@
+"""The learning baselines, trained for several seeds on one budget."""

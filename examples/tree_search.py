@@ -1,0 +1,82 @@
+"""Expectimax with sampled chance nodes: a search that looks past the end of the tray without seeing the next.
+
+python examples/tree_search.py --game fit --boards validation:10
+
+It is handed a `Position`, which does not hold the board number that decides the real trays. Where a tray runs
+out, `Position.dealt` draws some that might come, and their values are averaged.
+"""
+
+import argparse
+from statistics import fmean
+
+import numpy as np
+from numpy.typing import NDArray
+
+from blockenv import Position
+from blockenv.agents.afterstates import afterstates
+from blockenv.evaluation import evaluate
+
+DEATH, EDGE_COST, CELL_COST = -500.0, 4.0, 2.0
+WIDTH, WIDTH_AFTER_A_DEAL = 3, 2
+
+
+def guess(boards: NDArray[np.bool_]) -> NDArray[np.float64]:
+    """A rough worth of each board, in points: the emptier and the less ragged, the better."""
+    walled = np.ones((len(boards), boards.shape[1] + 2, boards.shape[2] + 2), np.bool_)
+    walled[:, 1:-1, 1:-1] = boards
+    edges = sum(np.diff(walled, axis=axis).sum(axis=(1, 2)) for axis in (1, 2))
+    return np.asarray(-EDGE_COST * edges - CELL_COST * boards.sum(axis=(1, 2)))
+
+
+def decide(position: Position, width: int, seeds: list[int]) -> tuple[float, int | None]:
+    """A decision node: the best value among the most promising moves, and that move's action.
+
+    `seeds` draw the trays of the chance nodes below. With none, the search stops where this tray ends.
+    """
+    moves = afterstates(position)
+    if not len(moves.actions):
+        return DEATH, None
+    guesses = moves.points + guess(moves.boards)
+    if not seeds and sum(map(bool, position.tray)) == 1:
+        return guesses.max(), int(moves.actions[guesses.argmax()])
+    values = {}
+    for action in moves.actions[np.argsort(-guesses, kind="stable")[:width]].tolist():
+        after, outcome = position.after(action)
+        rest = decide(after, width, seeds)[0] if any(after.tray) else expect(after, seeds)
+        values[action] = outcome.points + rest
+    best = max(values, key=values.__getitem__)
+    return values[best], best
+
+
+def expect(position: Position, seeds: list[int]) -> float:
+    """A chance node. All use the same seeds, so that no board looks better only for its luck."""
+    return fmean(decide(position.dealt(seed), WIDTH_AFTER_A_DEAL, [])[0] for seed in seeds)
+
+
+class TreeSearch:
+    """An agent that draws `samples` trays at each chance node."""
+
+    def __init__(self, samples: int = 3) -> None:
+        self.samples = samples
+
+    def act(self, position: Position) -> int | None:
+        seeds = np.random.default_rng(position.bits).integers(2**63, size=self.samples).tolist()
+        return decide(position, WIDTH, seeds)[1]
+
+
+def main(command: list[str] | None = None) -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--game", default="fit")
+    parser.add_argument("--boards", default="validation:10")
+    parser.add_argument("--max-moves", type=int, default=200)
+    parser.add_argument(
+        "--samples", type=int, default=3, help="trays at each chance node; 0 for no such nodes"
+    )
+    arguments = parser.parse_args(command)
+    agent = TreeSearch(arguments.samples)
+    result = evaluate(agent, arguments.game, arguments.boards, max_moves=arguments.max_moves)
+    print(f"{result.moves} moves, {result.deaths} deaths, mean score {result.mean:.1f}")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,1 @@
+"""A policy that learns from the raw observation, and its network."""
