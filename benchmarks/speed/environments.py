@@ -23,7 +23,7 @@ def single_rows(repeats: int, peers: dict[str, gymnasium.Env[Any, Any]]) -> Iter
         rounds[f"{prefix} made"] = timing.single(gymnasium.make(name), 5000)
     rate = functools.partial(for_each_game, best_rates(rounds, repeats))
     what = "one environment, unwrapped"
-    yield Row(what, rate("bare"), "CartPole, unwrapped", rate("cartpole bare"), least=2.5)
+    yield Row(what, rate("bare"), "CartPole, unwrapped", rate("cartpole bare"), least=3.5)
     for name in peers:
         yield Row(what, rate("bare"), f"`{name.rpartition(':')[2]}`", rate(name), least=20)
     yield Row("one from `gymnasium.make`", rate("made"), "CartPole, likewise", rate("cartpole made"))
@@ -34,11 +34,13 @@ def batch_rows(repeats: int) -> Iterator[Row]:
     rounds = {f"cartpole {count}": _batch(CARTPOLE, count) for count in (256, 4096)}
     for game, name in GAMES.items():
         rounds |= {f"{game} {count}": _batch(name, count) for count in (256, 4096, 65536)}
+        rounds[f"{game} filling"] = timing.filling(gymnasium.make_vec(name, 256), _STEPS_A_ROUND // 256)
         rounds[f"{game} threads"] = _batch(name, 4096, threads=2)
         rounds[f"{game} same step"] = _batch(name, 4096, autoreset_mode="SameStep", observation="flat")
     rate = functools.partial(for_each_game, best_rates(rounds, repeats))
-    yield Row("256 games", rate("256"), "256 CartPoles", rate("cartpole 256"), least=1.5)
-    yield Row("4,096 games", rate("4096"), "4,096 CartPoles", rate("cartpole 4096"), least=0.5)
+    yield Row("256 games", rate("256"), "256 CartPoles", rate("cartpole 256"), least=3)
+    yield Row("256 games", rate("256"), "the limit: only filling a step's arrays", rate("filling"))
+    yield Row("4,096 games", rate("4096"), "4,096 CartPoles", rate("cartpole 4096"), least=1)
     yield Row("4,096 games, two threads", rate("threads"), "one thread", rate("4096"), least=1.5)
     yield Row("4,096 games, same-step, `flat`", rate("same step"), "next-step, `dict`", rate("4096"))
     yield Row("65,536 games", rate("65536"), "4,096 games", rate("4096"), least=0.5)
@@ -57,7 +59,7 @@ def sb3_rows(repeats: int) -> Iterator[Row]:
         rounds[f"{game} ours"] = timing.sb3(BlockVecEnv(game, 256), 64)
         rounds[f"{game} dummy"] = timing.sb3(DummyVecEnv([functools.partial(gymnasium.make, name)] * 256), 8)
     rate = functools.partial(for_each_game, best_rates(rounds, repeats))
-    yield Row("`BlockVecEnv`, 256 games", rate("ours"), "`DummyVecEnv`", rate("dummy"), least=5)
+    yield Row("`BlockVecEnv`, 256 games", rate("ours"), "`DummyVecEnv`", rate("dummy"), least=20)
 
 
 def _batch(name: str, count: int, **settings: Any) -> Round:

@@ -32,7 +32,7 @@ def learning_rows() -> Iterator[Row]:
         ours.append(_steps_a_second(model))
         singles = DummyVecEnv([functools.partial(gymnasium.make, name)] * 8)
         stock.append(_steps_a_second(MaskablePPO("MultiInputPolicy", singles, seed=0, device="cpu")))
-    yield Row("training `AfterstatePolicy`", ours, "stock `MaskablePPO`", stock, least=4)
+    yield Row("training `AfterstatePolicy`", ours, "stock `MaskablePPO`", stock, least=14)
 
 
 def _steps_a_second(model: Any) -> float:

@@ -88,6 +88,23 @@ def vector(env: Any, steps: int) -> Round:
     return _batch(lambda: env.reset(seed=0), choose, env.step, steps)
 
 
+def filling(env: Any, steps: int) -> Round:
+    """No game at all: making new arrays like those that a batch's step returns, and writing every byte."""
+    env.reset(seed=0)
+    observations, *outcome, infos = env.step(env.action_masks().argmax(axis=1))
+    arrays = [*observations.values(), *outcome, *(each for key, each in infos.items() if key[0] != "_")]
+    sizes = [each.nbytes for each in arrays]
+
+    def play() -> float:
+        started = time.perf_counter()
+        for _ in range(steps):
+            for size in sizes:
+                np.empty(size, np.int8).fill(1)
+        return steps * int(env.num_envs) / (time.perf_counter() - started)
+
+    return play
+
+
 def sb3(env: Any, steps: int) -> Round:
     """An SB3 vector environment, with masks fetched at every step as `MaskablePPO` fetches them."""
     from sb3_contrib.common.maskable.utils import get_action_masks

@@ -5,7 +5,6 @@ same operators, and a single board mixes with them, so that a rule written once 
 board has `==` and a truth value. In arrays and records a board is two uint64 words, the low one first.
 """
 
-import functools
 import operator
 from typing import Any
 
@@ -75,7 +74,9 @@ def _shift(function: Any, toward: str, back: str, funnel: str) -> None:
     """One word only loses bits. The other also gains those that cross, which is a funnel shift."""
 
     def lower(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        spread = functools.partial(splat, builder) if signature.return_type == _MANY else lambda word: word
+        def spread(word: Any) -> Any:
+            return splat(builder, word) if signature.return_type == _MANY else word
+
         distance = context.cast(builder, values[1], signature.args[1], types.uint64)
         words, order = _split(builder, values[0]), 1 if function is operator.rshift else -1
         gaining, losing = words[::order]
@@ -199,6 +200,14 @@ def either(context: Any, builder: Any, kinds: Any, board: Any, otherwise: Any) -
     is_empty = builder.icmp_unsigned("==", builder.or_(low, high), low.type(None))
     pairs = zip(_split(builder, otherwise), (low, high), strict=True)
     return _join(builder, [builder.select(is_empty, *pair) for pair in pairs])
+
+
+@primitive(_MANY)
+def where_held(context: Any, builder: Any, kinds: Any, deciding: Any, cell: Any, boards: Any) -> Any:
+    """`where_held(deciding, cell, boards)`: empties the lanes where `deciding` lacks a cell below 64."""
+    bits = builder.and_(_split(builder, deciding)[0], splat(builder, builder.shl(_WORD(1), cell)))
+    held = builder.icmp_unsigned("!=", bits, bits.type(None))
+    return _join(builder, [builder.select(held, word, word.type(None)) for word in _split(builder, boards)])
 
 
 @primitive(lambda board: board)

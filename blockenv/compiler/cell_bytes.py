@@ -6,10 +6,8 @@ from llvmlite import ir
 from numba import types
 from numba.core import cgutils
 
-from blockenv.compiler.bitboard import Bitboard, holds
+from blockenv.compiler.bitboard import Bitboard
 from blockenv.compiler.decorators import inline, primitive
-
-_RUN = 32
 
 
 def _address(context: Any, builder: Any, kind: Any, array: Any, start: Any) -> Any:
@@ -30,28 +28,30 @@ def copy_bytes(context: Any, builder: Any, kinds: Any, out: Any, start: Any, sou
     cgutils.raw_memcpy(builder, _address(context, builder, kinds[0], out, start), first, count, 1)
 
 
-@primitive(types.none)
-def _write_run(context: Any, builder: Any, kinds: Any, out: Any, start: Any, board: Any, first: Any) -> None:
-    """Write 32 cells from `first` on. Read as a vector of single bits, they widen to bytes all at once."""
-    wide = ir.IntType(128)
-    low, high = (builder.zext(builder.extract_value(board, half), wide) for half in range(2))
-    cells = builder.lshr(builder.or_(low, builder.shl(high, wide(64))), builder.zext(first, wide))
-    bits = builder.bitcast(builder.trunc(cells, ir.IntType(_RUN)), ir.VectorType(ir.IntType(1), _RUN))
-    run = builder.zext(bits, ir.VectorType(ir.IntType(8), _RUN))
-    address = _address(context, builder, kinds[0], out, builder.add(start, first))
-    builder.store(run, builder.bitcast(address, run.type.as_pointer()), align=1)
+def _run_writer(length: int) -> Any:
+    @primitive(types.none)
+    def write_run(context: Any, builder: Any, kinds: Any, out: Any, start: Any, board: Any) -> None:
+        """Write a board's first cells. Read as a vector of single bits, they widen to bytes all at once."""
+        cells = builder.trunc(builder.extract_value(board, 0), ir.IntType(length))
+        bits = builder.bitcast(cells, ir.VectorType(ir.IntType(1), length))
+        run = builder.zext(bits, ir.VectorType(ir.IntType(8), length))
+        address = _address(context, builder, kinds[0], out, start)
+        builder.store(run, builder.bitcast(address, run.type.as_pointer()), align=1)
+
+    return write_run
+
+
+_write_16, _write_64 = _run_writer(16), _run_writer(64)
 
 
 @inline
 def write_cells(out: Any, start: int, board: Bitboard, cells: int) -> None:
-    """Write exactly `cells` bytes. The last run overlaps the one before, so as not to pass the end."""
-    if cells < _RUN:
-        for cell in range(cells):
-            write_byte(out, start + cell, holds(board, cell))
+    """Write exactly `cells` bytes, at least 16. The last run overlaps the one before, and ends at the end."""
+    if cells >= 64:
+        _write_64(out, start, board)
+        if cells > 64:
+            _write_64(out, start + cells - 64, board >> cells - 64)
         return
-    _write_run(out, start, board, 0)
-    if cells > 2 * _RUN:
-        _write_run(out, start, board, _RUN)
-    if cells > 3 * _RUN:
-        _write_run(out, start, board, 2 * _RUN)
-    _write_run(out, start, board, cells - _RUN)
+    for first in range(0, cells, 16):
+        at = min(first, cells - 16)
+        _write_16(out, start + at, board >> at)

@@ -36,6 +36,7 @@ def pick(rules: Record, drawn: int) -> int:
     """The id of the bag's piece that a draw selects."""
     ticket = drawn * rules.total_weight >> 32
     piece = int(rules.first_pick[drawn >> 24])
+    piece += rules.running_weights[piece] <= ticket  # With no branch, since it cannot be predicted.
     while rules.running_weights[piece] <= ticket:
         piece += 1
     return piece
@@ -57,15 +58,33 @@ def deal(rules: Record, game: Record) -> None:
         return
     for attempt in range(rules.redeals + 1):
         _attempt(rules, game, tray, attempt)
-        if rules.redeals == 0 or can_move(rules, game.tray, board):
+        if rules.redeals == 0 or not board or can_move(rules, game.tray, board):
             return
     _swap_in_fitting_piece(rules, game, tray)
 
 
 @inline
+def deal_hastily(rules: Record, game: Record) -> None:
+    """`deal`, for a caller who goes on to find the legal moves, and calls `deal_again` if there is none."""
+    if rules.all_fit:
+        deal(rules, game)
+    else:
+        _attempt(rules, game, game.trays, 0)
+        game.trays += 1
+
+
+@inline
+def deal_again(rules: Record, game: Record) -> None:
+    """Replace a tray from `deal_hastily` with the one that `deal` gives."""
+    game.trays -= 1
+    deal(rules, game)
+
+
+@inline
 def _attempt(rules: Record, game: Record, tray: int, attempt: int) -> None:
+    number = game.board_number
     for slot in range(3):
-        game.tray[slot] = pick(rules, draw(game.board_number, tray, attempt, slot))
+        game.tray[slot] = pick(rules, draw(number, tray, attempt, slot))
 
 
 @routine

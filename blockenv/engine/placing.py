@@ -71,13 +71,22 @@ def settle(
     `pieces_left` counts the tray after this move, before any new deal.
     """
     board, lines = clear(rules, filled)
+    streak, grace, bonus = score(rules, board, lines, streak, grace, pieces_left)
+    return board, streak, grace, lines, bonus
+
+
+@inline
+def score(
+    rules: Record, board: Bitboard, lines: Any, streak: Any, grace: Any, pieces_left: int
+) -> tuple[Any, Any, Any]:
+    """The streak, grace and bonus points after a move that cleared `lines` and left `board`."""
     cleared, all_clear = min(lines, 1), 1 - min(count(board), 1)
     streak = min(streak + cleared, rules.highest_streak) * min(lines + grace, 1)
     renewed = rules.streak_grace + rules.grace_per_piece * pieces_left
     grace = cleared * renewed + (1 - cleared) * max(grace - 1, 0)
     pay = line_pay(rules, lines)
     for_each_step = pay * rules.streak_multiplies + cleared * rules.streak_bonus
-    return board, streak, grace, lines, pay + (streak - 1) * for_each_step + all_clear * rules.all_clear_bonus
+    return streak, grace, pay + (streak - 1) * for_each_step + all_clear * rules.all_clear_bonus
 
 
 @routine

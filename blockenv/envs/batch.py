@@ -5,20 +5,23 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from blockenv.compiler.direct import Direct
 from blockenv.engine.records import Records
 from blockenv.envs.arguments import batch_actions
+from blockenv.envs.batch_kernel import BOARD_NUMBER, ILLEGAL, LINES, SCORE, TERMINATED, TRUNCATED, step_many
 from blockenv.envs.crew import Crew
 from blockenv.envs.episode_kernels import EPISODE
-from blockenv.envs.episodes import Episodes
+from blockenv.envs.episodes import BYTE, Episodes
 from blockenv.envs.layouts import Observation
-from blockenv.envs.step_kernels import step_many
 from blockenv.formats.checking import whole_number
 from blockenv.rules import RulesSource
 
 MOST_GAMES = 2**24
 MOST_THREADS = 256
 _NO_LIMIT = 2**63 - 1
+_STEP = Direct(step_many)
 _NO_FINALS = np.empty(0, EPISODE)
+_FLOAT, _INTEGER, _BOOL = map(np.dtype, (np.float32, np.int64, np.bool_))
 
 
 class Step(NamedTuple):
@@ -47,39 +50,34 @@ class Batch(Episodes):
         super().__init__(game, whole_number("num_envs", count, 1, MOST_GAMES), **settings)
         limit = _NO_LIMIT if max_episode_steps is None else max_episode_steps
         self._max_steps = whole_number("max_episode_steps", limit, 1, _NO_LIMIT)
+        self._action_count = self.rules.action_count
         self.crew = Crew(whole_number("threads", threads, 1, MOST_THREADS))
 
     def step(self, actions: Any, *, restart_at_once: bool) -> Step:
         """Play one action in each game; a game that had ended restarts instead. An error changes nothing."""
         records, new = self.running(), np.empty
-        count, action_count = len(records), self.rules.action_count
-        actions = batch_actions(actions, records["ended"], action_count)
+        count, action_count = len(records), self._action_count
+        actions = batch_actions(actions, records, action_count)
         if self.raises:
             self.refuse_illegal(actions)
         observations, parts = self.blank_observations(count)
         finals = new(count, EPISODE) if restart_at_once else _NO_FINALS
-        mask = new((count, action_count), np.int8)
-        outcome = new(count, np.float32), new(count, np.bool_), new(count, np.bool_)
-        reported = new(count, np.int64), new(count, np.int64), new(count, np.int64), new(count, np.bool_)
-        settings = self._max_steps, self.crowding, self.layout
+        mask, rewards = new((count, action_count), BYTE), new(count, _FLOAT)
+        counts, flags = new((3, count), _INTEGER), new((3, count), _BOOL)
         self.crew.run(
-            step_many,
-            self.rules.table,
-            records,
-            actions,
-            *settings,
-            finals,
-            *parts,
-            mask,
-            *outcome,
-            *reported,
+            _STEP[self.layout],
+            (self.rules.table, records, actions, self._max_steps, self.crowding, self.layout, finals),
+            (*parts, mask, rewards, counts, flags),
         )
+        terminated, illegal = flags[TERMINATED], flags[ILLEGAL]
         if self.rewards.shaped:
-            outcome[0][:] = self.rewards.of(*outcome[:2])
+            rewards[:] = self.rewards.of(rewards, terminated)
         if self.extended:
             observations = self.extend(observations, records)
-        self.illegal_ends.add(int(np.count_nonzero(reported[-1])))
-        return Step(observations, *outcome, _infos(mask, *reported), finals)
+        if 1 in illegal.tobytes():  # Much quicker than `any`.
+            self.illegal_ends.add(int(illegal.sum()))
+        infos = _infos(mask, counts[SCORE], counts[LINES], counts[BOARD_NUMBER], illegal)
+        return Step(observations, rewards, terminated, flags[TRUNCATED], infos, finals)
 
     def infos(self, records: Records) -> dict[str, Any]:
         """The infos of these records, as after a reset."""

@@ -9,6 +9,7 @@ from typing import Any
 
 import numpy as np
 
+from blockenv.envs.lanes import SCRATCH
 from blockenv.envs.sharing import new_tally
 
 _Job = tuple[Callable[..., bool], tuple[Any, ...]]
@@ -20,7 +21,7 @@ class Crew:
 
     def __init__(self, members: int) -> None:
         self._members = members
-        self._bell = np.zeros(16, np.int64)
+        self._bell, self._scratches = np.zeros(16, np.int64), np.zeros(members, SCRATCH)
         self._inboxes = [_Inbox() for _ in range(members - 1)]
         for member, inbox in enumerate(self._inboxes, start=1):
             threading.Thread(target=_work, args=(inbox, member), name="blockenv", daemon=True).start()
@@ -29,10 +30,9 @@ class Crew:
     def __reduce__(self) -> tuple[Any, ...]:
         return Crew, (self._members,)
 
-    def run(self, kernel: Callable[..., bool], *arguments: Any) -> None:
-        """Call `kernel(member, tally, bell, *arguments)` on each thread, until all its games are done."""
-        tally = new_tally(self._members)
-        arguments = (tally, self._bell, *arguments)
+    def run(self, kernel: Callable[..., bool], inputs: tuple[Any, ...], outputs: tuple[Any, ...]) -> None:
+        """Call `kernel(member, tally, bell, scratches, *inputs, *outputs)` on each thread, to the end."""
+        arguments = (new_tally(self._members), self._bell, self._scratches, *inputs, *outputs)
         for inbox in self._inboxes:
             if inbox.empty():  # Otherwise that member is behind, or was lost in a fork.
                 inbox.put((kernel, arguments))

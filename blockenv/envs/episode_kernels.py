@@ -79,7 +79,7 @@ def _play_at_random(rules: Record, game: Record) -> None:
 
 
 @inline
-def _slot_and_cell(rules: Record, action: int) -> tuple[int, int]:
+def slot_and_cell(rules: Record, action: int) -> tuple[int, int]:
     cells = rules.size * rules.size
     slot = int(action >= cells) + int(action >= 2 * cells)  # Much faster than dividing.
     return slot, action - slot * cells
@@ -88,9 +88,9 @@ def _slot_and_cell(rules: Record, action: int) -> tuple[int, int]:
 @inline
 def is_legal(rules: Record, game: Record, action: int) -> bool:
     """Whether the rules allow an action of the action space."""
-    slot, cell = _slot_and_cell(rules, action)
+    slot, cell = slot_and_cell(rules, action)
     piece = rules.bag[game.tray[slot]]
-    return holds(load(piece.anchors), cell) and not bool(footprint(piece, cell) & load(game.board))
+    return holds(load(piece.anchors), cell) & (not bool(footprint(piece, cell) & load(game.board)))
 
 
 @inline
@@ -102,7 +102,7 @@ def play(rules: Record, game: Record, action: int) -> tuple[int, int]:
     if not is_legal(rules, game, action):
         game.over = True
         return 0, 0
-    slot, cell = _slot_and_cell(rules, action)
+    slot, cell = slot_and_cell(rules, action)
     return make_move(rules, game, slot, cell)
 
 

@@ -1,6 +1,7 @@
 """`Episodes`: the games of an environment, single or batched, and all that is done to them between steps."""
 
 from collections.abc import Sequence
+from itertools import repeat
 from typing import Any
 
 import numpy as np
@@ -11,7 +12,7 @@ from blockenv.compiler.bitboard import from_words, to_words
 from blockenv.engine.records import NO_PIECE, Records
 from blockenv.envs.episode_kernels import EPISODE, FROM_STREAM, first_illegal, start_chosen, start_episodes
 from blockenv.envs.illegal_ends import IllegalEnds
-from blockenv.envs.layouts import LAYOUTS, TRAY_SHAPE, Observation, observation_space, to_layout
+from blockenv.envs.layouts import LAYOUTS, Observation, observation_space, to_layout
 from blockenv.envs.observing import DICT, write_masks, write_observations
 from blockenv.envs.options import Options, each_games_options, read_options
 from blockenv.envs.rewards import Rewards
@@ -19,9 +20,12 @@ from blockenv.envs.seeding import streams
 from blockenv.formats.checking import check_choice, whole_number
 from blockenv.formats.observation import streak_type
 from blockenv.pictures import draw_rgb, draw_text
+from blockenv.piece import LARGEST
 from blockenv.position import IllegalMoveError, Position, why_illegal
 from blockenv.rules import Rules, RulesSource, load_rules
 
+BYTE = np.dtype(np.int8)
+"""Arrays are made sooner from a dtype than from a type."""
 RENDER_MODES = ("ansi", "rgb_array")
 MOST_CROWDING = 1000
 _RAREST_LIVE_START = 0.001
@@ -121,13 +125,13 @@ class Episodes:
 
     def blank_observations(self, count: int) -> tuple[Observation, tuple[Any, Any, Any]]:
         """Room for a batch's observations: as callers get it, and as kernels take it."""
-        new = np.empty
+        new, size = np.empty, self.rules.size
         if self.layout != DICT:
-            array = new((count, *(self.observation_space.shape or ())), np.int8)
+            array = new((count, *(self.observation_space.shape or ())), BYTE)
             return array, (array.ravel(),) * 3
-        board = new((count, self.rules.size, self.rules.size), np.int8)
-        streak, tray = new((count, 1), np.int8), new((count, *TRAY_SHAPE), np.int8)
-        return {"board": board, "streak": streak, "tray": tray}, (board.ravel(), tray.ravel(), streak.ravel())
+        board, streak = new((count, size, size), BYTE), new((count, 1), BYTE)
+        tray = new((count, 3, LARGEST, LARGEST), BYTE)
+        return {"board": board, "streak": streak, "tray": tray}, (board, tray, streak)
 
     def extend(self, observations: dict[str, Any], records: Records) -> Observation:
         """Finish what kernels wrote for these records: a batch, or a single environment's observation."""
@@ -148,7 +152,7 @@ class Episodes:
         batch = self.observations(records)
         if not isinstance(batch, dict):
             return list(batch)
-        return [dict(zip(batch, parts, strict=True)) for parts in zip(*batch.values(), strict=True)]
+        return list(map(dict, map(zip, repeat(tuple(batch)), zip(*batch.values(), strict=True))))
 
     def masks(self, records: Records) -> NDArray[np.int8]:
         """The masks of these records."""

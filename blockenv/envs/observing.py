@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from blockenv.compiler.bitboard import Bitboard, join_words, load
+from blockenv.compiler.bitboard import join_words, load
 from blockenv.compiler.cell_bytes import copy_bytes, write_byte, write_cells
 from blockenv.compiler.decorators import inline, kernel
 from blockenv.engine.placing import places
@@ -13,7 +13,6 @@ DICT, FLAT, PLANES = range(3)
 PLANE_COUNT = 5
 PICTURE_CELLS = LARGEST * LARGEST
 TRAY_CELLS = 3 * PICTURE_CELLS
-_COMMON_CELLS = 5
 
 
 @inline
@@ -46,26 +45,11 @@ def _write_planes(rules: Record, game: Record, planes: Any, start: int) -> None:
 
 
 @inline
-def _places(piece: Record, board: Bitboard) -> Bitboard:
-    """`places`, with as many shifts for every common piece.
-
-    From game to game a loop over a piece's cells ends unpredictably, which costs more than spare shifts.
-    """
-    if piece.cells > _COMMON_CELLS:
-        return places(piece, board)
-    first = piece.offsets[0]
-    blocked = board >> first
-    for index in range(1, _COMMON_CELLS):
-        blocked |= board >> max(piece.offsets[index], first)  # Offsets rise, and then are 0.
-    return load(piece.anchors) & ~blocked
-
-
-@inline
 def write_mask(rules: Record, game: Record, index: int, mask: Any) -> bool:
     """Gives whether any action is legal. None is in a game that is over, even if an illegal one ended it."""
     cells, anywhere = rules.size * rules.size, join_words(0, 0)
     for slot in range(3):
-        legal = join_words(0, 0) if game.over else _places(rules.bag[game.tray[slot]], load(game.board))
+        legal = join_words(0, 0) if game.over else places(rules.bag[game.tray[slot]], load(game.board))
         write_cells(mask, (3 * index + slot) * cells, legal, cells)
         anywhere |= legal
     return bool(anywhere)

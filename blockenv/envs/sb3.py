@@ -7,6 +7,7 @@ import numpy as np
 from gymnasium import Wrapper, spaces
 from numpy.typing import NDArray
 
+from blockenv.engine.records import Records
 from blockenv.envs.batch import Batch
 from blockenv.envs.layouts import Observation
 from blockenv.envs.seeding import Seeds, spread
@@ -72,7 +73,7 @@ class BlockVecEnv(VecEnv):
         batch.reset(self._seeds, options, batch.generator or np.random.default_rng())
         self._reset_seeds()
         self._reset_options()
-        self.reset_infos = _each_info(batch.infos(batch.records))
+        self.reset_infos = _each_start_info(batch, batch.records)
         return batch.observations(batch.records)
 
     def step_async(self, actions: NDArray[Any]) -> None:
@@ -83,17 +84,16 @@ class BlockVecEnv(VecEnv):
         """Play the actions. The info of a game that ends is its last, with `terminal_observation`."""
         batch = self._batch
         step = batch.step(self._actions, restart_at_once=True)
-        infos, dones = _each_info(step.infos), step.terminated | step.truncated
-        for info, timed_out in zip(infos, (step.truncated & ~step.terminated).tolist(), strict=True):
-            info["TimeLimit.truncated"] = timed_out
-        ended = np.flatnonzero(dones)
+        infos = _each_step_info(step.infos, step.truncated & ~step.terminated)
+        dones = step.terminated | step.truncated
+        [ended] = dones.nonzero()
         if len(ended):
-            finals, starts = step.finals.take(ended), _each_info(batch.infos(batch.records.take(ended)))
+            finals, starts = step.finals.take(ended), _each_start_info(batch, batch.records.take(ended))
             endings = zip(
                 ended.tolist(), batch.each_observation(finals), batch.masks(finals), starts, strict=True
             )
             for index, observation, mask, start in endings:
-                infos[index].update(terminal_observation=observation, action_mask=mask)
+                infos[index]["terminal_observation"], infos[index]["action_mask"] = observation, mask
                 self.reset_infos[index] = start
         return step.observations, step.rewards, dones, infos
 
@@ -139,8 +139,8 @@ class BlockVecEnv(VecEnv):
         return [False for _ in self._get_indices(indices)]
 
 
-def _each_info(infos: dict[str, Any]) -> list[dict[str, Any]]:
-    masks, *others = infos.values()
+def _each_step_info(infos: dict[str, Any], timed_out: NDArray[np.bool_]) -> list[dict[str, Any]]:
+    masks, *others = *infos.values(), timed_out
     return [
         {
             "action_mask": mask,
@@ -148,8 +148,17 @@ def _each_info(infos: dict[str, Any]) -> list[dict[str, Any]]:
             "lines": lines,
             "board_number": number,
             "illegal_action": illegal,
+            "TimeLimit.truncated": late,
         }
-        for mask, score, lines, number, illegal in zip(
+        for mask, score, lines, number, illegal, late in zip(
             masks, *(each.tolist() for each in others), strict=True
         )
+    ]
+
+
+def _each_start_info(batch: Batch, records: Records) -> list[dict[str, Any]]:
+    numbers = records["game"]["board_number"].tolist()
+    return [
+        {"action_mask": mask, "score": 0, "lines": 0, "board_number": number, "illegal_action": False}
+        for mask, number in zip(batch.masks(records), numbers, strict=True)
     ]

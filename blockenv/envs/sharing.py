@@ -14,11 +14,12 @@ CHUNK = 64
 _PATIENCE = 3000  # Turns of a waiting loop: 0.2 ms at most, a few times what waking a thread takes.
 
 Tally = NDArray[np.int64]
+_COUNTER = np.dtype(np.int64)
 
 
 def new_tally(members: int) -> Tally:
     """A step's counters, one a cache line: the games claimed in each stretch, and last the games done."""
-    return np.zeros((members + 1, 16), np.int64)
+    return np.zeros((members + 1, 16), _COUNTER)
 
 
 @inline

@@ -7,7 +7,8 @@ from gymnasium import Env, spaces
 from gymnasium.error import ResetNeeded
 from numpy.typing import NDArray
 
-from blockenv.envs.episodes import RENDER_MODES, Episodes
+from blockenv.compiler.direct import Direct
+from blockenv.envs.episodes import BYTE, RENDER_MODES, Episodes
 from blockenv.envs.layouts import TRAY_SHAPE, Observation
 from blockenv.envs.observing import DICT
 from blockenv.envs.step_kernels import reset_one, step_one
@@ -15,7 +16,7 @@ from blockenv.formats.checking import whole_number
 from blockenv.position import Position
 from blockenv.rules import RulesSource
 
-_BYTE = np.dtype(np.int8)
+_RESET, _STEP = Direct(reset_one), Direct(step_one)
 
 
 class BlockEnv(Env[Observation, int | np.integer[Any]]):
@@ -80,7 +81,7 @@ class BlockEnv(Env[Observation, int | np.integer[Any]]):
         """Start a game. The options are `board_number`, `board` and `position`."""
         episodes = self._episodes
         if seed is None and options is None and self.np_random is episodes.generator:
-            observation, mask, self._board_number = self._call(reset_one, episodes.crowding)
+            observation, mask, self._board_number = self._call(_RESET, episodes.crowding)
         else:
             seed = None if seed is None else whole_number("seed", seed, 0)
             episodes.reset([seed], [options], self.np_random)
@@ -109,7 +110,7 @@ class BlockEnv(Env[Observation, int | np.integer[Any]]):
             action = whole_number("the action", action, 0, self._action_count - 1)
         if self._episodes.raises:
             self._episodes.refuse_illegal(np.array([action], np.int64))
-        observation, mask, (points, lines, over) = self._call(step_one, action)
+        observation, mask, (points, lines, over) = self._call(_STEP, action)
         self._score += points
         if over:
             self._running = False
@@ -125,19 +126,19 @@ class BlockEnv(Env[Observation, int | np.integer[Any]]):
         rewards = self._episodes.rewards
         return observation, float(rewards.of(points, over) if rewards.shaped else points), over, False, info
 
-    def _call(self, kernel: Any, argument: int) -> tuple[Observation, NDArray[np.int8], Any]:
+    def _call(self, kernel: Direct, argument: int) -> tuple[Observation, NDArray[np.int8], Any]:
         """The observation and the mask that a kernel writes, and its result."""
         episodes, empty = self._episodes, np.empty
-        mask = empty(self._action_count, _BYTE)
+        mask, layout = empty(self._action_count, BYTE), episodes.layout
         observation: Observation
-        if episodes.layout == DICT:
-            board, tray, streak = empty(self._shape, _BYTE), empty(TRAY_SHAPE, _BYTE), empty(1, _BYTE)
+        if layout == DICT:
+            board, tray, streak = empty(self._shape, BYTE), empty(TRAY_SHAPE, BYTE), empty(1, BYTE)
             observation = {"board": board, "streak": streak, "tray": tray}
         else:
-            observation = empty(self._shape, _BYTE)
+            observation = empty(self._shape, BYTE)
             board = tray = streak = observation.ravel()
-        result = kernel(
-            self.rules.table, episodes.records, argument, episodes.layout, board, tray, streak, mask
+        result = kernel[layout](
+            self.rules.table, episodes.records, argument, layout, board, tray, streak, mask
         )
         if episodes.extended:
             observation = episodes.extend(observation, episodes.records)

@@ -65,7 +65,7 @@ def by_game(results: Sequence[Measured]) -> list[list[Measured]]:
 
 def summary_section(results: Sequence[Result], verdicts: bool = False) -> Section:
     """The short answer for one game's results."""
-    rows = [
+    rows: list[tuple[Cell, ...]] = [
         (Cell(each.label), Cell(_at_par(each)), Cell(f"{each.mean:,.0f}"), _brief_moves_per_death(each))
         for each in results
     ]

@@ -23,6 +23,7 @@ def test_the_timed_play_is_legal():
         timing.single(gymnasium.make(name, **strict), 200),
         timing.peer(gymnasium.make(name, **strict), 200),
         timing.vector(gymnasium.make_vec(name, 16, **strict), 20),
+        timing.filling(gymnasium.make_vec(name, 16, **strict), 20),
         timing.sb3(BlockVecEnv("fit", 16, **strict), 20),
     ]
     assert all(play() > 0 for play in rounds * 2)

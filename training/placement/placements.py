@@ -15,7 +15,7 @@ def windows(grids: Tensor, before: int, outside: float) -> Tensor:
     size, after = grids.shape[-1], LARGEST - 1 - before
     padded = pad(grids, (before, after, before, after), value=outside).flatten(1)
     corners, offsets = (_square(side, size + LARGEST - 1, grids.device) for side in (size, LARGEST))
-    return padded.index_select(1, (corners[:, None] + offsets).flatten()).unflatten(1, (size * size, -1))
+    return padded.index_select(1, (corners[:, None] + offsets).flatten()).view(-1, size * size, PICTURE_CELLS)
 
 
 def _square(side: int, stride: int, device: torch.device) -> Tensor:
@@ -77,7 +77,8 @@ class Placements:
 
         A line has five vectors, and gives the one for the number of cells that the piece puts in it.
         """
-        rows, columns = (self._crossings @ maps.unflatten(3, (LARGEST, -1)).flatten(2, 3)).unbind(1)
+        by_counts: Tensor = maps.unflatten(3, (LARGEST, -1)).flatten(2, 3)
+        rows, columns = (self._crossings @ by_counts).unbind(1)
         by_rows = rows.flatten(0, 1).index_select(0, self._rows)
         return by_rows + columns.flatten(0, 1).index_select(0, self._columns)
 

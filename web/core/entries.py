@@ -1,6 +1,7 @@
 """The functions that the core exports, and the records that they take."""
 
 from collections.abc import Callable
+from typing import Any
 
 import numpy as np
 
@@ -19,7 +20,7 @@ from blockenv.engine.packing import complete_piece, complete_rules
 from blockenv.engine.records import PIECE, RULES, Record
 
 # Kernels take arrays, so even a single record is kept as an array of one.
-_FIELDS = {
+_FIELDS: dict[str, Any] = {
     "game": [("rules", RULES, (1,)), ("geometry", GEOMETRY, (1,))],
     "search": [("networks", NETWORK, (4,)), ("stakes", STAKES, (1,)), ("sweeps", SWEEP, (3,))],
     "scratch": [("workspace", WORKSPACE, (1,)), ("actions", np.int64, (3,))],
@@ -58,7 +59,7 @@ def plan(game: Record, search: Record, scratch: Record, question: Record, answer
         answer.plans[:, : question.most],
         followed,
     )
-    streak, grace = np.int64(state.streak), np.int64(state.grace)
+    streak, grace = state.streak + 0, state.grace + 0  # Widened to 64 bits.
     answer.partial[0] = answer.partial[1] = -1
     if question.follow and followed[0].length:
         actions = scratch.actions[: followed[0].length]
