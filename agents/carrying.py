@@ -10,7 +10,7 @@ from blockenv.agents.search.features.block import STATE
 from blockenv.agents.search.features.catalog import catalog
 from blockenv.agents.search.features.geometry import least_way
 from blockenv.agents.search.network import Network
-from blockenv.agents.search.planner import EFFORTS, Planner, SearchNetworks
+from blockenv.agents.search.planner import UNSCOUTED_EFFORTS, Planner, SearchNetworks
 from blockenv.engine.records import Records
 from blockenv.piece import Piece
 from blockenv.rules import Rules
@@ -54,7 +54,7 @@ def _meaning(feature: str) -> object:
 def _usual_boards(checkpoint: Checkpoint) -> Records:
     """`STATE` records from a few trays into its games. A game that is lost starts again."""
     rules, rng, states = checkpoint.rules, np.random.default_rng(0), np.zeros(_SAMPLE_GAMES, STATE)
-    planner = Planner(rules, checkpoint.actor, checkpoint.search, EFFORTS["safe"]["quick"])
+    planner = Planner(rules, checkpoint.actor, checkpoint.search, UNSCOUTED_EFFORTS["quick"])
     chances = np.divide(rules.weights, sum(rules.weights))
     for ids in rng.choice(len(chances), (_SAMPLE_TRAYS, _SAMPLE_GAMES, 3), p=chances):
         states["board"] = planner.search(states, rules.bag.take(ids), 1)["board"][:, 0]

@@ -10,7 +10,7 @@ from blockenv.agents.advice import Advice, Alternative, BoardValue, covered_cell
 from blockenv.agents.checkpoint import Checkpoint
 from blockenv.agents.reasons import LOST, explain
 from blockenv.agents.search.exhaustive import richest_partial_plan
-from blockenv.agents.search.planner import EFFORTS, Planner, as_records, found
+from blockenv.agents.search.planner import EFFORTS, Planner, as_records, budgets_for, found
 from blockenv.agents.search.stakes import Stakes, planned_streak
 from blockenv.engine.records import Record, Records
 from blockenv.formats.checking import shown
@@ -41,7 +41,8 @@ class HintAgent:
         self._trained = checkpoint.networks_for(goal)
         self._knows_risk = bool(self._trained) and not checkpoint.borrowed_from
         self._about = goal, bool(checkpoint.borrowed_from)
-        self._planner = Planner(self.rules, checkpoint.actor, self._trained, EFFORTS[goal][effort])
+        budgets = budgets_for(self._trained, goal, effort)
+        self._planner = Planner(self.rules, checkpoint.actor, self._trained, budgets)
         self._move_of: list[Move] = all_moves(self.rules.size).tolist()
 
     def __reduce__(self) -> tuple[object, ...]:

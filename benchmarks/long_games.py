@@ -10,7 +10,7 @@ from scipy import signal, stats
 from blockenv import Game
 from blockenv.agents.checkpoint import Checkpoint
 from blockenv.agents.search.losing import loss_chances
-from blockenv.agents.search.planner import EFFORTS, Planner, as_records
+from blockenv.agents.search.planner import Planner, as_records, budgets_for
 from blockenv.evaluation import Estimate
 
 FIRST_BOARD = 2_000_000_000
@@ -63,7 +63,8 @@ class Log(NamedTuple):
 def play(checkpoint: Checkpoint, goal: str, effort: str, moves: int) -> Log:
     """Follow the hint for about so many moves in all."""
     rules, numbers, rng = checkpoint.rules, itertools.count(FIRST_BOARD), np.random.default_rng(0)
-    planner = Planner(rules, checkpoint.actor, checkpoint.networks_for(goal), EFFORTS[goal][effort])
+    trained = checkpoint.networks_for(goal)
+    planner = Planner(rules, checkpoint.actor, trained, budgets_for(trained, goal, effort))
     games, rows = [Game(rules, next(numbers)) for _ in range(SEATS)], []
     for _ in range(max(moves // (3 * SEATS), 1)):
         states, trays = as_records([game.position for game in games])

@@ -38,19 +38,26 @@ def _complete(second_shortlist: int, second_beam: int, finalists: int) -> Budget
     return Budget(EVERY_PLACE, EVERY_PLACE, second_shortlist, second_beam, finalists)
 
 
+_DEEP = (Budget(64, 32, 96, 48, 64), _complete(384, 192, 192), _complete(2048, 1024, 1024))
 EFFORTS = {
     "safe": {
-        "quick": (Budget(16, 3, 16, 5, 16), Budget(16, 8, 32, 16, 32), _complete(96, 48, 48)),
-        "normal": (Budget(16, 6, 32, 10, 16), Budget(64, 32, 96, 48, 48), _complete(384, 192, 192)),
-        "deep": (Budget(64, 32, 96, 48, 64), _complete(384, 192, 192), _complete(2048, 1024, 1024)),
+        "quick": (Budget(16, 2, 16, 3, 16), Budget(16, 8, 20, 16, 16), _complete(48, 32, 32)),
+        "normal": (Budget(16, 3, 20, 6, 16), Budget(25, 12, 34, 24, 16), _complete(112, 96, 64)),
+        "deep": _DEEP,
     },
     "points": {
         "quick": (Budget(16, 6, 16, 8, 16), Budget(16, 12, 32, 16, 32), _complete(96, 48, 48)),
-        "normal": (Budget(32, 24, 48, 32, 48), Budget(64, 32, 96, 48, 64), _complete(384, 192, 192)),
-        "deep": (_complete(128, 96, 128), _complete(384, 192, 192), _complete(2048, 1024, 1024)),
+        "normal": (Budget(48, 40, 64, 64, 64), Budget(64, 48, 128, 96, 96), _complete(384, 192, 192)),
+        "deep": (_complete(128, 96, 128), *_DEEP[1:]),
     },
 }
 """The sweeps of each goal and effort. A later one runs only if the best plan so far is above its alarm."""
+UNSCOUTED_EFFORTS = {
+    "quick": (Budget(16, 3, 16, 5, 16), Budget(16, 8, 32, 16, 32), _complete(96, 48, 48)),
+    "normal": (Budget(16, 6, 32, 10, 16), Budget(64, 32, 96, 48, 48), _complete(384, 192, 192)),
+    "deep": _DEEP,
+}
+"""Networks with no scout rank the early moves less well, so their sweeps keep more of them."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -77,6 +84,11 @@ class SearchNetworks:
         outputs = 3 if self.stakes.lapse_price else 2 if self.stakes.price else 1
         if any(each and each.widths[-1] < outputs for each in (self.sieve, self.scout, self.risk)):
             raise ValueError(f"its prices need networks with {outputs} outputs")
+
+
+def budgets_for(trained: SearchNetworks | None, goal: str, effort: str) -> Sequence[Budget]:
+    """The sweeps with which these networks search."""
+    return (EFFORTS[goal] if trained and trained.scout else UNSCOUTED_EFFORTS)[effort]
 
 
 class Planner:

@@ -89,15 +89,15 @@ def test_a_checkpoint_is_refused_for_a_game_that_plays_differently(tmp_path):
 
 @pytest.mark.parametrize("game", PRESETS)
 def test_a_shipped_checkpoint_is_small_and_was_made_by_the_settings_beside_it(game):
-    record, path = shipped_checkpoint(game).training, ROOT / "checkpoints" / f"{game}.toml"
-    assert path.with_suffix(".safetensors").stat().st_size < 300_000
-    assert f"--settings checkpoints/{game}.toml" in record["command"]
-    if record["parent"]:
-        parent = record["command"].partition("--from ")[2].split()[0]
-        assert record["parent"] == shipped_checkpoint(parent).training
-    stated, used = tomllib.loads(path.read_text()), record["settings"]
-    assert stated.pop("search", {}).items() <= used["search"].items()
-    assert stated.items() <= used.items()
+    assert (ROOT / "checkpoints" / f"{game}.safetensors").stat().st_size < 300_000
+    record, manual = shipped_checkpoint(game).training, (ROOT / "docs" / "checkpoints.md").read_text()
+    while record:
+        assert record["command"] in manual
+        path = ROOT / record["command"].partition("--settings ")[2].split()[0]
+        stated, used = tomllib.loads(path.read_text()), record["settings"]
+        assert stated.pop("search", {}).items() <= used["search"].items()
+        assert stated.items() <= used.items()
+        record = record["parent"]
 
 
 @pytest.mark.parametrize("game", PRESETS)

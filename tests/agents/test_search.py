@@ -9,7 +9,14 @@ from blockenv.agents.afterstates import afterstates
 from blockenv.agents.policy import PolicyAgent
 from blockenv.agents.search.describing import board_features
 from blockenv.agents.search.exhaustive import richest_partial_plan
-from blockenv.agents.search.planner import EFFORTS, EVERY_PLACE, Budget, Planner, as_records
+from blockenv.agents.search.planner import (
+    EFFORTS,
+    EVERY_PLACE,
+    UNSCOUTED_EFFORTS,
+    Budget,
+    Planner,
+    as_records,
+)
 from blockenv.agents.search.ranking import WIDEST
 from blockenv.agents.search.stakes import planned_streak
 from blockenv.compiler.bitboard import from_words
@@ -96,7 +103,9 @@ def test_a_whole_plan_is_found_exactly_when_there_is_one(game):
     assert outcomes == {True, False}
 
 
-@pytest.mark.parametrize("sweeps", [sweeps for efforts in EFFORTS.values() for sweeps in efforts.values()])
+@pytest.mark.parametrize(
+    "sweeps", [sweeps for efforts in (*EFFORTS.values(), UNSCOUTED_EFFORTS) for sweeps in efforts.values()]
+)
 def test_every_effort_ends_in_a_sweep_that_keeps_every_first_move(sweeps):
     last = sweeps[-1]
     assert min(last.first_shortlist, last.first_beam) >= EVERY_PLACE >= 11 * 11

@@ -30,6 +30,7 @@ _OPENING_TRAYS, _OPENING_BOARDS = 8, 256
 _RATE_MEMORY = 0.9  # The death rate and the points of a tray are running means over about ten rounds.
 _LONGEST_LIFE = 1e6  # In trays. It bounds the price under rules that hardly ever end a game.
 _BOARDS_FOR_A_LESSON = 4
+_SAFE_LAPSE = 5  # In trays. At much more, the goal `safe` would die for its streak.
 
 
 class GoalTrainer:
@@ -124,19 +125,22 @@ class GoalTrainer:
         self._learner.restore(state)
 
     def _aims(self) -> Aims:
-        """A death costs the points that the game had still to give. Halfway, that is half of them."""
         settings, (death_rate, points) = self._settings, (self._sums[1:] / self._sums[0]).tolist()
-        trays_to_come = settings.game_moves / 6
-        if self._player.goal == "safe":
-            price = settings.caution * points / (death_rate + 1 / _LONGEST_LIFE)
-        else:
-            price = points / (death_rate + 1 / trays_to_come)
-        lapse_price = points * trays_to_come / 2 if has_long_streaks(self._rules) else 0
+        price, lapse_price = (points * trays for trays in self._trays_at_stake(death_rate))
         stakes = Stakes(
             *np.array([price, lapse_price, self._unit * settings.promise_discount], np.float32).tolist()
         )
         usual_cost = price * death_rate / (1 - settings.discount) / self._unit
         return Aims(stakes, points, 1 / min(max(usual_cost, 0.25), 4))
+
+    def _trays_at_stake(self, death_rate: float) -> tuple[float, float]:
+        """What a death costs, and what the loss of a long streak does, in the points of so many trays."""
+        long_streaks, trays = has_long_streaks(self._rules), self._settings.game_moves / 3
+        if self._player.goal == "safe":
+            return self._settings.caution / (death_rate + 1 / _LONGEST_LIFE), _SAFE_LAPSE * long_streaks
+        if long_streaks:  # The score grows with the square of the streak, so most of it is always to come.
+            return trays, trays / 2
+        return 1 / (death_rate + 2 / trays), 0  # On average, half of the game is to come.
 
     def _plain_trays(self, count: int, rng: np.random.Generator) -> NDArray[np.int64]:
         return rng.choice(len(self._chances), (count, 3), p=self._chances)

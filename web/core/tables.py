@@ -9,7 +9,7 @@ from blockenv.agents.checkpoint import FORMAT
 from blockenv.agents.plan_facts import PER_BOX
 from blockenv.agents.search.features.catalog import GROUPS, STARTS, wanted_bits
 from blockenv.agents.search.features.group import LARGE_SHAPES
-from blockenv.agents.search.planner import EFFORTS
+from blockenv.agents.search.planner import EFFORTS, UNSCOUTED_EFFORTS
 from blockenv.engine.records import REGION_KINDS
 from blockenv.web.core.entries import ENTRIES, RECORDS, SHARED
 from blockenv.web.core.stamp import stamp_of
@@ -38,6 +38,7 @@ def tables() -> dict[str, Any]:
             for group, start in zip(GROUPS, STARTS, strict=True)
         ],
         "efforts": EFFORTS,
+        "unscouted_efforts": UNSCOUTED_EFFORTS,
         "plans_compared": hinting.PLANS_COMPARED,
         "most_alternatives": hinting.MOST_ALTERNATIVES,
         "highest_risk": hinting.HIGHEST_RISK,

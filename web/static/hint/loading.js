@@ -39,8 +39,13 @@ export async function loadHint(weights, { effort = "normal", goal = "safe" } = {
     compiledCore(),
     isAddress ? download(address) : new Uint8Array(weights),
   ]);
-  const budgets = chosen("effort", effort, chosen("goal", goal, compiled.tables.efforts));
+  const efforts = chosen("goal", goal, compiled.tables.efforts);
   const checkpoint = readCheckpoint(bytes, goal, compiled.tables.format);
+  const budgets = chosen(
+    "effort",
+    effort,
+    checkpoint.trained?.scout ? efforts : compiled.tables.unscouted_efforts,
+  );
   const planner = new Planner(await Core.start(compiled), checkpoint, budgets);
   const { rules } = checkpoint;
 
