@@ -45,6 +45,12 @@ def carried_over(checkpoint: Checkpoint, rules: Rules) -> Checkpoint:
     )
 
 
+def carries_whole(checkpoint: Checkpoint, rules: Rules) -> bool:
+    """Whether these rules have every feature that the checkpoint reads."""
+    read = {_meaning(name) for network in checkpoint.networks.values() for name in network.features}
+    return read <= set(map(_meaning, catalog(rules)))
+
+
 def _meaning(feature: str) -> object:
     """The same for a shape's feature whichever of its turns the bag names it by."""
     name, _, picture = feature.partition(" ")

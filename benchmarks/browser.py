@@ -9,6 +9,7 @@ import socket
 import subprocess
 import sys
 import tempfile
+from collections import UserDict
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -70,11 +71,23 @@ class FirstLoad(NamedTuple):
     """A first visit, which caches the whole site and asks for a hint in each game."""
 
     stored: int
-    """The bytes of all the files, which is what a host that does not compress sends."""
+    """The bytes of the files that it asked for, which is what a host that does not compress sends."""
     sent: int
     """The bytes that `blockenv play` sent, headers included."""
     foreign: list[str]
     """The requests to other origins."""
+
+
+class _MeteredFiles(UserDict[str, bytes]):
+    """Notes which of them are read."""
+
+    def __init__(self, files: Mapping[str, bytes]) -> None:
+        super().__init__(files)
+        self.sizes: dict[str, int] = {}
+
+    def __getitem__(self, path: str) -> bytes:
+        self.sizes[path] = len(self.data[path])
+        return self.data[path]
 
 
 class _MeteredServer(SiteServer):
@@ -98,8 +111,8 @@ class _MeteredServer(SiteServer):
 
 def first_load(browser: Browser, site: Mapping[str, bytes]) -> FirstLoad:
     """Visit the site in a new profile."""
-    requests: list[str] = []
-    with running(_MeteredServer(site)) as server, browser.new_context() as context:
+    requests, files = list[str](), _MeteredFiles(site)
+    with running(_MeteredServer(files)) as server, browser.new_context() as context:
         context.on("request", lambda request: requests.append(request.url))
         page = context.new_page()
         page.goto(server.url)
@@ -109,7 +122,7 @@ def first_load(browser: Browser, site: Mapping[str, bytes]) -> FirstLoad:
             page.locator("#hint").click()
             page.locator("#follow").wait_for()
     foreign = [request for request in requests if not request.startswith(server.url)]
-    return FirstLoad(sum(map(len, site.values())), sum(server.sizes), foreign)
+    return FirstLoad(sum(files.sizes.values()), sum(server.sizes), foreign)
 
 
 def full_trays(name: str, agent_name: str, amount: int) -> list[Position]:

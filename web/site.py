@@ -8,10 +8,15 @@ import os
 import re
 import zlib
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 from importlib import resources
 from importlib.resources.abc import Traversable
 from typing import Any
 
+import numpy as np
+
+from blockenv.agents.checkpoint import Checkpoint
+from blockenv.agents.search.network import Network
 from blockenv.rules import Rules, RulesSource
 from blockenv.web.catalog import Listing, list_games
 from blockenv.web.package import MANIFEST, add_package
@@ -35,14 +40,14 @@ def build_site(
             the shipped checkpoint, or borrow the nearest one.
     """
     files = dict(_read_folder(resources.files("blockenv.web") / "static"))
-    files |= {path: _compact(files[path]) for path in files if path.endswith((".js", ".css"))}
+    files |= {path: _compact(files[path]) for path in files if path.endswith((".js", ".css", "index.html"))}
     worker = files.pop(SERVICE_WORKER)
     files[CORE] = zlib.compress((resources.files("blockenv.web.core") / "core.wasm").read_bytes(), 9)
     entries: list[dict[str, Any]] = []
     listings = list_games(games, agents)
     for listing in listings:
         entries.append(_entry(listing, {entry["id"] for entry in entries}))
-        files[entries[-1]["weights"]] = listing.checkpoint.to_bytes()
+        files[entries[-1]["weights"]] = _for_play(listing.checkpoint).to_bytes()
     files[_EXAMPLE] = _example(files[_EXAMPLE].decode(), listings[0].rules).encode()
     add_package(files, {each["rules"]["name"]: each["weights"] for each in entries[::-1]})
     catalog = {"format": 1, "made_by": "blockenv", "games": entries, "files": sorted(files)}
@@ -67,6 +72,12 @@ def _entry(listing: Listing, taken: set[str]) -> dict[str, Any]:
     }
 
 
+def _for_play(checkpoint: Checkpoint) -> Checkpoint:
+    """The checkpoint without what only training reads: its record, and the critic, which becomes 0."""
+    nothing = np.zeros((1, 1), np.float32)
+    return replace(checkpoint, critic=Network(("filled",), ((nothing, nothing[0]),)), training={})
+
+
 def _read_folder(folder: Traversable, prefix: str = "") -> Iterator[tuple[str, bytes]]:
     for entry in folder.iterdir():
         if entry.is_dir():
@@ -76,7 +87,7 @@ def _read_folder(folder: Traversable, prefix: str = "") -> Iterator[tuple[str, b
 
 
 def _compact(source: bytes) -> bytes:
-    """A script or style sheet without its indents and whole-line comments. Every line keeps its number."""
+    """A source file without its indents and whole-line comments. Every line keeps its number."""
     return _INDENT_OR_COMMENT.sub(lambda found: b"\n" * found[0].count(b"\n"), source)
 
 

@@ -36,6 +36,22 @@ def test_a_borrowed_hint_far_outlives_classic():
     assert borrowed.low > 10 * classic.value
 
 
+def test_only_a_close_relative_of_a_preset_gets_its_risk_networks():
+    data = load_rules("blast").to_dict()
+    with_a_cross = Rules.from_dict(data | {"pieces": [*data["pieces"], {"picture": ".#./###/.#."}]})
+    with_no_single = Rules.from_dict(data | {"pieces": data["pieces"][1:]})
+    assert checkpoint_for(with_a_cross).borrowed_from == "blast" and checkpoint_for(with_a_cross).search
+    assert checkpoint_for(with_no_single).search is None
+    for rules in (with_a_cross, with_no_single):
+        assert measure_survival("hint", rules, 3000, jobs=1).deaths <= 4
+
+
+def test_borrowed_networks_score_more_for_the_goal_points():
+    rules = replace(FOURS, size=9, highest_streak=4)
+    safe, points = (measure_survival(name, rules, 1500, jobs=1) for name in ("hint", "points"))
+    assert points.points_per_move > 1.05 * safe.points_per_move
+
+
 def test_a_borrowed_checkpoint_stays_borrowed_in_its_file_and_refuses_to_give_risks():
     again = Checkpoint.from_bytes(checkpoint_for(FOURS).to_bytes())
     assert (again.borrowed_from, again.digest) == ("fit", checkpoint_for(FOURS).digest)

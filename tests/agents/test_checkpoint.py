@@ -10,7 +10,7 @@ import safetensors.numpy
 from blockenv import Game
 from blockenv.agents import hint, load
 from blockenv.agents.checkpoint import LARGEST_FILE, Checkpoint, load_checkpoint, shipped_checkpoint
-from blockenv.evaluation import evaluate
+from blockenv.evaluation import measure_survival
 from tests.agents.positions import drawn, random_checkpoint
 from tests.odd_rules import ODD_RULES
 
@@ -101,11 +101,9 @@ def test_a_shipped_checkpoint_is_small_and_was_made_by_the_settings_beside_it(ga
 
 
 @pytest.mark.parametrize("game", PRESETS)
-def test_each_shipped_agent_far_outlives_classic(game):
-    boards = range(3_000_000_000, 3_000_000_004)
-    agents = (load(name, game, effort="quick") for name in ("classic", "ppo", "hint"))
+def test_each_shipped_agent_outlives_the_one_before(game):
     classic, ppo, searching = (
-        evaluate(agent, game, boards=boards, max_moves=600, jobs=1) for agent in agents
+        measure_survival(name, game, moves, jobs=1).moves_per_death.value
+        for name, moves in (("classic", 20_000), ("ppo", 20_000), ("hint", 6000))
     )
-    assert 2 * classic.moves < min(ppo.moves, searching.moves)
-    assert searching.deaths <= 1
+    assert 2 * classic < ppo < searching

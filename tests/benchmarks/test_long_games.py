@@ -12,7 +12,7 @@ TIGHT = Rules.from_dict(
 
 
 def test_the_chances_of_a_lost_tray_add_up_to_the_deaths():
-    log = play(random_checkpoint(TIGHT), "safe", "quick", 6000)
+    log = play(random_checkpoint(TIGHT), "safe", "quick", 24_000)
     deaths = log.died.sum()
     assert deaths > 100
     assert log.loss.sum() == pytest.approx(deaths, abs=3 * deaths**0.5)

@@ -48,7 +48,8 @@ def run(code, package, **variables):
 def double_the_all_clear_bonus(package):
     placing = package / "engine" / "placing.py"
     before = placing.stat()
-    placing.write_text(placing.read_text().replace("all_clear = 1 -", "all_clear = 2 -"))
+    assert "1 - min(count(board), 1)" in placing.read_text()
+    placing.write_text(placing.read_text().replace("1 - min(count(board), 1)", "2 - min(count(board), 1)"))
     os.utime(placing, ns=(before.st_atime_ns, before.st_mtime_ns))  # An upgrade may keep size and date.
 
 

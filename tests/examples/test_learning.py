@@ -5,7 +5,7 @@ import re
 import pytest
 
 from blockenv.evaluation import evaluate
-from examples import maskable_ppo, pytorch_ppo, torchrl_ppo
+from examples import maskable_ppo, masked_dqn, pytorch_ppo, torchrl_ppo
 
 BOARDS = "validation:100"
 
@@ -24,6 +24,11 @@ def test_maskable_ppo_learns_and_saves_a_model_that_the_benchmark_plays(capsys, 
     [score] = printed_scores(capsys)
     assert score > 2 * random_score
     assert evaluate(f"sb3:{tmp_path}/model.zip", "fit", BOARDS, jobs=1).mean == pytest.approx(score, rel=0.1)
+
+
+def test_masked_dqn_learns(capsys, random_score):
+    masked_dqn.main(["--steps", "12800", "--boards", BOARDS])
+    assert printed_scores(capsys)[-1] > 2 * random_score
 
 
 def test_pytorch_ppo_learns(capsys, random_score):

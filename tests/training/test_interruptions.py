@@ -142,9 +142,9 @@ def test_the_search_stage_goes_on_after_a_kill_with_its_rounds_and_optimizer(tmp
     assert run_command(arguments, at=(STATE, 5), then=signal.SIGKILL)[0] == -signal.SIGKILL
     before, saved = table(tmp_path), weights(tmp_path)
     assert [row["rounds"] for row in before] == ["1", "2"]
-    gradient_steps = load_file(tmp_path / STATE)["trainer.adam.0.step"]
+    gradient_steps = load_file(tmp_path / STATE)["trainer.safe.adam.0.step"]
     assert run_command(resuming(tmp_path), at=(STATE, 3), then=signal.SIGKILL)[0] == -signal.SIGKILL
-    assert load_file(tmp_path / STATE)["trainer.adam.0.step"] == gradient_steps * 3 / 2 > 0
+    assert load_file(tmp_path / STATE)["trainer.safe.adam.0.step"] == gradient_steps * 3 / 2 > 0
     assert main(resuming(tmp_path)) == 0
     assert [row["rounds"] for row in table(tmp_path)] == ["1", "2", "3", "4"]
     assert [row["risk_loss"] for row in table(tmp_path)[:2]] == [row["risk_loss"] for row in before]

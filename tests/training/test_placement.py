@@ -99,8 +99,9 @@ def test_stock_maskable_ppo_trains_all_its_layers_and_saves_it(layout, tmp_path)
 
 def test_it_exports_to_onnx_with_the_same_actions_for_any_batch(tmp_path):
     network = PlacementNetwork(observation_space("fit", "planes")).eval()
+    games = torch.export.Dim("games", max=2**16)
     example = torch.as_tensor(played("fit", 2, "planes", moves=1)[0])
-    torch.onnx.export(network, (example,), tmp_path / "policy.onnx", dynamic_shapes=[{0: "games"}])
+    torch.onnx.export(network, (example,), tmp_path / "policy.onnx", dynamic_shapes=[{0: games}])
     session = onnxruntime.InferenceSession(tmp_path / "policy.onnx")
     for games in (1, 64):
         observations, _ = played("fit", games, "planes")
@@ -112,7 +113,7 @@ def test_it_exports_to_onnx_with_the_same_actions_for_any_batch(tmp_path):
 
 
 def test_another_observation_is_refused():
-    wrapped = MaskInObservation(gymnasium.make("blockenv:BlockFit-v0"))
+    wrapped = MaskInObservation(gymnasium.make("blockenv:BlockFit-v0", observation="flat"))
     with pytest.raises(ValueError, match="must be in one of blockenv's layouts"):
         MaskablePPO(PlacementPolicy, wrapped)
     with pytest.raises(ValueError, match=r"no observation has shape \(4,\)"):

@@ -261,7 +261,7 @@ def test_nothing_is_ever_overwritten(tmp_path, undisturbed, refused):
         (lambda content: b"", "is damaged"),
         (lambda content: content[:-1] + bytes([content[-1] ^ 1]), "is damaged"),
         (lambda content: content.replace(b"stages_done", b"stages_dune"), "is damaged"),
-        (lambda content: content.replace(b'\\"format\\": 1}', b'\\"format\\": 7}'), "has format 7"),
+        (lambda content: content.replace(b'\\"format\\": 2}', b'\\"format\\": 7}'), "has format 7"),
     ],
     ids=["cut short", "empty", "a flipped bit", "a changed key", "from the future"],
 )
