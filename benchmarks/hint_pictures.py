@@ -1,6 +1,7 @@
-"""Draw the hint's two pictures, from the logs that `benchmarks.hint_survival` kept of the shipped weights.
+"""Draw the hint's two pictures, from long games of the shipped weights.
 
 Run it from the project's folder: python -m benchmarks.hint_pictures
+It plays those that `benchmarks.hint_survival` has not, which can take an hour.
 """
 
 from collections.abc import Iterator
@@ -11,7 +12,7 @@ import numpy as np
 from matplotlib.figure import Figure
 from numpy.typing import NDArray
 
-from benchmarks.hint_survival import LOGS, risk_discount
+from benchmarks.hint_survival import kept_log, risk_discount
 from benchmarks.long_games import Log
 from blockenv.agents.checkpoint import shipped_checkpoint
 from blockenv.evaluation.lineup import MAIN_GAMES
@@ -20,6 +21,8 @@ from blockenv.rules import PRESETS, load_rules
 IMAGES = Path("docs/images")
 GROUPS = 4
 _GOAL_MARKS = {"safe": "o", "points": "D"}
+_OTHER_PRICES = {"safe": (0.2, 480_000), "points": (0.2, 48_000)}
+"""For each goal, a factor on its price, and the moves to play at that."""
 
 
 class Run(NamedTuple):
@@ -31,10 +34,11 @@ class Run(NamedTuple):
 
 
 def runs(game: str) -> Iterator[Run]:
-    """The logs of a game's shipped weights."""
-    for path in sorted(LOGS.glob(f"{game} * {shipped_checkpoint(game).digest}.npz")):
-        _, goal, price, _ = path.stem.split()
-        yield Run(goal, float(price), Log(**np.load(path)))
+    """A game's shipped weights, at their own prices and at others."""
+    checkpoint = shipped_checkpoint(game)
+    for goal, (price, moves) in _OTHER_PRICES.items():
+        yield Run(goal, 1, kept_log(checkpoint, goal))
+        yield Run(goal, price, kept_log(checkpoint, goal, moves, price))
 
 
 def draw_goals() -> Figure:
@@ -72,12 +76,12 @@ def draw_risk() -> Figure:
     for axes, goal in zip(figure.subplots(1, len(_GOAL_MARKS)), _GOAL_MARKS, strict=True):
         axes.fill_between(span, span / 1.5, span * 1.5, color="0.88", label="within a factor of 1.5")
         for game in PRESETS:
-            for run in (run for run in runs(game) if (run.goal, run.price) == (goal, 1)):
-                risks, outcomes = grouped(
-                    *run.log.risks_and_outcomes(risk_discount(shipped_checkpoint(game)))
-                )
-                axes.loglog(risks, outcomes, marker=".", linewidth=1, label=game)
-                print(f"{game}, {goal}: outcome ÷ risk by group {np.round(outcomes / risks, 2)}")
+            checkpoint = shipped_checkpoint(game)
+            risks, outcomes = grouped(
+                *kept_log(checkpoint, goal).risks_and_outcomes(risk_discount(checkpoint))
+            )
+            axes.loglog(risks, outcomes, marker=".", linewidth=1, label=game)
+            print(f"{game}, {goal}: outcome ÷ risk by group {np.round(outcomes / risks, 2)}")
         axes.set(title=goal, xlabel="risk", ylabel="chance of a loss that followed", xlim=span, ylim=span)
         axes.legend(frameon=False)
     return figure

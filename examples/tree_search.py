@@ -10,22 +10,15 @@ import argparse
 from statistics import fmean
 
 import numpy as np
-from numpy.typing import NDArray
 
 from blockenv import Position
 from blockenv.agents.afterstates import afterstates
 from blockenv.evaluation import evaluate
 
-DEATH, EDGE_COST, CELL_COST = -500.0, 4.0, 2.0
-WIDTH, WIDTH_AFTER_A_DEAL = 3, 2
-
-
-def guess(boards: NDArray[np.bool_]) -> NDArray[np.float64]:
-    """A rough worth of each board, in points: the emptier and the less ragged, the better."""
-    walled = np.ones((len(boards), boards.shape[1] + 2, boards.shape[2] + 2), np.bool_)
-    walled[:, 1:-1, 1:-1] = boards
-    edges = sum(np.diff(walled, axis=axis).sum(axis=(1, 2)) for axis in (1, 2))
-    return np.asarray(-EDGE_COST * edges - CELL_COST * boards.sum(axis=(1, 2)))
+COSTS = {"edges": 128, "filled": 32, "holes": 16, "square_scarcity": 60, "stuck": 100}
+"""A rough worth of a position, in points: what each of some features costs."""
+DEATH = -500.0
+WIDTH, WIDTH_AFTER_A_DEAL = 2, 1
 
 
 def decide(position: Position, width: int, seeds: list[int]) -> tuple[float, int | None]:
@@ -33,10 +26,10 @@ def decide(position: Position, width: int, seeds: list[int]) -> tuple[float, int
 
     `seeds` draw the trays of the chance nodes below. With none, the search stops where this tray ends.
     """
-    moves = afterstates(position)
+    moves = afterstates(position, features=[*COSTS])
     if not len(moves.actions):
         return DEATH, None
-    guesses = moves.points + guess(moves.boards)
+    guesses = moves.points - moves.features @ [*COSTS.values()]
     if not seeds and sum(map(bool, position.tray)) == 1:
         return guesses.max(), int(moves.actions[guesses.argmax()])
     values = {}
@@ -56,7 +49,7 @@ def expect(position: Position, seeds: list[int]) -> float:
 class TreeSearch:
     """An agent that draws `samples` trays at each chance node."""
 
-    def __init__(self, samples: int = 3) -> None:
+    def __init__(self, samples: int = 2) -> None:
         self.samples = samples
 
     def act(self, position: Position) -> int | None:
@@ -70,7 +63,7 @@ def main(command: list[str] | None = None) -> None:
     parser.add_argument("--boards", default="validation:10")
     parser.add_argument("--max-moves", type=int, default=200)
     parser.add_argument(
-        "--samples", type=int, default=3, help="trays at each chance node; 0 for no such nodes"
+        "--samples", type=int, default=2, help="trays at each chance node; 0 for no such nodes"
     )
     arguments = parser.parse_args(command)
     agent = TreeSearch(arguments.samples)

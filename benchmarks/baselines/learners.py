@@ -1,14 +1,21 @@
 """The baselines that learn, and one run of one of them."""
 
+import json
 import time
 from collections.abc import Callable
+from pathlib import Path
 from typing import Any, NamedTuple
 
+import torch
 from sb3_contrib import MaskablePPO
 
-from blockenv.evaluation import BatchPolicy, Result, evaluate
+from blockenv import load_rules
+from blockenv.evaluation import BatchPolicy, Estimate, evaluate
+from blockenv.formats.files import write_atomically
 from blockenv.training import AfterstatePolicy
 from examples import maskable_ppo, masked_dqn
+
+FOLDER, SEEDS = Path("runs/baselines"), 3
 
 Watch = Callable[[int, BatchPolicy], None]
 
@@ -58,24 +65,50 @@ LEARNERS = {
 }
 
 
-def run(
-    learner: str, game: str, seed: int, steps: int, checks: int, boards: str
-) -> tuple[list[Point], Result]:
-    """Train, with evenly spaced checks on `boards`. Gives the curve, and the last weights' games."""
+class Run(NamedTuple):
+    """A learning curve on validation boards, and how the last weights did on the par benchmark's."""
+
+    curve: list[Point]
+    at_par: int | None
+    mean: Estimate
+    moves_per_death: Estimate
+
+
+class Budget(NamedTuple):
+    """What each run may use, and how it is judged."""
+
+    steps: int = 409_600
+    checks: int = 4
+    boards: int = 200
+
+
+def kept_run(folder: Path, learner: str, game: str, seed: int, budget: Budget) -> Run:
+    """A run from its file in the folder. One that has no file is trained first."""
+    rules = load_rules(game)
+    path = folder / f"{rules.name}-{rules.fingerprint}-{learner}-{'x'.join(map(str, budget))}-seed{seed}.json"
+    if not path.exists():
+        folder.mkdir(parents=True, exist_ok=True)
+        write_atomically(path, json.dumps(_run(learner, game, seed, budget)))
+    curve, at_par, mean, lasting = json.loads(path.read_text())
+    return Run([Point(*point) for point in curve], at_par, Estimate(*mean), Estimate(*lasting))
+
+
+def _run(learner: str, game: str, seed: int, budget: Budget) -> Run:
+    torch.set_num_threads(1)
     curve: list[Point] = []
     began = time.process_time()
 
-    def check(played: int, agent: BatchPolicy) -> Result:
+    def check(played: int, agent: BatchPolicy) -> None:
         nonlocal began
         spent = time.process_time() - began
-        result = evaluate(agent, game, boards)
-        curve.append(Point(played, spent, result.mean))
+        curve.append(Point(played, spent, evaluate(agent, game, f"validation:{budget.boards}").mean))
         began = time.process_time() - spent
-        return result
 
     def watch(played: int, agent: BatchPolicy) -> None:
-        if len(curve) + 1 < checks and played >= steps * (len(curve) + 1) / checks:
+        if len(curve) + 1 < budget.checks and played >= budget.steps * (len(curve) + 1) / budget.checks:
             check(played, agent)
 
-    result = check(steps, LEARNERS[learner](game, seed, steps, watch))
-    return curve, result
+    agent = LEARNERS[learner](game, seed, budget.steps, watch)
+    check(budget.steps, agent)
+    result = evaluate(agent, game, range(1, budget.boards + 1))
+    return Run(curve, result.reached_par, result.estimates["mean"], result.moves_per_death)

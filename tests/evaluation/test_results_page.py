@@ -1,22 +1,24 @@
 import pytest
 
-from benchmarks.results import AGENTS, PAGE, markdown, with_tables
+from benchmarks.baselines import learners
+from benchmarks.results import AGENTS, LEARNERS, PAGE, shipped_standing, table, with_tables
+from blockenv.agents.checkpoint import shipped_checkpoint
 from blockenv.agents.loading import NAMES
-from blockenv.evaluation import evaluate
 
 TEXT = PAGE.read_text(encoding="utf-8")
 
 
-def test_the_page_has_every_shipped_agent_in_both_tables_of_both_games():
-    assert sorted(AGENTS) == sorted(NAMES)
-    assert [TEXT.count(f"\n| {agent} | ") for agent in AGENTS] == [4] * len(AGENTS)
+def test_the_page_ranks_every_shipped_agent_and_learner_in_both_games():
+    assert (sorted(AGENTS), sorted(LEARNERS)) == (sorted(NAMES), sorted(learners.LEARNERS))
+    tables = TEXT.partition("<!-- tables -->")[2].partition("<!-- end of tables -->")[0]
+    assert {tables.count(f"\n| {name} | ") for name in (*(f"`{each}`" for each in AGENTS), *LEARNERS)} == {2}
 
 
 @pytest.mark.parametrize("game", ["fit", "puzzle"])
-def test_the_rows_of_the_quick_baselines_are_what_the_command_makes(game):
-    tables = markdown([evaluate(agent, game, jobs=1) for agent in ("greedy", "random")])
-    rows = [line for line in tables.splitlines() if line.startswith(("|", "#"))]
-    assert len(rows) >= 9 and set(rows) <= set(TEXT.splitlines())
+def test_the_page_is_about_the_shipped_weights_and_its_quick_rows_are_what_the_command_makes(game):
+    assert shipped_checkpoint(game).digest in TEXT
+    rows = table(shipped_standing(agent, game) for agent in ("greedy", "random")).splitlines()
+    assert len(rows) == 4 and set(rows) <= set(TEXT.splitlines())
 
 
 def test_only_the_tables_are_rewritten():
