@@ -22,7 +22,7 @@ from blockenv.training.runs.validation import FIRST_CHECK_BOARD
 GAMES = ("fit", "puzzle")
 SEEDS = range(5)
 SEED_STEPS, SEED_CHECKS, SEED_GAMES = 98_304, 6, 100
-PLOT = Path("docs/images/seeds.png")
+PLOT = Path("build/seeds.png")
 MOST_SECONDS, MOST_MB = 180, 2000
 SHORT_MINUTES, MOST_GROWTH = 2, 1.05
 

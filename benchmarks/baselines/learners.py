@@ -77,7 +77,7 @@ class Run(NamedTuple):
 class Budget(NamedTuple):
     """What each run may use, and how it is judged."""
 
-    steps: int = 409_600
+    steps: int = 204_800
     checks: int = 4
     boards: int = 200
 

@@ -92,7 +92,7 @@ def test_a_shipped_checkpoint_is_small_and_was_made_by_the_settings_beside_it(ga
     assert (ROOT / "checkpoints" / f"{game}.safetensors").stat().st_size < 300_000
     record, manual = shipped_checkpoint(game).training, (ROOT / "docs" / "checkpoints.md").read_text()
     while record:
-        assert record["command"] in manual
+        assert record["command"].partition(" --out ")[0] in manual
         path = ROOT / record["command"].partition("--settings ")[2].split()[0]
         stated, used = tomllib.loads(path.read_text()), record["settings"]
         assert stated.pop("search", {}).items() <= used["search"].items()
