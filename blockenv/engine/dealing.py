@@ -39,7 +39,7 @@ def pick(rules: Record, drawn: int) -> int:
     piece += rules.running_weights[piece] <= ticket  # With no branch, since it cannot be predicted.
     while rules.running_weights[piece] <= ticket:
         piece += 1
-    return piece
+    return piece  # type: ignore[no-any-return]
 
 
 @inline

@@ -21,7 +21,7 @@ MOST_THREADS = 256
 _NO_LIMIT = 2**63 - 1
 _STEP = Direct(step_many)
 _NO_FINALS = np.empty(0, EPISODE)
-_FLOAT, _INTEGER, _BOOL = map(np.dtype, (np.float32, np.int64, np.bool_))
+_FLOAT, _INTEGER, _BOOL = np.dtype(np.float32), np.dtype(np.int64), np.dtype(np.bool_)
 
 
 class Step(NamedTuple):
