@@ -72,7 +72,7 @@ def grouped(risks: NDArray[Any], outcomes: NDArray[Any]) -> NDArray[Any]:
 def draw_risk() -> Figure:
     """The risk against what followed it, for each goal's own games."""
     figure = Figure(figsize=(9, 4.4), layout="constrained")
-    span = np.array([1e-6, 0.3])
+    span = np.array([1e-7, 0.4])
     for axes, goal in zip(figure.subplots(1, len(_GOAL_MARKS)), _GOAL_MARKS, strict=True):
         axes.fill_between(span, span / 1.5, span * 1.5, color="0.88", label="within a factor of 1.5")
         for game in PRESETS:
