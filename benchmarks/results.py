@@ -1,7 +1,7 @@
 """Rank every class of agent on the par boards of both games, and rewrite the tables of docs/results.md.
 
 Run it from the project's folder: python -m benchmarks.results
-It first does whatever `benchmarks.baselines` and `benchmarks.hint_survival` have not, which can take an hour.
+It first does whatever `benchmarks.baselines` and `benchmarks.hint_survival` have not, which can take hours.
 """
 
 import re
