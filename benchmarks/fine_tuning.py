@@ -1,39 +1,56 @@
-"""Train for ten minutes on one core from `fit`'s checkpoint and from nothing, and draw both curves.
+"""Train for ten minutes on one core from the general networks and from nothing, and draw both curves.
 
 Run it from the project's folder: python -m benchmarks.fine_tuning
-It keeps its runs, whose checkpoints `benchmarks.borrowed --agent` measures.
+It keeps its runs, with a copy of the checkpoint from every second minute.
 """
 
+import contextlib
+import shutil
+import subprocess
+import sys
 from pathlib import Path
 
+import numpy as np
 from matplotlib.figure import Figure
 
-from benchmarks.training import progress_table
-from blockenv.training import TrainingSettings, train
+from benchmarks.long_games import play
+from blockenv.agents.checkpoint import load_checkpoint
 
 GAME = Path(__file__).parent / "games" / "seven.toml"
 FOLDER, PICTURE = Path("runs/fine-tuning"), Path("docs/images/fine-tuning.png")
-STARTS = {"from-fit": "fit", "fresh": None}
-_PANELS = {
-    "moves_per_death": "PPO stage: the policy alone, in its checks",
-    "estimated_moves_per_death": "Search stage: the hint, by its running estimate",
-}
+STARTS = {"from general": ["--from", "general"], "fresh": []}
+MINUTES, MOVES = range(2, 11, 2), 36_000
+
+
+def train_with_copies(run: Path, flags: list[str]) -> None:
+    """Run `blockenv train`, and copy its checkpoint to MINUTE.safetensors at each of `MINUTES`."""
+    budget = "--minutes", str(MINUTES[-1]), "--jobs", "1"
+    command = [sys.executable, "-m", "blockenv.cli", "train", "--game", GAME, "--out", run, *budget, *flags]
+    with subprocess.Popen(list(map(str, command))) as process:
+        for minute in MINUTES:
+            with contextlib.suppress(subprocess.TimeoutExpired):
+                if process.wait(None if minute == MINUTES[-1] else 60 * MINUTES.step):
+                    sys.exit("the training failed")
+            shutil.copy(run / "agent.safetensors", run / f"{minute}.safetensors")
 
 
 def main() -> None:
-    """Train what is not yet trained, and write the picture."""
-    for name, start in STARTS.items():
-        if not (FOLDER / name).exists():
-            train(GAME, FOLDER / name, TrainingSettings(minutes=10), start=start, jobs=1)
-    figure = Figure(figsize=(9, 3.6), layout="constrained")
-    for axes, (column, title) in zip(figure.subplots(1, len(_PANELS)), _PANELS.items(), strict=True):
-        for name in STARTS:
-            saves = [save for save in progress_table(FOLDER / name) if save[column]]
-            minutes, lives = ([float(save[key]) for save in saves] for key in ("minutes", column))
-            axes.plot(minutes, lives, marker=".", label=name.replace("-", " "))
-        axes.set(title=title, xlabel="minutes of training", ylabel="moves per death", ylim=0)
-        axes.grid(alpha=0.3)
-        axes.legend(frameon=False)
+    """Train what is not yet trained, measure each copy in long games, and write the picture."""
+    figure = Figure(figsize=(6, 3.6), layout="constrained")
+    axes = figure.add_subplot()
+    for name, flags in STARTS.items():
+        run = FOLDER / name.replace(" ", "-")
+        if not run.exists():
+            train_with_copies(run, flags)
+        copies = (load_checkpoint(run / f"{minute}.safetensors") for minute in MINUTES)
+        lives, lows, highs = np.array(
+            [play(each, "safe", "normal", MOVES).moves_per_death for each in copies]
+        ).T
+        print(f"{name}: {lives.round()} moves per death")
+        axes.errorbar(MINUTES, lives, yerr=(lives - lows, highs - lives), marker="o", capsize=3, label=name)
+    axes.set(xlabel="minutes of training", ylabel="moves per death of the hint", xlim=0, ylim=0)
+    axes.grid(alpha=0.3)
+    axes.legend(frameon=False)
     figure.savefig(PICTURE, dpi=100)
 
 

@@ -1,5 +1,7 @@
 """The features that training gives each new network. A checkpoint stores their names, so these may change."""
 
+from collections.abc import Callable
+
 from blockenv.agents.search.features.catalog import catalog, features_of
 from blockenv.agents.search.features.group import Group
 from blockenv.agents.search.features.lines import box_lines, lines
@@ -20,9 +22,11 @@ _GROUPS: dict[str, tuple[Group, ...]] = {
     "risk": (*_GLANCE, bag_room, prospects, space, shape_room, next_piece, largest_twice),
 }
 
+Inputs = Callable[[str, Rules], tuple[str, ...]]
 
-def features_for(network: str, rules: Rules) -> tuple[str, ...]:
-    """The inputs of the `actor`, the `sieve`, the `scout` or the `risk` network."""
+
+def features_for(network: str, rules: Rules, shapes: int = _MOST_SHAPES) -> tuple[str, ...]:
+    """The inputs of the `actor`, `sieve`, `scout` or `risk` network, which sees so many shapes one by one."""
     useless = {"streak"}  # `short_streak` says the same, on a scale that suits any rules.
     if rules.highest_streak == 1 or has_long_streaks(rules):
         useless |= {"short_streak", "rest_streak"}
@@ -31,4 +35,4 @@ def features_for(network: str, rules: Rules) -> tuple[str, ...]:
     if not rules.highest_grace:
         useless |= {"grace"}
     known, names = catalog(rules), features_of(rules, *_GROUPS[network])
-    return tuple(name for name in names if name not in useless and known[name].shape < _MOST_SHAPES)
+    return tuple(name for name in names if name not in useless and known[name].shape < shapes)

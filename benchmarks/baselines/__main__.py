@@ -33,7 +33,7 @@ def draw(curves: dict[str, dict[str, list[list[Point]]]]) -> bytes:
         axes.set_title(f"{load_rules(game).title}, validation boards", parse_math=False)
         axes.xaxis.set_major_formatter(EngFormatter())
         axes.grid(alpha=0.3)
-        axes.legend()
+    figure.legend(*axes.get_legend_handles_labels(), loc="outside right center", frameon=False)
     picture = io.BytesIO()
     figure.savefig(picture, format="png")
     return picture.getvalue()

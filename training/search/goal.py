@@ -18,7 +18,7 @@ from blockenv.agents.search.describing import board_features, move_features
 from blockenv.agents.search.planner import SearchNetworks
 from blockenv.agents.search.stakes import RISK, Stakes, has_long_streaks
 from blockenv.engine.records import Records
-from blockenv.training.inputs import features_for
+from blockenv.training.inputs import Inputs, features_for
 from blockenv.training.runs.search_settings import SearchSettings
 from blockenv.training.search.dealing import PLANS_KEPT, Deals, Player, planned_states, play_deals
 from blockenv.training.search.learner import Aims, Learner
@@ -34,7 +34,11 @@ _SAFE_LAPSE = 5  # In trays. At much more, the goal `safe` would die for its str
 
 
 class GoalTrainer:
-    """Trains the goal's networks of `start`, or else a copy of those that it has, or else new ones."""
+    """Trains the goal's networks of `start`, or else a copy of those that it has, or else new ones.
+
+    Attributes:
+        samples, ratings: the features of some opening boards, and how the first player rated them.
+    """
 
     def __init__(
         self,
@@ -44,6 +48,7 @@ class GoalTrainer:
         seed: int,
         device: str,
         executor: Executor,
+        inputs: Inputs = features_for,
     ) -> None:
         self._rules, self._settings, self._executor = start.rules, settings, executor
         self._chances = np.array(start.rules.weights) / sum(start.rules.weights)
@@ -67,21 +72,21 @@ class GoalTrainer:
             self._rules.bag.take(self._plain_trays(_OPENING_BOARDS, rng)),
         )
         samples = {
-            name: board_features(self._rules, features_for(name, self._rules), states)
-            for name in ("risk", "sieve")
+            name: board_features(self._rules, inputs(name, self._rules), states) for name in ("risk", "sieve")
         }
         starts = rng.choice(states, _OPENING_BOARDS)
-        samples["scout"] = move_features(self._rules, features_for("scout", self._rules), starts, trays)[1]
+        samples["scout"] = move_features(self._rules, inputs("scout", self._rules), starts, trays)[1]
         with torch.random.fork_rng(devices=[]):
             torch.manual_seed(seed)
-            model = GoalModel(self._rules, trained, settings, samples)
+            model = GoalModel(self._rules, trained, settings, inputs, samples)
             if not trained:
                 model.imitate(samples, met["rating"])
-        self._learner = Learner(self._rules, model, settings, device)
+        self.samples, self.ratings = samples, met["rating"]
+        self.learner = Learner(self._rules, model, settings, device)
 
     def step(self, progress: float, rng: np.random.Generator) -> dict[str, float]:
         """Deal trays to the population, plan them, and learn from these deals and earlier ones."""
-        settings, learner, (states, weights) = self._settings, self._learner, self._population
+        settings, learner, (states, weights) = self._settings, self.learner, self._population
         player = self._player._replace(trained=self.networks())
         outputs, harmful = learner.assess(states)
         trays, importance = leaning_trays(self._chances, harmful, settings, rng)
@@ -105,7 +110,7 @@ class GoalTrainer:
 
     def networks(self) -> SearchNetworks:
         """The goal's networks as they are now."""
-        steady, stakes = self._learner.steady, self._aims().stakes
+        steady, stakes = self.learner.steady, self._aims().stakes
         return SearchNetworks(
             steady.sieve.export(), steady.risk.export(), self._alarms, steady.scout.export(), stakes
         )
@@ -114,7 +119,7 @@ class GoalTrainer:
         """All that `restore` needs."""
         states, weights = self._population
         own = {"counters": np.array([*self._alarms, self._unit, *self._sums]), "weights": weights}
-        return self._learner.state() | own | {"states": states.view(np.uint8)}
+        return self.learner.state() | own | {"states": states.view(np.uint8)}
 
     def restore(self, state: dict[str, NDArray[Any]]) -> None:
         """Go on from a `state`."""
@@ -122,7 +127,7 @@ class GoalTrainer:
         self._alarms, self._sums = (wide, wider), np.array(sums)
         states = state["states"].copy().view(self._population.states.dtype)
         self._population = Population(states, state["weights"].copy())
-        self._learner.restore(state)
+        self.learner.restore(state)
 
     def _aims(self) -> Aims:
         settings, (death_rate, points) = self._settings, (self._sums[1:] / self._sums[0]).tolist()

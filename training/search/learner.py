@@ -51,8 +51,16 @@ class Learner:
         self._both = nn.ModuleDict({"learning": model, "steady": self.steady}).to(device)
         self._optimizer = torch.optim.Adam(model.parameters(), fused=True)
         self._glance = [model.risk.features.index(name) for name in model.sieve.features]
+        self._warm_up = _WARM_UP_BOARDS
         self.memory = Memory(rules, settings.memory, settings.trays)
         self.lessons: deque[Lessons] = deque(maxlen=_ROUNDS_OF_LESSONS)
+
+    def share(self, model: GoalModel, steady: GoalModel, learners: int) -> None:
+        """Become one of so many learners, each with rules of its own, that all train these two models."""
+        self._model.share(model)
+        self.steady.share(steady)
+        self._optimizer = torch.optim.Adam(self._model.parameters(), fused=True)
+        self._warm_up = _WARM_UP_BOARDS // learners
 
     def assess(self, states: Records) -> tuple[NDArray[np.float32], NDArray[np.float32]]:
         """For each board, the risk network's outputs, and each piece's share in its risk."""
@@ -66,7 +74,7 @@ class Learner:
 
     def learn(self, aims: Aims, progress: float, rng: np.random.Generator) -> dict[str, float]:
         """A round's gradient steps."""
-        settings, warmth = self._settings, min(self.memory.count / _WARM_UP_BOARDS, 1)
+        settings, warmth = self._settings, min(self.memory.count / self._warm_up, 1)
         self._optimizer.param_groups[0]["lr"] = settings.learning_rate * warmth * (1 - progress)
         steps, totals = (
             math.ceil(settings.reuse * settings.boards / settings.batch_size),

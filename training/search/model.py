@@ -12,7 +12,7 @@ from blockenv.agents.search.network import Network
 from blockenv.agents.search.planner import SearchNetworks
 from blockenv.agents.search.stakes import PROMISE, RISK, has_long_streaks
 from blockenv.rules import Rules
-from blockenv.training.inputs import features_for
+from blockenv.training.inputs import Inputs
 from blockenv.training.runs.search_settings import SearchSettings
 from blockenv.training.torch_networks import as_network, linear_layers, load_network, new_module
 
@@ -90,14 +90,19 @@ class GoalModel(nn.Module):
     log_chances: Tensor
 
     def __init__(
-        self, rules: Rules, start: SearchNetworks | None, settings: SearchSettings, samples: Samples
+        self,
+        rules: Rules,
+        start: SearchNetworks | None,
+        settings: SearchSettings,
+        inputs: Inputs,
+        samples: Samples,
     ) -> None:
         super().__init__()
 
         def network(name: str, *hidden: int) -> Whitened:
             given, outputs = start and getattr(start, name), 3 if has_long_streaks(rules) else 2
             widths = [*(given.widths[1:-1] if given else hidden), outputs]
-            module = Whitened(features_for(name, rules), widths, samples[name])
+            module = Whitened(inputs(name, rules), widths, samples[name])
             if given:
                 module.take(given)
             return module
@@ -127,6 +132,11 @@ class GoalModel(nn.Module):
             adam.zero_grad()
             (guesses - wanted[rows]).square().mean().backward()  # type: ignore[no-untyped-call]
             adam.step()
+
+    def share(self, other: "GoalModel") -> None:
+        """Use the very weights of a model for other rules, whose inputs mean the same. The dealer stays."""
+        for own, shared in (self.risk, other.risk), (self.sieve, other.sieve), (self.scout, other.scout):
+            own.layers, own.centre, own.mixer = shared.layers, shared.centre, shared.mixer
 
     def harmful_pieces(self, hidden: Tensor) -> Tensor:
         """For each piece, the logarithm of its share in the risk of a board with this first hidden layer."""
