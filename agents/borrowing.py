@@ -1,17 +1,18 @@
 """A checkpoint for rules that have none of their own, made from the shipped ones.
 
-A risk network knows its own bag's shapes by name, and is lost without them. So it is lent only to a close
-relative of its game. Other rules go by the PPO actor, which sees the bag only through means over its pieces.
+A preset's risk network knows its own bag's shapes by name, and is lost without them. So it is lent only to a
+close relative of its game. Other rules get the general networks.
 """
 
 import functools
+import math
 from collections import Counter
 from dataclasses import replace
 
 import numpy as np
 
 from blockenv.agents.carrying import carried_over, carries_whole
-from blockenv.agents.checkpoint import Checkpoint, shipped_checkpoint
+from blockenv.agents.checkpoint import GENERAL, Checkpoint, general_checkpoint, shipped_checkpoint
 from blockenv.agents.search.features.geometry import least_way
 from blockenv.agents.search.network import Network
 from blockenv.agents.search.planner import SearchNetworks
@@ -19,8 +20,8 @@ from blockenv.agents.search.stakes import PROMISE, RISK, Stakes, has_long_streak
 from blockenv.rules import PRESETS, Rules, RulesSource, load_rules
 
 _CLOSE = 0.25  # The share of deals in which a close relative's shapes may differ.
-_BEST_ACTOR = "fit"
 _ACTOR_WEIGHT = 0.15  # What a unit of the actor's rating is worth to the goal `points`, in units of promise.
+_ACTOR_VOTE = -0.1  # What it adds to the logarithm of the general risk.
 _NO_RISK = -30
 
 
@@ -35,7 +36,7 @@ def _borrowed(rules: Rules, name: str) -> Checkpoint:
     """Equal rules may differ in name, and a checkpoint shows its own."""
     presets = sorted(map(load_rules, PRESETS), key=lambda preset: _distance(rules, preset))
     lender = next((preset.name for preset in presets if _is_close(rules, preset)), None)
-    lent = carried_over(shipped_checkpoint(lender or _BEST_ACTOR), rules)
+    lent = carried_over(shipped_checkpoint(lender) if lender else general_checkpoint(), rules)
     alike = next(preset for preset in presets if _streak_kind(preset) == _streak_kind(rules))
     points = carried_over(shipped_checkpoint(alike), rules).points
     assert points and lent.search
@@ -43,10 +44,10 @@ def _borrowed(rules: Rules, name: str) -> Checkpoint:
     points = replace(points, stakes=Stakes(*(price * scale for price in points.stakes)))
     return replace(
         lent,
-        search=replace(lent.search, stakes=Stakes()) if lender else None,
+        search=replace(lent.search, stakes=Stakes()) if lender else _seconded(lent.search, lent.actor),
         points=points if _is_close(rules, alike) else _guarded(points, lent.actor),
         training={},
-        borrowed_from=lender or _BEST_ACTOR,
+        borrowed_from=lender or GENERAL,
     )
 
 
@@ -59,21 +60,37 @@ def _is_close(rules: Rules, preset: Rules) -> bool:
     )
 
 
+def _seconded(general: SearchNetworks, actor: Network) -> SearchNetworks:
+    """The general risk with the actor's rating added. Together they last longer than either does alone."""
+    risk = _with_actor(general.risk, actor, RISK, _ACTOR_VOTE)
+    return SearchNetworks(general.sieve, risk, (math.inf, math.inf))
+
+
 def _guarded(points: SearchNetworks, actor: Network) -> SearchNetworks:
     """The goal judged by its sieve, which knows no shapes, and with the actor in place of the risk."""
-    (sieve_weight, sieve_bias), (sieve_output, bias) = points.sieve.layers
-    (actor_weight, actor_bias), (actor_output, _) = actor.layers
-    features = tuple(dict.fromkeys(points.sieve.features + actor.features))
-    first = np.concatenate(
-        [
-            weight @ np.equal.outer(network.features, features)
-            for weight, network in ((sieve_weight, points.sieve), (actor_weight, actor))
-        ]
+    judge = _with_actor(points.sieve, actor, PROMISE, _ACTOR_WEIGHT)
+    weight, bias = judge.layers[-1]
+    weight[RISK], bias[RISK] = 0, _NO_RISK
+    return replace(points, risk=judge)
+
+
+def _with_actor(network: Network, actor: Network, output: int, factor: float) -> Network:
+    """One network that runs both side by side, and adds a multiple of the actor's rating to an output."""
+    (weight, bias), *middle, (last, last_bias) = network.layers
+    (actor_weight, actor_bias), (rating, _) = actor.layers
+    features, extra = tuple(dict.fromkeys(network.features + actor.features)), len(actor_bias)
+    rows = (
+        weight @ np.equal.outer(network.features, features),
+        actor_weight @ np.equal.outer(actor.features, features),
     )
-    last, bias = np.pad(sieve_output, ((0, 0), (0, len(actor_bias)))), bias.copy()
-    last[RISK], bias[RISK], last[PROMISE, len(sieve_bias) :] = 0, _NO_RISK, _ACTOR_WEIGHT * actor_output[0]
-    layers = (first, np.concatenate([sieve_bias, actor_bias])), (last, bias)
-    return replace(points, risk=Network(features, layers))
+    layers = [(np.concatenate(rows), np.concatenate([bias, actor_bias]))]
+    for weight, bias in middle:  # The actor's hidden values pass through unchanged.
+        wider = np.pad(weight, (0, extra))
+        wider[-extra:, -extra:] = np.eye(extra)
+        layers.append((wider, np.pad(bias, (0, extra))))
+    last = np.pad(last, ((0, 0), (0, extra)))
+    last[output, -extra:] = factor * rating[0]
+    return Network(features, (*layers, (last, last_bias.copy())))
 
 
 def _distance(rules: Rules, preset: Rules) -> float:

@@ -24,6 +24,8 @@ from blockenv.rules import Rules, RulesSource, load_rules
 
 FORMAT = 2
 LARGEST_FILE = 4_000_000
+GENERAL = "general"
+"""The name of the shipped networks that were trained on many rules at once."""
 _PREFIXES = {"safe": "", "points": "points."}
 """What the names of each goal's networks and alarms start with in a file."""
 
@@ -39,7 +41,7 @@ class Checkpoint:
         search: the networks of the goal `safe`; None until the search stage has run.
         training: the settings, steps and seed that made it; anything that JSON can hold.
         points: the networks of the goal `points`, if it has been trained for that.
-        borrowed_from: the preset whose networks these are, if they were never trained for these rules.
+        borrowed_from: whose networks these are, a preset's or `GENERAL`, if they are not these rules' own.
     """
 
     rules: Rules
@@ -166,10 +168,15 @@ def shipped_checkpoint(game: RulesSource) -> Checkpoint:
     return _shipped(rules.preset)
 
 
+def general_checkpoint() -> Checkpoint:
+    """The shipped networks that suit any rules, once they are carried over to them."""
+    return _shipped(GENERAL)
+
+
 @functools.cache
-def _shipped(preset: str) -> Checkpoint:
-    with resources.as_file(resources.files("blockenv.checkpoints") / f"{preset}.safetensors") as path:
-        return load_checkpoint(path, preset)
+def _shipped(name: str) -> Checkpoint:
+    with resources.as_file(resources.files("blockenv.checkpoints") / f"{name}.safetensors") as path:
+        return load_checkpoint(path, None if name == GENERAL else name)
 
 
 def _differences(own: Rules, other: Rules) -> str:

@@ -22,7 +22,7 @@ def untrained_notice() -> Callable[[str, str | None], None]:
     def notice(game: str, lender: str | None) -> None:
         if lender:
             tell(
-                f"The hint is untrained for {game}: it borrows the networks of {lender}, and gives no risks.",
+                f"The hint is untrained for {game}: it borrows the {lender} networks, and gives no risks.",
                 f"To train it: blockenv train --game RULES.toml --from {lender} --minutes 10 --out runs/mine",
             )
 

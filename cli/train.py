@@ -14,7 +14,11 @@ def command(
     resume: Annotated[Path | None, Option(metavar="DIR", help="Go on with the run in this folder.")] = None,
     start: Annotated[
         str | None,
-        Option("--from", metavar="FILE", help="Fine-tune this checkpoint, or a named game's shipped one."),
+        Option(
+            "--from",
+            metavar="FILE",
+            help="Fine-tune this checkpoint, or a shipped one: a preset's, or general.",
+        ),
     ] = None,
     steps: Annotated[
         int | None, Option(help="The PPO stage's moves; 0 skips it. Default: 1,000,000.")

@@ -41,7 +41,7 @@ def test_only_a_close_relative_of_a_preset_gets_its_risk_networks():
     with_a_cross = Rules.from_dict(data | {"pieces": [*data["pieces"], {"picture": ".#./###/.#."}]})
     with_no_single = Rules.from_dict(data | {"pieces": data["pieces"][1:]})
     assert checkpoint_for(with_a_cross).borrowed_from == "blast" and checkpoint_for(with_a_cross).search
-    assert checkpoint_for(with_no_single).search is None
+    assert checkpoint_for(with_no_single).borrowed_from == "general"
     for rules in (with_a_cross, with_no_single):
         assert measure_survival("hint", rules, 3000, jobs=1).deaths <= 4
 
@@ -54,7 +54,7 @@ def test_borrowed_networks_score_more_for_the_goal_points():
 
 def test_a_borrowed_checkpoint_stays_borrowed_in_its_file_and_refuses_to_give_risks():
     again = Checkpoint.from_bytes(checkpoint_for(FOURS).to_bytes())
-    assert (again.borrowed_from, again.digest) == ("fit", checkpoint_for(FOURS).digest)
+    assert (again.borrowed_from, again.digest) == ("general", checkpoint_for(FOURS).digest)
     with pytest.raises(ValueError, match="no search stage for these rules"):
         load("hint", FOURS).risk_after(Game(FOURS, 1).position, 0)
 

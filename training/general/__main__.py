@@ -16,7 +16,7 @@ import torch
 import typer
 
 from blockenv.agents.carrying import carried_over
-from blockenv.agents.checkpoint import Checkpoint, shipped_checkpoint
+from blockenv.agents.checkpoint import GENERAL, Checkpoint, shipped_checkpoint
 from blockenv.agents.search.planner import SearchNetworks
 from blockenv.evaluation.progress import progress_bar
 from blockenv.training.general.games import made_up_games
@@ -48,7 +48,8 @@ def train_general(games: int, rounds: int, seed: int) -> Checkpoint:
     wide, wider = np.median([each.alarms for each in goals], axis=0).tolist()
     search = SearchNetworks(goals[0].sieve, goals[0].risk, (wide, wider), goals[0].scout)
     settings = {"games": games, "rounds": rounds, "seed": seed, "search": asdict(_SETTINGS)}
-    return replace(starts[0], search=search, training={"settings": settings, "versions": versions()})
+    training = {"settings": settings, "versions": versions()}
+    return replace(starts[0], search=search, training=training, borrowed_from=GENERAL)
 
 
 def _first_model(first: Checkpoint, trainers: list[GoalTrainer], seed: int) -> GoalModel:
