@@ -9,7 +9,7 @@ from blockenv import Game, Rules, load_rules
 from blockenv.agents import can_place_whole, hint, load
 from blockenv.agents.borrowing import checkpoint_for
 from blockenv.agents.carrying import carried_over
-from blockenv.agents.checkpoint import Checkpoint, shipped_checkpoint
+from blockenv.agents.checkpoint import Checkpoint, general_checkpoint, shipped_checkpoint
 from blockenv.agents.search.describing import board_features
 from blockenv.agents.search.planner import as_records
 from blockenv.evaluation import measure_survival
@@ -33,7 +33,7 @@ def test_a_borrowed_hint_far_outlives_classic():
     classic, borrowed = (
         measure_survival(name, FOURS, 9000, jobs=1).moves_per_death for name in ("classic", "hint")
     )
-    assert borrowed.low > 10 * classic.value
+    assert borrowed.value > 20 * classic.value
 
 
 def test_only_a_close_relative_of_a_preset_gets_its_risk_networks():
@@ -77,3 +77,21 @@ def test_carrying_keeps_the_weights_of_a_shape_that_the_new_bag_names_by_another
     )
     assert carried_over(start, reordered).search.risk.features != start.search.risk.features
     assert np.corrcoef(before, after)[0, 1] > 0.98
+
+
+@pytest.mark.parametrize("pictures", [["####/####", "##/#.", "#"], ["###"]])
+def test_the_general_networks_read_a_bags_largest_shapes_whatever_they_are(pictures):
+    rules = Rules.from_dict({"size": 9, "pieces": [{"pictures": pictures, "ways": "turns"}]})
+    general, carried = general_checkpoint().search.risk, carried_over(general_checkpoint(), rules).search.risk
+    assert {name.partition(" ")[2] for name in carried.features} == {"", *pictures[:2]}
+    assert carried.layers is general.layers
+    assert hint(Game(rules, 1)).whole
+
+
+def test_a_borrowed_risk_is_the_general_one_less_a_tenth_of_the_actors_rating():
+    lent, states = carried_over(general_checkpoint(), FOURS), as_records(random_positions(FOURS, 30))[0]
+    both, risk, rating = (
+        run_network(each, board_features(FOURS, each.features, states))[:, 0]
+        for each in (checkpoint_for(FOURS).search.risk, lent.search.risk, lent.actor)
+    )
+    assert np.ptp(rating) > 1 and np.ptp(both - (risk - rating / 10)) < 0.01
