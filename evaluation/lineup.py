@@ -67,7 +67,7 @@ def untrained_notes(entrants: Sequence[Entrant]) -> list[str]:
     checkpoints = (each.agent.checkpoint for each in entrants if each.ours)
     lenders = {each.rules.name: each.borrowed_from for each in checkpoints if each and each.borrowed_from}
     return [
-        f"No agent is trained for {game}, so it borrows the {lender} networks. `blockenv train` makes its own."
+        f"No agent is trained for {game}, so it borrows the {lender} networks. See `blockenv train`."
         for game, lender in lenders.items()
     ]
 
