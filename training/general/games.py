@@ -37,8 +37,8 @@ def _rules(size: int, rng: np.random.Generator) -> Rules:
 
 def _block(side: int, most_cells: int, rng: np.random.Generator) -> str:
     """A bar or a rectangle."""
-    width = rng.integers(1, side + 1)
-    height = 1 if rng.random() < 0.4 else rng.integers(1, min(most_cells // width, side) + 1)
+    width = int(rng.integers(1, side + 1))
+    height = 1 if rng.random() < 0.4 else int(rng.integers(1, min(most_cells // width, side) + 1))
     return "/".join(["#" * width] * height)
 
 
