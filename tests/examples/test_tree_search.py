@@ -6,9 +6,9 @@ from examples import tree_search
 
 
 def test_it_outscores_classic(capsys):
-    tree_search.main(["--boards", "validation:4", "--max-moves", "60", "--samples", "1"])
+    tree_search.main(["--boards", "validation:16", "--max-moves", "200", "--samples", "1"])
     score = float(re.search(r"mean score ([\d.]+)", capsys.readouterr().out)[1])
-    assert score > evaluate("classic", "fit", "validation:4", max_moves=60, jobs=1).mean
+    assert score > evaluate("classic", "fit", "validation:16", max_moves=200, jobs=1).mean
 
 
 def test_its_moves_do_not_depend_on_the_trays_to_come():

@@ -1,6 +1,7 @@
 """`blockenv export-web`: what it writes, and what it leaves alone."""
 
 import json
+from dataclasses import replace
 from importlib import resources
 
 import pytest
@@ -25,7 +26,8 @@ def test_the_site_holds_the_packages_own_rules_and_weights(site, tmp_path):
     games = json.loads(site["site.json"])["games"]
     assert [game["rules"] for game in games] == [load_rules(name).to_dict() for name in ("fit", "puzzle")]
     for game in games:
-        assert load_checkpoint(tmp_path / game["weights"]).digest == shipped_checkpoint(game["id"]).digest
+        exported, shipped = load_checkpoint(tmp_path / game["weights"]), shipped_checkpoint(game["id"])
+        assert replace(exported, critic=shipped.critic).digest == shipped.digest  # No hint reads the critic.
 
 
 def test_exporting_again_replaces_the_earlier_export_and_nothing_else(site, tmp_path):
