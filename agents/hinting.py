@@ -79,7 +79,7 @@ class HintAgent:
             )
         self.checkpoint.require_position(position)
         plans, followed = self._planner.follow(*as_records([position.after(move)[0]]), 1)
-        return _as_risk(followed[0]) if len(found(plans[0])) else 1.0
+        return _as_risk(float(followed[0]["risk"])) if len(found(plans[0])) else 1.0
 
     def worth_after(self, position: Position, move: MoveLike) -> float:
         """What the best plan that starts with this move is worth to the goal, in points.
@@ -106,12 +106,11 @@ class HintAgent:
         for position in positions:
             self.checkpoint.require_position(position)
         states, trays = as_records(positions)
+        plans = self._planner.search(states, np.zeros_like(trays), 1)[:, 0]
         unit = self._trained.stakes.promise_price if self._trained else 0
         return [
-            BoardValue(
-                self._risk(plan), unit * float(plan["promise"]) if unit else None, -float(plan["rating"])
-            )
-            for plan in self._planner.search(states, np.zeros_like(trays), 1)[:, 0]
+            BoardValue(self._risk(risk), unit * promise if unit else None, -rating)
+            for risk, promise, rating in plans[["risk", "promise", "rating"]].tolist()
         ]
 
     def _advice(self, position: Position, plans: Records, followed: Record) -> Advice | None:
@@ -123,16 +122,15 @@ class HintAgent:
         alternatives = list(islice(self._alternatives(position, plan, plans), MOST_ALTERNATIVES))
         if self.goal == "safe":
             alternatives.sort(key=lambda each: each.risk or 0)
-        points, reason = int(followed["points"]), explain(position, plan, self.goal)
-        return Advice(
-            position, plan, points, True, self._risk(followed), (*alternatives,), reason, *self._about
-        )
+        points, risk = int(followed["points"]), self._risk(float(followed["risk"]))
+        reason = explain(position, plan, self.goal)
+        return Advice(position, plan, points, True, risk, (*alternatives,), reason, *self._about)
 
     def _moves(self, plan: Record) -> tuple[Move, ...]:
         return tuple(self._move_of[action] for action in plan["actions"].tolist()[: plan["length"]])
 
-    def _risk(self, plan: Record) -> float | None:
-        return _as_risk(plan) if self._knows_risk else None
+    def _risk(self, logarithm: float) -> float | None:
+        return _as_risk(logarithm) if self._knows_risk else None
 
     def _alternatives(
         self, position: Position, plan: Sequence[Move], plans: Records
@@ -140,12 +138,12 @@ class HintAgent:
         """For each lesser plan, its first move, unless the best plan has it or it is already listed."""
         pictures = [piece and piece.picture for piece in position.tray]
         seen = {(pictures[slot], row, col) for slot, row, col in plan}
-        for rank, action in enumerate(plans["actions"][:, 0].tolist()):
+        columns = plans["actions"][:, 0], plans["risk"], plans["points"]
+        for action, risk, points in zip(*(each.tolist() for each in columns), strict=True):
             slot, row, col = move = self._move_of[action]
             if (pictures[slot], row, col) not in seen:
                 seen.add((pictures[slot], row, col))
-                cells, other = covered_cells(position, move), plans[rank]
-                yield Alternative(move, action, cells, self._risk(other), int(other["points"]))
+                yield Alternative(move, action, covered_cells(position, move), self._risk(risk), points)
 
     def _lost_tray_advice(self, position: Position) -> Advice | None:
         plan, after, points = richest_partial_plan(position), position, 0
@@ -172,6 +170,6 @@ def _check(what: str, name: object, names: list[str]) -> None:
         raise ValueError(f"unknown {what} {shown(name)}; choose from {', '.join(names)}")
 
 
-def _as_risk(plan: Record) -> float:
+def _as_risk(logarithm: float) -> float:
     """Rounded to three digits, which hides the last-bit differences between one `exp` and another."""
-    return min(float(f"{math.exp(min(plan['risk'], 0)):.2e}"), HIGHEST_RISK)
+    return min(float(f"{math.exp(min(logarithm, 0)):.2e}"), HIGHEST_RISK)

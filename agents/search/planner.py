@@ -1,5 +1,6 @@
 """`Planner`: the search of `beams`, set up with networks, prices and a budget."""
 
+import bisect
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -141,10 +142,10 @@ class Planner:
 def as_records(positions: Sequence[Position]) -> tuple[Records, Records]:
     """Positions as kernels take them: a `STATE` and three `PIECE` records for each."""
     states = np.array([(to_words(each.bits), each.streak, each.grace) for each in positions], STATE)
-    trays = bytearray().join(tray_records(each.rules, each.tray).data for each in positions)
+    trays = bytearray().join(tray_records(each.rules, each.tray).tobytes() for each in positions)
     return states, np.ndarray((len(positions), 3), PIECE, trays)
 
 
 def found(plans: Records) -> Records:
     """One position's row of plans, without the padding."""
-    return plans[: plans["rating"].searchsorted(np.float32(math.inf))]
+    return plans[: bisect.bisect_left(plans["rating"].tolist(), math.inf)]
