@@ -68,10 +68,10 @@ def _seconded(general: SearchNetworks, actor: Network) -> SearchNetworks:
 
 def _guarded(points: SearchNetworks, actor: Network) -> SearchNetworks:
     """The goal judged by its sieve, which knows no shapes, and with the actor in place of the risk."""
-    judge = _with_actor(points.sieve, actor, PROMISE, _ACTOR_WEIGHT)
-    weight, bias = judge.layers[-1]
+    weight, bias = map(np.copy, points.sieve.layers[-1])
     weight[RISK], bias[RISK] = 0, _NO_RISK
-    return replace(points, risk=judge)
+    fearless = replace(points.sieve, layers=(*points.sieve.layers[:-1], (weight, bias)))
+    return replace(points, risk=_with_actor(fearless, actor, PROMISE, _ACTOR_WEIGHT))
 
 
 def _with_actor(network: Network, actor: Network, output: int, factor: float) -> Network:
@@ -90,7 +90,7 @@ def _with_actor(network: Network, actor: Network, output: int, factor: float) ->
         layers.append((wider, np.pad(bias, (0, extra))))
     last = np.pad(last, ((0, 0), (0, extra)))
     last[output, -extra:] = factor * rating[0]
-    return Network(features, (*layers, (last, last_bias.copy())))
+    return Network(features, (*layers, (last, last_bias)))
 
 
 def _distance(rules: Rules, preset: Rules) -> float:

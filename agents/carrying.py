@@ -9,7 +9,7 @@ from blockenv.agents.checkpoint import GENERAL, Checkpoint
 from blockenv.agents.search.describing import board_features
 from blockenv.agents.search.features.block import STATE
 from blockenv.agents.search.features.catalog import catalog
-from blockenv.agents.search.features.geometry import least_way, shapes
+from blockenv.agents.search.features.geometry import least_way, shape_pictures
 from blockenv.agents.search.network import Network
 from blockenv.agents.search.planner import UNSCOUTED_EFFORTS, Planner, SearchNetworks
 from blockenv.engine.records import Records
@@ -58,7 +58,7 @@ def _by_shape(checkpoint: Checkpoint, rules: Rules) -> Callable[[Network], Netwo
 
 def _by_rank(checkpoint: Checkpoint, rules: Rules) -> Callable[[Network], Network]:
     """The general networks know a bag's largest shapes by their rank, whatever they look like."""
-    old, pictures = catalog(checkpoint.rules), [rules.pieces[ids[0]].picture for ids in shapes(rules)]
+    old, pictures = catalog(checkpoint.rules), shape_pictures(rules)
 
     def rename(feature: str) -> str:
         rank = min(old[feature].shape, len(pictures) - 1)

@@ -40,7 +40,8 @@ def main() -> None:
     axes = figure.add_subplot()
     for name, flags in STARTS.items():
         run = FOLDER / name.replace(" ", "-")
-        if not run.exists():
+        if not (run / f"{MINUTES[-1]}.safetensors").exists():
+            shutil.rmtree(run, ignore_errors=True)
             train_with_copies(run, flags)
         copies = (load_checkpoint(run / f"{minute}.safetensors") for minute in MINUTES)
         lives, lows, highs = np.array(

@@ -1,7 +1,5 @@
 """The features that training gives each new network. A checkpoint stores their names, so these may change."""
 
-from collections.abc import Callable
-
 from blockenv.agents.search.features.catalog import catalog, features_of
 from blockenv.agents.search.features.group import Group
 from blockenv.agents.search.features.lines import box_lines, lines
@@ -13,7 +11,7 @@ from blockenv.agents.search.features.tray import bag_room, pair, pieces_left, sc
 from blockenv.agents.search.stakes import has_long_streaks
 from blockenv.rules import Rules
 
-_MOST_SHAPES = 24  # The smaller shapes of a large bag are seen only in the means over the bag.
+MOST_SHAPES = 24  # The smaller shapes of a large bag are seen only in the means over the bag.
 _GLANCE = outline, box_outline, lines, box_lines, streak
 _GROUPS: dict[str, tuple[Group, ...]] = {
     "actor": (*_GLANCE, scoring, bag_room, pieces_left, pair, rest_of_tray, prospects, space),
@@ -22,10 +20,8 @@ _GROUPS: dict[str, tuple[Group, ...]] = {
     "risk": (*_GLANCE, bag_room, prospects, space, shape_room, next_piece, largest_twice),
 }
 
-Inputs = Callable[[str, Rules], tuple[str, ...]]
 
-
-def features_for(network: str, rules: Rules, shapes: int = _MOST_SHAPES) -> tuple[str, ...]:
+def features_for(network: str, rules: Rules, shapes: int = MOST_SHAPES) -> tuple[str, ...]:
     """The inputs of the `actor`, `sieve`, `scout` or `risk` network, which sees so many shapes one by one."""
     useless = {"streak"}  # `short_streak` says the same, on a scale that suits any rules.
     if rules.highest_streak == 1 or has_long_streaks(rules):

@@ -146,14 +146,21 @@ def load_model(source: str | os.PathLike[str], env: GymEnv | None = None, **sett
 
 def policy_arguments(checkpoint: Checkpoint) -> dict[str, Any]:
     """The `policy_kwargs` that give a policy of this checkpoint's shape."""
-    widths = {"actor_widths": checkpoint.actor.widths[1:-1], "critic_widths": checkpoint.critic.widths[1:-1]}
+    critic = checkpoint.critic if _has_critic(checkpoint) else checkpoint.actor
+    widths = {"actor_widths": checkpoint.actor.widths[1:-1], "critic_widths": critic.widths[1:-1]}
     return {"game": checkpoint.rules, "features": checkpoint.actor.features, **widths}
 
 
 def load_weights(policy: Any, checkpoint: Checkpoint) -> None:
     """Copy a checkpoint's actor and critic into a policy of its shape."""
     load_network(policy.actor, checkpoint.actor)
-    load_network(policy.critic, checkpoint.critic)
+    if _has_critic(checkpoint):
+        load_network(policy.critic, checkpoint.critic)
+
+
+def _has_critic(checkpoint: Checkpoint) -> bool:
+    """A site's weights hold only a stand-in, so training on from them starts a new critic."""
+    return checkpoint.critic.features == checkpoint.actor.features
 
 
 def _rules_of(env: GymEnv) -> Rules | None:

@@ -8,6 +8,7 @@ from concurrent.futures import Executor
 from pathlib import Path
 
 from blockenv.agents.carrying import carried_over
+from blockenv.agents.checkpoint import general_checkpoint
 from blockenv.rules import RulesSource, load_rules
 from blockenv.training.requirements import check_device
 from blockenv.training.runs import provenance
@@ -49,6 +50,8 @@ def train(
     parent = None if start is None else find_checkpoint(start)
     if game is not None:
         rules = load_rules(game)
+    elif parent is general_checkpoint():
+        raise ValueError("the general networks have no game of their own; name one with --game")
     elif parent:
         rules = parent.rules
     else:

@@ -15,7 +15,7 @@ from blockenv.rules import PRESETS
 
 def find_checkpoint(source: str | os.PathLike[str]) -> Checkpoint:
     """The checkpoint at a path, or the one that ships under a name."""
-    if source == GENERAL and not Path(source).is_file():
+    if source == GENERAL and not Path(source).is_file():  # The name is newer than some users' files.
         return general_checkpoint()
     if source in PRESETS:
         return shipped_checkpoint(source)

@@ -1,12 +1,18 @@
 import itertools
 
 import numpy as np
+import pytest
 
 from benchmarks.borrowed import GAMES
-from blockenv import load_rules
-from blockenv.agents.checkpoint import Checkpoint, general_checkpoint
+from blockenv import Game, load_rules
+from blockenv.agents import HintAgent, hint
+from blockenv.agents.carrying import carried_over
+from blockenv.agents.checkpoint import Checkpoint, general_checkpoint, load_checkpoint
+from blockenv.cli.app import main
 from blockenv.training.general.__main__ import train_general
 from blockenv.training.general.games import made_up_games
+from tests.agents.positions import random_positions
+from tests.training.runs import tiny
 
 
 def test_the_made_up_games_take_each_size_in_turn_and_are_not_the_benchmarks():
@@ -23,3 +29,25 @@ def test_a_short_run_makes_a_file_like_the_shipped_one_and_each_round_changes_it
     assert short.search.risk.features == shipped.search.risk.features
     assert short.training["settings"]["search"] == shipped.training["settings"]["search"]
     assert not np.array_equal(short.search.risk.layers[0][0], longer.search.risk.layers[0][0])
+
+
+@pytest.mark.parametrize("pieces", ['["##", "###/#.."]', '["###"]'], ids=["two shapes", "one"])
+def test_training_starts_from_the_general_risk_however_few_shapes_there_are(pieces, tmp_path):
+    (tmp_path / "mine.toml").write_text(f"size = 6\npieces = {pieces}")
+    rules, still = load_rules(tmp_path / "mine.toml"), ["search.learning_rate=0"]
+    flags = {"game": tmp_path / "mine.toml", "rounds": 0, "search_rounds": 1, "settings": still}
+    assert main(tiny(tmp_path / "run", "--from", "general", **flags)) == 0
+    trained, positions = load_checkpoint(tmp_path / "run/agent.safetensors"), random_positions(rules, 20)
+    ours, theirs = (
+        [value.risk for value in HintAgent(each).board_values(positions)]
+        for each in (trained, carried_over(general_checkpoint(), rules))
+    )
+    assert ours == pytest.approx(theirs, rel=0.1)
+
+
+def test_training_goes_on_from_the_borrowed_networks_of_an_export(tmp_path):
+    assert main(["export-web", str(tmp_path / "site"), "--game", str(GAMES[0])]) == 0
+    (start,) = (tmp_path / "site").rglob("*.safetensors")
+    assert main(tiny(tmp_path / "run", "--from", start, game=None, rounds=1, search_rounds=1)) == 0
+    advice = hint(Game(GAMES[0], 10**9), tmp_path / "run/agent.safetensors")
+    assert advice.risk > 0 and not advice.untrained

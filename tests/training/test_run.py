@@ -229,6 +229,7 @@ def test_resuming_a_finished_run_changes_nothing(tmp_path, undisturbed, capsys):
     [
         ([], "give --game GAME and --out DIR"),
         (["--game", "tetris"], "fit, puzzle"),
+        (["--from", "general"], "no game of their own"),
         (["--game", "fit", "--steps", "-1"], "steps must be a whole number from 0"),
         (["--game", "fit", "--steps", "0"], "needs a PPO agent"),
         (["--game", "fit", "--minutes", "nan"], "minutes must be a number"),

@@ -4,7 +4,6 @@ It is the search stage for the goal `safe`, with many games that take turns to t
 """
 
 import copy
-import functools
 import itertools
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import asdict, replace
@@ -20,14 +19,13 @@ from blockenv.agents.checkpoint import GENERAL, Checkpoint, shipped_checkpoint
 from blockenv.agents.search.planner import SearchNetworks
 from blockenv.evaluation.progress import progress_bar
 from blockenv.training.general.games import made_up_games
-from blockenv.training.inputs import features_for
 from blockenv.training.runs.provenance import versions
 from blockenv.training.runs.search_settings import SearchSettings
 from blockenv.training.search.goal import GoalTrainer
 from blockenv.training.search.model import GoalModel
 
 _SETTINGS = SearchSettings(boards=128, memory=32_768, batch_size=256, learning_rate=0.001, following=0.03)
-_INPUTS = functools.partial(features_for, shapes=2)
+_SHAPES = 2  # The networks see so many of a bag's largest shapes one by one.
 
 
 def train_general(games: int, rounds: int, seed: int) -> Checkpoint:
@@ -36,7 +34,7 @@ def train_general(games: int, rounds: int, seed: int) -> Checkpoint:
     rng, lender = np.random.default_rng(seed), replace(shipped_checkpoint("fit"), search=None, points=None)
     starts = [carried_over(lender, rules) for rules in itertools.islice(made_up_games(rng), games)]
     with ThreadPoolExecutor(1) as thread, progress_bar("general", lasting=True) as show:
-        trainers = [GoalTrainer(start, "safe", _SETTINGS, seed, "cpu", thread, _INPUTS) for start in starts]
+        trainers = [GoalTrainer(start, "safe", _SETTINGS, seed, "cpu", thread, _SHAPES) for start in starts]
         model = _first_model(starts[0], trainers, seed)
         steady = copy.deepcopy(model).requires_grad_(False)
         for trainer in trainers:
@@ -58,7 +56,7 @@ def _first_model(first: Checkpoint, trainers: list[GoalTrainer], seed: int) -> G
         name: np.concatenate([each.samples[name] for each in trainers]) for name in trainers[0].samples
     }
     torch.manual_seed(seed)
-    model = GoalModel(first.rules, None, _SETTINGS, _INPUTS, samples)
+    model = GoalModel(first.rules, None, _SETTINGS, _SHAPES, samples)
     model.imitate(samples, np.concatenate([each.ratings - each.ratings.mean() for each in trainers]))
     return model
 

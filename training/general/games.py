@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from blockenv.agents.search.features.geometry import least_way
+from blockenv.agents.search.features.geometry import least_way, shapes
 from blockenv.evaluation import measure_survival
 from blockenv.piece import LARGEST, Piece
 from blockenv.rules import Rules
@@ -28,9 +28,9 @@ def _rules(size: int, rng: np.random.Generator) -> Rules:
         _block(side, size + 5, rng) if rng.random() < block_share else _grown(side, rng)
         for _ in range(rng.integers(5, 17))
     )
-    shapes = {least_way(Piece(picture)): picture for picture in drawn}
+    pictures = {least_way(Piece(picture)): picture for picture in drawn}
     pieces = [
-        {"picture": each, "ways": "turns", "weight": int(rng.integers(1, 5))} for each in shapes.values()
+        {"picture": each, "ways": "turns", "weight": int(rng.integers(1, 5))} for each in pictures.values()
     ]
     return Rules.from_dict({"size": size, "pieces": pieces})
 
@@ -54,7 +54,7 @@ def _grown(side: int, rng: np.random.Generator) -> str:
 
 
 def _is_fair(rules: Rules) -> bool:
-    if len(rules.pieces) > _MOST_PIECES or len(set(map(least_way, rules.pieces))) < 3:
+    if len(rules.pieces) > _MOST_PIECES or len(shapes(rules)) < 3:
         return False
     life = measure_survival("classic", rules, 3000, jobs=1).moves_per_death.value
     return _CLASSIC_LIFE[0] <= life <= _CLASSIC_LIFE[1]

@@ -18,7 +18,7 @@ from blockenv.agents.search.describing import board_features, move_features
 from blockenv.agents.search.planner import SearchNetworks
 from blockenv.agents.search.stakes import RISK, Stakes, has_long_streaks
 from blockenv.engine.records import Records
-from blockenv.training.inputs import Inputs, features_for
+from blockenv.training.inputs import MOST_SHAPES, features_for
 from blockenv.training.runs.search_settings import SearchSettings
 from blockenv.training.search.dealing import PLANS_KEPT, Deals, Player, planned_states, play_deals
 from blockenv.training.search.learner import Aims, Learner
@@ -48,7 +48,7 @@ class GoalTrainer:
         seed: int,
         device: str,
         executor: Executor,
-        inputs: Inputs = features_for,
+        shapes: int = MOST_SHAPES,
     ) -> None:
         self._rules, self._settings, self._executor = start.rules, settings, executor
         self._chances = np.array(start.rules.weights) / sum(start.rules.weights)
@@ -71,14 +71,13 @@ class GoalTrainer:
             planned_states(self._rules, met),
             self._rules.bag.take(self._plain_trays(_OPENING_BOARDS, rng)),
         )
-        samples = {
-            name: board_features(self._rules, inputs(name, self._rules), states) for name in ("risk", "sieve")
-        }
+        inputs = {name: features_for(name, self._rules, shapes) for name in ("risk", "sieve", "scout")}
+        samples = {name: board_features(self._rules, inputs[name], states) for name in ("risk", "sieve")}
         starts = rng.choice(states, _OPENING_BOARDS)
-        samples["scout"] = move_features(self._rules, inputs("scout", self._rules), starts, trays)[1]
+        samples["scout"] = move_features(self._rules, inputs["scout"], starts, trays)[1]
         with torch.random.fork_rng(devices=[]):
             torch.manual_seed(seed)
-            model = GoalModel(self._rules, trained, settings, inputs, samples)
+            model = GoalModel(self._rules, trained, settings, shapes, samples)
             if not trained:
                 model.imitate(samples, met["rating"])
         self.samples, self.ratings = samples, met["rating"]

@@ -12,7 +12,7 @@ from blockenv.agents.search.network import Network
 from blockenv.agents.search.planner import SearchNetworks
 from blockenv.agents.search.stakes import PROMISE, RISK, has_long_streaks
 from blockenv.rules import Rules
-from blockenv.training.inputs import Inputs
+from blockenv.training.inputs import features_for
 from blockenv.training.runs.search_settings import SearchSettings
 from blockenv.training.torch_networks import as_network, linear_layers, load_network, new_module
 
@@ -67,8 +67,7 @@ class Whitened(nn.Module):
     def take(self, network: Network) -> None:
         """Start from a network with these hidden widths. Inputs that it lacks start with no effect."""
         (weight, bias), *middle, last = network.layers
-        known = dict(zip(network.features, weight.T, strict=True))
-        weight = np.stack([known.get(name, 0 * bias) for name in self.features], axis=1)
+        weight = weight @ np.equal.outer(network.features, self.features)
         first = (
             weight @ np.linalg.inv(self.mixer.numpy(force=True)),
             bias + weight @ self.centre.numpy(force=True),
@@ -94,7 +93,7 @@ class GoalModel(nn.Module):
         rules: Rules,
         start: SearchNetworks | None,
         settings: SearchSettings,
-        inputs: Inputs,
+        shapes: int,
         samples: Samples,
     ) -> None:
         super().__init__()
@@ -102,7 +101,7 @@ class GoalModel(nn.Module):
         def network(name: str, *hidden: int) -> Whitened:
             given, outputs = start and getattr(start, name), 3 if has_long_streaks(rules) else 2
             widths = [*(given.widths[1:-1] if given else hidden), outputs]
-            module = Whitened(inputs(name, rules), widths, samples[name])
+            module = Whitened(features_for(name, rules, shapes), widths, samples[name])
             if given:
                 module.take(given)
             return module

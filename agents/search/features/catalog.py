@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from blockenv.agents.search.features.block import BLOCK, MOST_FEATURES, MOST_INPUTS
-from blockenv.agents.search.features.geometry import GEOMETRY, geometry_table, shapes
+from blockenv.agents.search.features.geometry import GEOMETRY, geometry_table, shape_pictures
 from blockenv.agents.search.features.group import LARGE_SHAPES, Group
 from blockenv.agents.search.features.lines import NOTING, box_lines, lines
 from blockenv.agents.search.features.lookahead import largest_twice, next_piece, rest_of_tray
@@ -65,7 +65,7 @@ class Feature(NamedTuple):
 @functools.lru_cache(maxsize=32)
 def catalog(rules: Rules) -> dict[str, Feature]:
     """The features of a game, by name."""
-    pictures, found = [rules.pieces[ids[0]].picture for ids in shapes(rules)], {}
+    pictures, found = shape_pictures(rules), {}
     for group, start in zip(GROUPS, STARTS, strict=True):
         for place, (name, text) in enumerate(group.features.items(), start):
             found[name] = Feature(text, group, place, -1)

@@ -42,6 +42,11 @@ def shapes(rules: Rules) -> list[list[int]]:
     return [np.flatnonzero(ranks == rank).tolist() for rank in range(ranks.max() + 1)]
 
 
+def shape_pictures(rules: Rules) -> list[str]:
+    """For each of `shapes`, the picture that names it in features."""
+    return [rules.pieces[ids[0]].picture for ids in shapes(rules)]
+
+
 def least_way(piece: Piece) -> int:
     """The same number for every turn and mirror image of a piece."""
     return _least_way(piece_record(piece, LARGEST), LARGEST)
