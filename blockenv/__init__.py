@@ -22,5 +22,5 @@ from blockenv.piece import Piece
 from blockenv.position import IllegalMoveError, Move, Position
 from blockenv.rules import Rules, load_rules
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 __all__ = ["Game", "IllegalMoveError", "Move", "Outcome", "Piece", "Position", "Rules", "load_rules"]
