@@ -19,7 +19,7 @@ from blockenv.agents.checkpoint import load_checkpoint
 GAME = Path(__file__).parent / "games" / "seven.toml"
 FOLDER, PICTURE = Path("runs/fine-tuning"), Path("docs/images/fine-tuning.png")
 STARTS = {"from general": ["--from", "general"], "fresh": []}
-MINUTES, MOVES = range(2, 11, 2), 36_000
+MINUTES, MOVES = range(2, 11, 2), 240_000
 
 
 def train_with_copies(run: Path, flags: list[str]) -> None:
@@ -47,7 +47,7 @@ def main() -> None:
         lives, lows, highs = np.array(
             [play(each, "safe", "normal", MOVES).moves_per_death for each in copies]
         ).T
-        print(f"{name}: {lives.round()} moves per death")
+        print(f"{name}: {lives.round()} moves per death, from {lows.round()} to {highs.round()}")
         axes.errorbar(MINUTES, lives, yerr=(lives - lows, highs - lives), marker="o", capsize=3, label=name)
     axes.set(xlabel="minutes of training", ylabel="moves per death of the hint", xlim=0, ylim=0)
     axes.grid(alpha=0.3)

@@ -1,6 +1,7 @@
 """A person at the page: reads what it shows, and acts by real mouse, touch and key input."""
 
 import json
+import math
 import time
 from pathlib import Path
 
@@ -25,7 +26,7 @@ MARKED_CELLS = """() => [...document.querySelectorAll("#plan .step")].reverse().
 
 class Player:
     def __init__(self, page, touch=False):
-        self.page = page
+        self.page, self._pressed = page, ("", (math.inf, math.inf))
         self.tap = page.touchscreen.tap if touch else page.mouse.click
         self._devtools = page.context.new_cdp_session(page) if touch else None
 
@@ -115,7 +116,14 @@ class Player:
         self.page.evaluate("(entries) => void Object.assign(localStorage, entries)", entries)
 
     def press(self, name):
-        self.page.get_by_role("button", name=name, exact=True).click()
+        """Where another button lay under the last press, it waits, so that the two are no double tap."""
+        button = self.page.get_by_role("button", name=name, exact=True)
+        box = button.bounding_box()
+        place = box["x"] + box["width"] / 2, box["y"] + box["height"] / 2
+        if name != self._pressed[0] and math.dist(place, self._pressed[1]) < 30:
+            self.page.wait_for_timeout(450)
+        button.click()
+        self._pressed = name, place
 
     def keys(self, *keys):
         for key in keys:

@@ -36,6 +36,8 @@ def _parts(thing: Any, seen: set[FunctionType]) -> Iterator[str]:
             yield from _parts([*named, *(cell.cell_contents for cell in thing.__closure__ or ())], seen)
     elif isinstance(thing, np.dtype):
         yield str(thing.descr)
+    elif isinstance(thing, np.generic):  # Its `repr` differs between versions of numpy.
+        yield f"{thing.dtype} {thing.item()}"
     elif isinstance(thing, dict):
         yield from _parts(list(thing.items()), seen)
     elif isinstance(thing, tuple | list):
