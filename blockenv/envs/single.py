@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 from gymnasium import Env, spaces
 from gymnasium.error import ResetNeeded
+from numpy import empty
 from numpy.typing import NDArray
 
 from blockenv.compiler.direct import Direct
@@ -69,7 +70,7 @@ class BlockEnv(Env[Observation, int | np.integer[Any]]):
         self.rules, self.render_mode = episodes.rules, render_mode
         self.observation_space = episodes.observation_space
         self.action_space = spaces.Discrete(self.rules.action_count)
-        self._action_count = self.rules.action_count
+        self._action_count, self._table = self.rules.action_count, self.rules.table
         board_shape = self.rules.size, self.rules.size
         self._shape = board_shape if episodes.layout == DICT else self.observation_space.shape or ()
         self._running = False
@@ -81,7 +82,7 @@ class BlockEnv(Env[Observation, int | np.integer[Any]]):
         """Start a game. The options are `board_number`, `board` and `position`."""
         episodes = self._episodes
         if seed is None and options is None and self.np_random is episodes.generator:
-            observation, mask, self._board_number = self._call(_RESET, episodes.crowding)
+            observation, mask = self._start_next()
         else:
             seed = None if seed is None else whole_number("seed", seed, 0)
             episodes.reset([seed], [options], self.np_random)
@@ -103,32 +104,16 @@ class BlockEnv(Env[Observation, int | np.integer[Any]]):
 
     def step(self, action: int | np.integer[Any]) -> tuple[Observation, float, bool, bool, dict[str, Any]]:
         """Play an action."""
+        episodes = self._episodes
         if not self._running:
-            self._episodes.running()
+            episodes.running()
             raise ResetNeeded("the episode has ended; call reset() to start the next")
         if type(action) is not int or not 0 <= action < self._action_count:
             action = whole_number("the action", action, 0, self._action_count - 1)
-        if self._episodes.raises:
-            self._episodes.refuse_illegal(np.array([action], np.int64))
-        observation, mask, (points, lines, over) = self._call(_STEP, action)
-        self._score += points
-        if over:
-            self._running = False
-            if not points:
-                self._episodes.illegal_ends.add(1)
-        info = {
-            "action_mask": mask,
-            "score": self._score,
-            "lines": lines,
-            "board_number": self._board_number,
-            "illegal_action": not points,
-        }
-        rewards = self._episodes.rewards
-        return observation, float(rewards.of(points, over) if rewards.shaped else points), over, False, info
+        if episodes.raises:
+            episodes.refuse_illegal(np.array([action], np.int64))
 
-    def _call(self, kernel: Direct, argument: int) -> tuple[Observation, NDArray[np.int8], Any]:
-        """The observation and the mask that a kernel writes, and its result."""
-        episodes, empty = self._episodes, np.empty
+        # `_start_next` makes the same arrays. Sharing these lines in a method would slow a step by 6%.
         mask, layout = empty(self._action_count, BYTE), episodes.layout
         observation: Observation
         if layout == DICT:
@@ -137,12 +122,42 @@ class BlockEnv(Env[Observation, int | np.integer[Any]]):
         else:
             observation = empty(self._shape, BYTE)
             board = tray = streak = observation.ravel()
-        result = kernel[layout](
-            self.rules.table, episodes.records, argument, layout, board, tray, streak, mask
+        points, lines, over = _STEP[layout](
+            self._table, episodes.records, action, layout, board, tray, streak, mask
         )
         if episodes.extended:
             observation = episodes.extend(observation, episodes.records)
-        return observation, mask, result
+
+        self._score += points
+        if over:
+            self._running = False
+            if not points:
+                episodes.illegal_ends.add(1)
+        info = {
+            "action_mask": mask,
+            "score": self._score,
+            "lines": lines,
+            "board_number": self._board_number,
+            "illegal_action": not points,
+        }
+        rewards = episodes.rewards
+        return observation, float(rewards.of(points, over) if rewards.shaped else points), over, False, info
+
+    def _start_next(self) -> tuple[Observation, NDArray[np.int8]]:
+        """Start the stream's next game, and give its observation and mask."""
+        episodes = self._episodes
+        mask, layout = empty(self._action_count, BYTE), episodes.layout
+        observation: Observation
+        if layout == DICT:
+            board, tray, streak = empty(self._shape, BYTE), empty(TRAY_SHAPE, BYTE), empty(1, BYTE)
+            observation = {"board": board, "streak": streak, "tray": tray}
+        else:
+            observation = empty(self._shape, BYTE)
+            board = tray = streak = observation.ravel()
+        self._board_number = _RESET[layout](
+            self._table, episodes.records, episodes.crowding, layout, board, tray, streak, mask
+        )
+        return episodes.extend(observation, episodes.records) if episodes.extended else observation, mask
 
     def action_masks(self) -> NDArray[np.bool_]:
         """True for each legal action, shape `(3·n·n,)`."""
