@@ -197,13 +197,19 @@ def _print_size(browser: Browser, site: Mapping[str, bytes]) -> bool:
 def _print_race(browser: Browser, site: Mapping[str, bytes], folder: Path) -> bool:
     paths = (path for path in folder.rglob("*") if path.is_file())
     released, ratios = {path.relative_to(folder).as_posix(): path.read_bytes() for path in paths}, []
-    print(heading("game", "in", "0.1.0, mean ms", "now", "times as fast", words=2))
+    same_weights = {**site, **{path: released[path] for path in released if path.startswith("weights/")}}
+    columns = "0.1.0, mean ms", "now, with its weights", "times as fast", "now, with today's weights"
+    print(heading("game", "in", *columns, words=2))
     for name in GAMES:
-        for engine, times in race(browser, [released, site], full_trays(name, "hint", RACED)).items():
-            before, now = np.mean(times, axis=1)
+        positions = full_trays(name, "hint", RACED)
+        for engine, times in race(browser, [released, same_weights, site], positions).items():
+            before, now, today = np.mean(times, axis=1)
             ratios.append(before / now)
-            print(row(f"`{name}`", engine, f"{before:.2f}", f"{now:.2f}", f"{before / now:.1f}"), flush=True)
-    print(f"\nAt least {LEAST_SPEED_UP} times as fast: {verdict(met := min(ratios) >= LEAST_SPEED_UP)}")
+            figures = f"{before:.2f}", f"{now:.2f}", f"{before / now:.1f}", f"{today:.2f}"
+            print(row(f"`{name}`", engine, *figures), flush=True)
+    print(
+        f"\nAt least {LEAST_SPEED_UP} times as fast, for the same advice: {verdict(met := min(ratios) >= LEAST_SPEED_UP)}"
+    )
     return bool(met)
 
 
