@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 
 from benchmarks.markdown import heading, row
 
-ROUNDS, TRAYS = 4, 500
+ROUNDS, TRAYS = 16, 150  # Many short turns, since a shared core changes speed from second to second.
 _PROGRAM = """
 import json, sys, time
 from blockenv import Game
