@@ -7,7 +7,7 @@ import inspect
 import gymnasium
 import typer
 
-from blockenv import Game
+from blockenv import Game, __version__
 from blockenv.agents import load
 from blockenv.cli import app
 from blockenv.envs import BlockEnv, BlockVectorEnv, MaskInObservation
@@ -25,6 +25,8 @@ DOCUMENTED = {
 }
 RECIPES = ("TrainingSettings", "SearchSettings")
 """Their defaults are the best recipe known, so they may change. A run stores its own in full."""
+MAY_CHANGE = ("any", repr(__version__))
+"""A result's `version` defaults to that of the release which makes it."""
 BY_POSITION = ("POSITIONAL_ONLY", "POSITIONAL_OR_KEYWORD")
 CATCH_ALL = ("VAR_POSITIONAL", "VAR_KEYWORD")
 
@@ -103,7 +105,7 @@ def broken_calls(old, new):
         new_place, new_kind, new_default = now.pop(name)
         if new_kind not in (kind, "POSITIONAL_OR_KEYWORD") or (kind in BY_POSITION and new_place != place):
             yield f"{name} has moved"
-        if default not in (None, new_default) and new_default != "any":
+        if default not in (None, new_default) and new_default not in MAY_CHANGE:
             yield f"{name} defaults to {new_default}, not {default}"
     for name, (_, kind, default) in now.items():
         if default is None and kind not in CATCH_ALL:
