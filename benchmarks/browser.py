@@ -207,9 +207,8 @@ def _print_race(browser: Browser, site: Mapping[str, bytes], folder: Path) -> bo
             ratios.append(before / now)
             figures = f"{before:.2f}", f"{now:.2f}", f"{before / now:.1f}", f"{today:.2f}"
             print(row(f"`{name}`", engine, *figures), flush=True)
-    print(
-        f"\nAt least {LEAST_SPEED_UP} times as fast, for the same advice: {verdict(met := min(ratios) >= LEAST_SPEED_UP)}"
-    )
+    met = min(ratios) >= LEAST_SPEED_UP
+    print(f"\nAt least {LEAST_SPEED_UP} times as fast, for the same advice: {verdict(met)}")
     return bool(met)
 
 
