@@ -76,13 +76,10 @@ def _guarded(points: SearchNetworks, actor: Network) -> SearchNetworks:
 
 def _with_actor(network: Network, actor: Network, output: int, factor: float) -> Network:
     """One network that runs both side by side, and adds a multiple of the actor's rating to an output."""
-    (weight, bias), *middle, (last, last_bias) = network.layers
-    (actor_weight, actor_bias), (rating, _) = actor.layers
+    (_, bias), *middle, (last, last_bias) = network.layers
+    (_, actor_bias), (rating, _) = actor.layers
     features, extra = tuple(dict.fromkeys(network.features + actor.features)), len(actor_bias)
-    rows = (
-        weight @ np.equal.outer(network.features, features),
-        actor_weight @ np.equal.outer(actor.features, features),
-    )
+    rows = network.first_weight_for(features), actor.first_weight_for(features)
     layers = [(np.concatenate(rows), np.concatenate([bias, actor_bias]))]
     for weight, bias in middle:  # The actor's hidden values pass through unchanged.
         wider = np.pad(weight, (0, extra))

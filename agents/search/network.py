@@ -62,6 +62,11 @@ class Network:
         """The number of inputs, then of each layer's outputs."""
         return [len(self.features), *(len(bias) for _, bias in self.layers)]
 
+    def first_weight_for(self, features: Sequence[str]) -> NDArray[np.float32]:
+        """The first layer's weight for other inputs: 0 for one that it lacks, a sum for one read twice."""
+        weight: NDArray[np.float32] = self.layers[0][0] @ np.equal.outer(self.features, features)
+        return weight
+
     def negated(self) -> "Network":
         """The network whose outputs are the negatives of this one's."""
         weight, bias = self.layers[-1]

@@ -66,8 +66,8 @@ class Whitened(nn.Module):
 
     def take(self, network: Network) -> None:
         """Start from a network with these hidden widths. Inputs that it lacks start with no effect."""
-        (weight, bias), *middle, last = network.layers
-        weight = weight @ np.equal.outer(network.features, self.features)
+        (_, bias), *middle, last = network.layers
+        weight = network.first_weight_for(self.features)
         first = (
             weight @ np.linalg.inv(self.mixer.numpy(force=True)),
             bias + weight @ self.centre.numpy(force=True),
