@@ -106,4 +106,8 @@ def test_each_shipped_agent_outlives_the_one_before(game):
         measure_survival(name, game, moves, jobs=1).moves_per_death.value
         for name, moves in (("classic", 20_000), ("ppo", 20_000), ("hint", 6000))
     )
-    assert 2 * classic < ppo <= searching  # In `tenten` neither of the last two dies in so few moves.
+    assert 2 * classic < ppo
+    if game == "tenten":  # Neither dies in so few moves.
+        assert ppo == searching == float("inf")
+    else:
+        assert ppo < searching
