@@ -14,7 +14,7 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN := $(abspath $(VENV))/bin
 PIP := "$(BIN)/python" -m pip install --quiet --no-compile --constraint constraints.txt $(PINS)
-FOLDERS := agents checkpoints cli evaluation training web
+FOLDERS := agents checkpoints training
 
 # mypy and mkdocstrings cannot follow pyproject.toml's package-dir, so each reads a copy laid out as an install is.
 stage = rm -rf $(1) && mkdir -p $(1) && cp -Rp blockenv $(1) && cp -Rp $(FOLDERS) $(1)/blockenv

@@ -4,12 +4,12 @@ import globals from "globals";
 export default [
   js.configs.recommended,
   { rules: { eqeqeq: "error", "no-shadow": "error", "no-var": "error", "prefer-const": "error" } },
-  { files: ["web/static/page/**", "web/static/screenshot/**"], languageOptions: { globals: globals.browser } },
+  { files: ["blockenv/web/static/page/**", "blockenv/web/static/screenshot/**"], languageOptions: { globals: globals.browser } },
   // The engine and the hint have no DOM: they may use only what Node has too.
   {
-    files: ["web/static/engine/**", "web/static/hint/**"],
+    files: ["blockenv/web/static/engine/**", "blockenv/web/static/hint/**"],
     languageOptions: { globals: globals["shared-node-browser"] },
   },
-  { files: ["web/static/hint/worker.js"], languageOptions: { globals: globals.worker } },
-  { files: ["web/static/service-worker.js"], languageOptions: { globals: globals.serviceworker } },
+  { files: ["blockenv/web/static/hint/worker.js"], languageOptions: { globals: globals.worker } },
+  { files: ["blockenv/web/static/service-worker.js"], languageOptions: { globals: globals.serviceworker } },
 ];

@@ -9,7 +9,7 @@ from pathlib import Path
 
 ROOT = Path(__file__).parents[1]
 ORDER = ["blockenv", "envs", "checkpoints", "agents", "evaluation", "training", "web", "cli"]
-FOLDERS = [folder for folder in ORDER if folder != "envs"]
+FOLDERS = ["blockenv", "checkpoints", "agents", "training"]
 SOURCES = [path.relative_to(ROOT) for folder in FOLDERS for path in sorted((ROOT / folder).rglob("*.py"))]
 SETUPTOOLS = tomllib.loads((ROOT / "pyproject.toml").read_text())["tool"]["setuptools"]
 
@@ -75,7 +75,7 @@ def test_only_training_and_the_sb3_adapters_import_torch():
     importers = {path for path in SOURCES for name in imports(path) if name.split(".")[0] in libraries}
     assert {path.as_posix() for path in importers if path.parts[0] != "training"} == {
         "blockenv/envs/sb3.py",
-        "evaluation/sb3_agent.py",
+        "blockenv/evaluation/sb3_agent.py",
     }
 
 
@@ -83,7 +83,7 @@ def test_compiled_modules_import_in_the_form_that_their_caches_follow():
     compiled = [
         path
         for path in SOURCES
-        if any(name.startswith("blockenv.compiler.decorators.") for name in imports(path))
+        if any(name.startswith("blockenv.compiler.jit.") for name in imports(path))
     ]
     assert len(compiled) > 5
     for path in compiled:
@@ -104,8 +104,8 @@ print("loaded:", *sorted(heavy & sys.modules.keys()))
 
 def test_an_install_gets_every_package_and_data_file():
     assert {dotted(path.parent) for path in SOURCES} == set(SETUPTOOLS["packages"])
-    for folder in FOLDERS:
-        patterns = ["**/*.py", "**/__pycache__/*", "**/.*", "*.md"]
-        patterns += SETUPTOOLS["package-data"].get(dotted(Path(folder)), [])
-        files = {path for path in (ROOT / folder).rglob("*") if path.is_file()}
-        assert not files.difference(*((ROOT / folder).glob(pattern) for pattern in patterns))
+    files = {path for folder in FOLDERS for path in (ROOT / folder).rglob("*") if path.is_file()}
+    for folder in {path.parent for path in SOURCES}:
+        patterns = ["*.py", "__pycache__/*", "**/.*", *SETUPTOOLS["package-data"].get(dotted(folder), [])]
+        files.difference_update(*((ROOT / folder).glob(pattern) for pattern in patterns))
+    assert not {path for path in files if "__pycache__" not in path.parts}

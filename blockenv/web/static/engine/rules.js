@@ -29,6 +29,11 @@ import { parsePiece } from "./piece.js";
 
 export class Rules {
   /** @param {RulesData} data */
+  static async load(data) {
+    return new Rules(data);
+  }
+
+  /** @param {RulesData} data */
   constructor(data) {
     if (data.format !== 1) throw new RangeError(`rules of format ${data.format} need a newer release`);
     this.data = data;

@@ -18,9 +18,11 @@ export async function loadCatalog() {
   if (!response.ok) throw new Error(`site.json could not be loaded (${response.status})`);
   /** @type {{ games: (Omit<Listing, "rules"> & { rules: import("../engine/rules.js").RulesData })[] }} */
   const { games } = await response.json();
-  return games.map((game) => ({
-    ...game,
-    rules: new Rules(game.rules),
-    weights: new URL(game.weights, address).href,
-  }));
+  return Promise.all(
+    games.map(async (game) => ({
+      ...game,
+      rules: await Rules.load(game.rules),
+      weights: new URL(game.weights, address).href,
+    })),
+  );
 }
