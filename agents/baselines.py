@@ -7,14 +7,14 @@ from typing import ClassVar
 import numpy as np
 from numpy.typing import NDArray
 
-from blockenv.compiler.bitboard import Bitboard, count, first_cell, load, without_first
-from blockenv.compiler.decorators import inline, kernel
-from blockenv.engine.placing import clear, fit_in_turn, footprint, places, settle
+from blockenv.compiler.bitboard import Bitboard, clear_lsb, load, lsb, popcount
+from blockenv.compiler.jit import inline, kernel
+from blockenv.engine.moves import clear_and_score, clear_lines, fit_in_turn, footprint, placements
 from blockenv.engine.records import Record, Records, rectangle
-from blockenv.formats.checking import whole_number
 from blockenv.move import Move
 from blockenv.position import Position, kernel_arguments
 from blockenv.rules import RulesSource, load_rules
+from blockenv.validation import whole_number
 
 _NO_MOVE = -1
 _WORST = -(2**62)
@@ -105,7 +105,9 @@ def _holes_and_runs(rules: Record, sides: NDArray[np.uint64], board: Bitboard) -
     empty = load(rules.whole) & ~board
     left, right = empty << 1 & load(sides[0]), empty >> 1 & load(sides[1])
     above, below = empty << rules.size, empty >> rules.size
-    return count(empty & ~(left | right | above | below)), count(empty & ~left) + count(empty & ~above)
+    return popcount(empty & ~(left | right | above | below)), popcount(empty & ~left) + popcount(
+        empty & ~above
+    )
 
 
 @kernel
@@ -121,11 +123,11 @@ def _best_move(
     rules, board = table[0], load(words)
     best, action = _WORST, _NO_MOVE
     for slot in range(3):
-        legal = places(tray[slot], board)
+        legal = placements(tray[slot], board)
         while legal:
-            cell, legal = first_cell(legal), without_first(legal)
+            cell, legal = lsb(legal), clear_lsb(legal)
             # What a move pays does not depend on the grace.
-            after, _, _, _, bonus = settle(rules, board | footprint(tray[slot], cell), streak, 0, 0)
+            after, _, _, _, bonus = clear_and_score(rules, board | footprint(tray[slot], cell), streak, 0, 0)
             holes, runs = _holes_and_runs(rules, sides, after)
             rating = tray[slot].cells + bonus - hole_cost * holes - run_cost * runs
             if rating > best:
@@ -139,11 +141,11 @@ def _follow_tips(table: Records, sides: NDArray[np.uint64], words: NDArray[np.ui
     best, action = (False, _WORST, _WORST), _NO_MOVE
     for slot in range(3):
         one, other = tray[(slot + 1) % 3], tray[(slot + 2) % 3]
-        legal = places(tray[slot], board)
-        awkwardness = -count(legal)
+        legal = placements(tray[slot], board)
+        awkwardness = -popcount(legal)
         while legal:
-            cell, legal = first_cell(legal), without_first(legal)
-            after, lines = clear(rules, board | footprint(tray[slot], cell))
+            cell, legal = lsb(legal), clear_lsb(legal)
+            after, lines = clear_lines(rules, board | footprint(tray[slot], cell))
             holes, runs = _holes_and_runs(rules, sides, after)
             # A piece adds few runs where it leans on the walls or on what is already built there.
             tidiness = 4 * _has_empty_3x3(rules, sides, after) - 2 * holes - runs + rules.size * lines

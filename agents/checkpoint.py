@@ -16,11 +16,11 @@ from numpy.typing import NDArray
 from blockenv.agents.search.features.catalog import inputs_table
 from blockenv.agents.search.network import Network
 from blockenv.agents.search.planner import SearchNetworks
-from blockenv.agents.search.stakes import Stakes
-from blockenv.formats.checking import shown
-from blockenv.formats.files import write_atomically
+from blockenv.agents.search.value import Costs
+from blockenv.files import write_atomically
 from blockenv.position import Position
 from blockenv.rules import Rules, RulesSource, load_rules
+from blockenv.validation import shown
 
 FORMAT = 2
 LARGEST_FILE = 4_000_000
@@ -234,6 +234,6 @@ def _goal(
     if f"{prefix}risk" not in networks:
         return None
     wide, wider = tensors[f"{prefix}alarms"].tolist()
-    stakes = Stakes() if about["format"] == 1 else Stakes(**about["stakes"][goal])
+    stakes = Costs() if about["format"] == 1 else Costs(**about["stakes"][goal])
     sieve, risk, scout = networks[f"{prefix}sieve"], networks[f"{prefix}risk"], networks.get(f"{prefix}scout")
     return SearchNetworks(sieve, risk, (wide, wider), scout, stakes)

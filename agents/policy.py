@@ -6,15 +6,15 @@ import numpy as np
 from numpy.typing import NDArray
 
 from blockenv.agents.checkpoint import Checkpoint
-from blockenv.agents.search.describing import MOVE, Features, note_move
+from blockenv.agents.search.features.arrays import MOVE, Features, note_move
 from blockenv.agents.search.features.block import BLOCK, copy_inputs, fill_block, set_tray, thread_record
 from blockenv.agents.search.features.catalog import feature_tables
 from blockenv.agents.search.network import Network, network_table, run_network
 from blockenv.agents.search.planner import as_records
-from blockenv.compiler.bitboard import count, first_cell, load, without_first
-from blockenv.compiler.decorators import inline, kernel
+from blockenv.compiler.bitboard import clear_lsb, load, lsb, popcount
 from blockenv.compiler.floats import LANES
-from blockenv.engine.placing import places
+from blockenv.compiler.jit import inline, kernel
+from blockenv.engine.moves import placements
 from blockenv.engine.records import Record, Records
 from blockenv.position import IllegalMoveError, Move, Position
 from blockenv.rules import Rules
@@ -90,19 +90,17 @@ def _fill_shortlists(
             moves[game, place].action, ratings[game, place] = NO_MOVE, -np.inf
         held = set_tray(block, tray)
         for slot in range(3):
-            block.left, spots = held ^ 1 << slot, places(tray[slot], load(state.board))
+            block.left, spots = held ^ 1 << slot, placements(tray[slot], load(state.board))
             while spots:
                 fill_block(rules, block, state, tray[slot], spots)
                 run_network(rules, geometry[0], block, actor[0])
-                for lane in range(min(count(spots), LANES)):
+                for lane in range(min(popcount(spots), LANES)):
                     if block.outputs[lane] > ratings[game, worst]:
-                        note_move(
-                            block, lane, game, slot * rules.size**2 + first_cell(spots), moves[game, worst]
-                        )
+                        note_move(block, lane, game, slot * rules.size**2 + lsb(spots), moves[game, worst])
                         copy_inputs(block, lane, features[game, worst])
                         ratings[game, worst] = block.outputs[lane]
                         worst = _worst_place(moves[game], ratings[game])
-                    spots = without_first(spots)
+                    spots = clear_lsb(spots)
 
 
 @inline

@@ -9,8 +9,8 @@ from pathlib import Path
 
 from benchmarks.long_games import FIRST_BOARD, play
 from benchmarks.markdown import heading, row
-from blockenv.agents.borrowing import checkpoint_for
 from blockenv.agents.checkpoint import load_checkpoint
+from blockenv.agents.transfer import checkpoint_for
 from blockenv.evaluation import measure_survival
 
 GAMES = sorted((Path(__file__).parent / "games").glob("*.toml"))

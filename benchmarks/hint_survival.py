@@ -14,7 +14,7 @@ import numpy as np
 from benchmarks.long_games import Log, play
 from benchmarks.markdown import heading, row
 from blockenv.agents.checkpoint import Checkpoint, load_checkpoint, shipped_checkpoint
-from blockenv.formats.files import write_atomically
+from blockenv.files import write_atomically
 
 LOGS = Path("runs/long-games")
 MOVES = {

@@ -9,7 +9,7 @@ from scipy import signal, stats
 
 from blockenv import Game
 from blockenv.agents.checkpoint import Checkpoint
-from blockenv.agents.search.losing import loss_chances
+from blockenv.agents.search.loss_chance import loss_chances
 from blockenv.agents.search.planner import Planner, as_records, budgets_for
 from blockenv.evaluation import Estimate
 

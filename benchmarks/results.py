@@ -16,7 +16,7 @@ from blockenv import load_rules
 from blockenv.agents.checkpoint import shipped_checkpoint
 from blockenv.evaluation import Estimate, Result, evaluate
 from blockenv.evaluation.lineup import MAIN_GAMES
-from blockenv.formats.files import write_atomically
+from blockenv.files import write_atomically
 from examples.tree_search import TreeSearch
 
 AGENTS = {"hint": 3, "points": 3, "ppo": 2, "tips": 3, "classic": 2, "greedy": 2, "random": 1}

@@ -11,14 +11,14 @@ from numpy.typing import NDArray
 
 from blockenv.compiler.bitboard import to_words
 from blockenv.engine.dealing import FIRST_VALIDATION_BOARD, HIGHEST_BOARD_NUMBER
-from blockenv.engine.game_kernels import begin, play
+from blockenv.engine.game import begin, play
 from blockenv.engine.records import GAME, NO_PIECE, Records
-from blockenv.formats.checking import shown, whole_number
 from blockenv.formats.tray import Tray
 from blockenv.move import Move, MoveLike, Outcome, action_number, outcome
 from blockenv.pictures import draw_text
 from blockenv.position import Position, why_illegal
 from blockenv.rules import Rules, RulesSource, load_rules
+from blockenv.validation import shown, whole_number
 
 __all__ = ["RECORD_FORMAT", "Game", "Outcome", "check_board_number"]
 

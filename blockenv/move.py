@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from blockenv.formats.checking import shown
+from blockenv.validation import shown
 
 
 class IllegalMoveError(ValueError):

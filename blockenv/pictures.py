@@ -5,9 +5,9 @@ from collections.abc import Iterable, Mapping
 import numpy as np
 from numpy.typing import NDArray
 
-from blockenv.formats.checking import whole_number
 from blockenv.formats.position_drawing import draw
 from blockenv.position import Position
+from blockenv.validation import whole_number
 
 Cell = tuple[int, int]
 Highlight = Iterable[Cell] | Mapping[Cell, int]

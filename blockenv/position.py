@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from blockenv.compiler.bitboard import from_words, to_words
 from blockenv.engine.dealing import FIRST_TRAINING_BOARD, HIGHEST_BOARD_NUMBER
-from blockenv.engine.game_kernels import SIGNED_BITS, begin, mark_legal, place
+from blockenv.engine.game import SIGNED_BITS, begin, mark_legal, place
 from blockenv.engine.records import GAME, NO_PIECE, Records
 from blockenv.formats.board import board_array
 from blockenv.formats.observation import read_observation, streak_type

@@ -12,18 +12,18 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from blockenv.compiler.bitboard import to_words
-from blockenv.engine.packing import rules_table
-from blockenv.engine.records import Records, cell_bits
+from blockenv.engine.records import Records, cell_bits, rules_table
 from blockenv.formats.bag import read_bag
-from blockenv.formats.checking import known_keys, shown
 from blockenv.formats.inexpressible import refuse_the_inexpressible
 from blockenv.formats.rule_keys import KEYS, LIMITS, OPTIONAL_KEYS, checked_keys, tiles_of
 from blockenv.formats.rules_file import preset_file, read_rules_file
 from blockenv.formats.scoring_keys import DEFAULT_LINE_BONUS, bonus_pays, most_lines
 from blockenv.piece import Piece
+from blockenv.validation import known_keys, shown
 
 FORMAT = 1
-PRESETS = ("fit", "puzzle", "blast", "boxes", "tenten", "combo")
+_SHIPPED = sorted(path.stem for path in Path(__file__).with_name("games").glob("*.toml"))
+PRESETS = tuple(dict.fromkeys(["fit", "puzzle", *_SHIPPED]))
 
 
 class Region(NamedTuple):

@@ -81,9 +81,7 @@ def test_only_training_and_the_sb3_adapters_import_torch():
 
 def test_compiled_modules_import_in_the_form_that_their_caches_follow():
     compiled = [
-        path
-        for path in SOURCES
-        if any(name.startswith("blockenv.compiler.jit.") for name in imports(path))
+        path for path in SOURCES if any(name.startswith("blockenv.compiler.jit.") for name in imports(path))
     ]
     assert len(compiled) > 5
     for path in compiled:

@@ -7,15 +7,15 @@ import importlib
 from typing import TYPE_CHECKING, Any
 
 from blockenv.training.requirements import check_installed
-from blockenv.training.runs.stopping import TrainingStopped
+from blockenv.training.stopping import TrainingStopped
 
 if TYPE_CHECKING:
     from blockenv.training.placement.network import PlacementNetwork
     from blockenv.training.placement.policy import PlacementPolicy
     from blockenv.training.policy import AfterstatePolicy, load_model
     from blockenv.training.run import resume, train
-    from blockenv.training.runs.search_settings import SearchSettings
-    from blockenv.training.runs.settings import TrainingSettings
+    from blockenv.training.search_settings import SearchSettings
+    from blockenv.training.settings import TrainingSettings
 
 __all__ = [
     "AfterstatePolicy",
@@ -33,8 +33,8 @@ _HOMES = {
     "AfterstatePolicy": "policy",
     "PlacementNetwork": "placement.network",
     "PlacementPolicy": "placement.policy",
-    "SearchSettings": "runs.search_settings",
-    "TrainingSettings": "runs.settings",
+    "SearchSettings": "search_settings",
+    "TrainingSettings": "settings",
     "load_model": "policy",
     "resume": "run",
     "train": "run",

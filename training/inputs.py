@@ -1,14 +1,20 @@
 """The features that training gives each new network. A checkpoint stores their names, so these may change."""
 
+from blockenv.agents.search.features.block import Group
 from blockenv.agents.search.features.catalog import catalog, features_of
-from blockenv.agents.search.features.group import Group
-from blockenv.agents.search.features.lines import box_lines, lines
+from blockenv.agents.search.features.lines import box_lines, lines, prospects
 from blockenv.agents.search.features.lookahead import largest_twice, next_piece, rest_of_tray
 from blockenv.agents.search.features.outline import box_outline, outline
-from blockenv.agents.search.features.prospects import prospects
-from blockenv.agents.search.features.room import shape_room, space
-from blockenv.agents.search.features.tray import bag_room, pair, pieces_left, scoring, streak
-from blockenv.agents.search.stakes import has_long_streaks
+from blockenv.agents.search.features.pieces import (
+    bag_room,
+    pair,
+    pieces_left,
+    scoring,
+    shape_room,
+    space,
+    streak,
+)
+from blockenv.agents.search.value import has_long_streaks
 from blockenv.rules import Rules
 
 MOST_SHAPES = 24  # The smaller shapes of a large bag are seen only in the means over the bag.

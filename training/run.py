@@ -7,18 +7,18 @@ import signal
 from concurrent.futures import Executor
 from pathlib import Path
 
-from blockenv.agents.carrying import carried_over
 from blockenv.agents.checkpoint import general_checkpoint
+from blockenv.agents.transfer import transfer
 from blockenv.rules import RulesSource, load_rules
+from blockenv.training import provenance
+from blockenv.training.executors import open_executor
+from blockenv.training.folder import AGENT, RunFolder
+from blockenv.training.loop import RunLoop, Trainer
 from blockenv.training.requirements import check_device
-from blockenv.training.runs import provenance
-from blockenv.training.runs.executors import open_executor
-from blockenv.training.runs.folder import AGENT, RunFolder
-from blockenv.training.runs.loop import RunLoop, Trainer
-from blockenv.training.runs.settings import TrainingSettings
-from blockenv.training.runs.state import RunState
-from blockenv.training.runs.stopping import TrainingStopped
+from blockenv.training.settings import TrainingSettings
 from blockenv.training.starting_point import find_checkpoint
+from blockenv.training.state import RunState
+from blockenv.training.stopping import TrainingStopped
 
 
 def train(
@@ -58,7 +58,7 @@ def train(
         raise ValueError("name a game, or a checkpoint to start from")
     state = RunState(rules=rules, settings=settings)
     if parent:
-        state.origin = state.best = state.latest = carried_over(parent, rules)
+        state.origin = state.best = state.latest = transfer(parent, rules)
         state.parent = parent.training
     elif settings.steps == 0:
         raise ValueError("the search stage needs a PPO agent; give steps above 0, or a checkpoint --from")
@@ -87,7 +87,7 @@ def _run(state: RunState, folder: RunFolder, device: str, executor: Executor) ->
     def make_trainer(stage: str) -> Trainer:
         import torch
 
-        from blockenv.training.ppo.trainer import PPOTrainer
+        from blockenv.training.ppo import PPOTrainer
 
         # The networks are too small to gain from more threads, whose number would also change the weights.
         cleanup.callback(torch.set_num_threads, torch.get_num_threads())
@@ -95,7 +95,7 @@ def _run(state: RunState, folder: RunFolder, device: str, executor: Executor) ->
         settings = state.settings
         if stage == "ppo":
             return PPOTrainer(state.origin or state.rules, settings, device)
-        from blockenv.training.search.trainer import SearchTrainer
+        from blockenv.training.value.trainer import SearchTrainer
 
         assert state.origin is not None
         return SearchTrainer(state.origin, settings.search, settings.seed, device, executor)

@@ -3,9 +3,9 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from blockenv.compiler.bitboard import Bitboard, first_cell, load, without_first
-from blockenv.compiler.decorators import inline, kernel
-from blockenv.engine.placing import footprint, pieces_in, places, settle
+from blockenv.compiler.bitboard import Bitboard, clear_lsb, load, lsb
+from blockenv.compiler.jit import inline, kernel
+from blockenv.engine.moves import clear_and_score, footprint, pieces_in, placements
 from blockenv.engine.records import Record, Records
 from blockenv.position import Move, Position, kernel_arguments
 
@@ -37,13 +37,15 @@ def explore(
     for slot in range(3):
         held |= int(tray[slot].cells > 0) << slot
     for slot in range(3):
-        left, spots = held ^ 1 << slot, places(tray[slot], load(words))
+        left, spots = held ^ 1 << slot, placements(tray[slot], load(words))
         while spots:
             if not left:
                 return True
-            cell, spots = first_cell(spots), without_first(spots)
+            cell, spots = lsb(spots), clear_lsb(spots)
             filled = load(words) | footprint(tray[slot], cell)
-            board, next_streak, _, _, bonus = settle(rules, filled, streak, grace, pieces_in(tray) - 1)
+            board, next_streak, _, _, bonus = clear_and_score(
+                rules, filled, streak, grace, pieces_in(tray) - 1
+            )
             points = tray[slot].cells + bonus
             whole, second, more = _best_second(rules, board, next_streak, tray, left)
             if whole:
@@ -60,12 +62,12 @@ def _best_second(
     """Whether the one or two pieces left can be placed; if not, the best action (or -1) and its points."""
     best, most = -1, 0
     for slot in range(3):
-        left, spots = held ^ 1 << slot, places(tray[slot], board)
+        left, spots = held ^ 1 << slot, placements(tray[slot], board)
         while held >> slot & 1 and spots:
-            cell, spots = first_cell(spots), without_first(spots)
-            after, _, _, _, bonus = settle(rules, board | footprint(tray[slot], cell), streak, 0, 0)
+            cell, spots = lsb(spots), clear_lsb(spots)
+            after, _, _, _, bonus = clear_and_score(rules, board | footprint(tray[slot], cell), streak, 0, 0)
             points = tray[slot].cells + bonus
-            if not left or places(tray[left >> 1], after):
+            if not left or placements(tray[left >> 1], after):
                 return True, best, most
             if points > most:
                 best, most = slot * rules.size**2 + cell, points

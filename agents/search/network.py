@@ -9,8 +9,8 @@ from numpy.typing import NDArray
 
 from blockenv.agents.search.features.block import MOST_INPUTS, MOST_OUTPUTS
 from blockenv.agents.search.features.catalog import INPUTS, describe, inputs_table
-from blockenv.compiler.decorators import inline, routine
 from blockenv.compiler.floats import LANES, broadcast, load_floats, store_floats
+from blockenv.compiler.jit import inline, routine
 from blockenv.engine.records import Record, Records
 from blockenv.rules import Rules
 

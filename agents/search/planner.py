@@ -8,20 +8,19 @@ from typing import NamedTuple
 
 import numpy as np
 
-from blockenv.agents.search.beams import SWEEP, WORKSPACE
+from blockenv.agents.search.beam import SWEEP, WORKSPACE, plan_trays
 from blockenv.agents.search.features.block import STATE, thread_record
 from blockenv.agents.search.features.catalog import feature_tables
-from blockenv.agents.search.following import plan_trays
 from blockenv.agents.search.network import Network, network_table
-from blockenv.agents.search.ranking import PLAN
-from blockenv.agents.search.stakes import STAKES, Stakes
+from blockenv.agents.search.top_k import PLAN
+from blockenv.agents.search.value import COSTS, Costs
 from blockenv.compiler.bitboard import to_words
 from blockenv.engine.records import PIECE, Records
 from blockenv.formats.tray import tray_records
 from blockenv.position import Position
 from blockenv.rules import Rules
 
-EVERY_PLACE = 128
+ALL_PLACEMENTS = 128
 """More than a piece has places. A sweep that keeps so many first moves finds a whole plan if there is one."""
 
 
@@ -36,7 +35,7 @@ class Budget(NamedTuple):
 
 
 def _complete(second_shortlist: int, second_beam: int, finalists: int) -> Budget:
-    return Budget(EVERY_PLACE, EVERY_PLACE, second_shortlist, second_beam, finalists)
+    return Budget(ALL_PLACEMENTS, ALL_PLACEMENTS, second_shortlist, second_beam, finalists)
 
 
 _DEEP = (Budget(64, 32, 96, 48, 64), _complete(384, 192, 192), _complete(2048, 1024, 1024))
@@ -77,7 +76,7 @@ class SearchNetworks:
     risk: Network
     alarms: tuple[float, float]
     scout: Network | None = None
-    stakes: Stakes = Stakes()  # noqa: RUF009 (a tuple)
+    stakes: Costs = Costs()  # noqa: RUF009 (a tuple)
 
     def __post_init__(self) -> None:
         if not all(0 <= price < 1e30 for price in self.stakes):
@@ -117,7 +116,7 @@ class Planner:
         self._tables = (
             *feature_tables(rules),
             network_table(rules, [trained.sieve, trained.scout, actor, trained.risk]),
-            np.array([trained.stakes], STAKES),
+            np.array([trained.stakes], COSTS),
             np.array(sweeps, SWEEP),
         )
 

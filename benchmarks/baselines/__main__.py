@@ -16,7 +16,7 @@ from matplotlib.ticker import EngFormatter
 from benchmarks.baselines.learners import FOLDER, LEARNERS, SEEDS, Budget, Point, kept_run
 from benchmarks.markdown import heading, rounded, row
 from blockenv import load_rules
-from blockenv.formats.files import write_atomically
+from blockenv.files import write_atomically
 
 
 def draw(curves: dict[str, dict[str, list[list[Point]]]]) -> bytes:

@@ -11,7 +11,7 @@ from sb3_contrib import MaskablePPO
 
 from blockenv import load_rules
 from blockenv.evaluation import BatchPolicy, Estimate, evaluate
-from blockenv.formats.files import write_atomically
+from blockenv.files import write_atomically
 from blockenv.training import AfterstatePolicy
 from examples import maskable_ppo, masked_dqn
 

@@ -9,19 +9,17 @@ from typing import Any
 from blockenv.cli.agent_prints import prints_to_stderr
 from blockenv.cli.messages import compile_notice, tell
 from blockenv.cli.printing import print_results, print_sections
-from blockenv.evaluation import AgentError, Result, Survival, measure_survival
+from blockenv.evaluation import AgentError, Result, Survival, measure_survival, reports, tables
 from blockenv.evaluation.benchmark import Tally, play_boards
 from blockenv.evaluation.boards import PAR_BOARDS, choose_boards
-from blockenv.evaluation.cluster import connect
 from blockenv.evaluation.entrant import Entrant
 from blockenv.evaluation.lineup import check_gate, line_up, measure_each, short_of_par, untrained_notes
 from blockenv.evaluation.playing import MAX_MOVES, check_max_moves
-from blockenv.evaluation.progress import progress_bar
-from blockenv.evaluation.reports import tables, writing
-from blockenv.evaluation.reports.saving import ReportFiles
-from blockenv.evaluation.signals import StopRequest
+from blockenv.evaluation.reports import ReportFiles
 from blockenv.evaluation.workers import check_jobs, core_count
-from blockenv.formats.checking import printable
+from blockenv.parallel import connect
+from blockenv.progress import StopRequest, progress_bar
+from blockenv.validation import printable
 
 
 class ParBenchmark:
@@ -35,7 +33,7 @@ class ParBenchmark:
         max_moves: int = MAX_MOVES,
         min_par: int | None = None,
     ) -> None:
-        self.files = ReportFiles(paths, writing.SUFFIXES, writing.save_report)
+        self.files = ReportFiles(paths, reports.SUFFIXES, reports.save_report)
         self.details, self.min_par = details, min_par
         self.boards, self.max_moves = choose_boards(boards), check_max_moves(max_moves)
 
@@ -62,7 +60,7 @@ class SurvivalBenchmark:
     min_par = None
 
     def __init__(self, paths: Sequence[Path], moves: int, **limits: Any) -> None:
-        self.files = ReportFiles(paths, [".json"], writing.save_survival)
+        self.files = ReportFiles(paths, [".json"], reports.save_survival)
         self.moves, self.limits = moves, limits
 
     def measure(self, entrant: Entrant, earlier: Sequence[Survival], **how: Any) -> Survival:
@@ -79,7 +77,7 @@ class SurvivalBenchmark:
     def show(self, counts: Sequence[Survival], as_json: bool) -> None:
         """Print the counts."""
         if as_json:
-            print(writing.survival_json(counts), end="")
+            print(reports.survival_json(counts), end="")
         else:
             print_sections(map(tables.survival_section, tables.by_game(counts)), tables.ON_RANGES)
 

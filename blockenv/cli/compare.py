@@ -23,9 +23,7 @@ def command(
     Example: blockenv compare new.json old.json --out both.html
     """
     from blockenv.cli.printing import print_results
-    from blockenv.evaluation.reports.reading import read_comparable
-    from blockenv.evaluation.reports.saving import ReportFiles
-    from blockenv.evaluation.reports.writing import SUFFIXES, save_report
+    from blockenv.evaluation.reports import SUFFIXES, ReportFiles, read_comparable, save_report
 
     files, results = ReportFiles(out or [], SUFFIXES, save_report), read_comparable(reports)
     failures = files.save(results, finished=True)

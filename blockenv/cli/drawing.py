@@ -9,7 +9,7 @@ from rich.console import Console
 from rich.live import Live
 from rich.text import Text
 
-from blockenv.evaluation.reviews.scenes import Scene, scenes, write_gif
+from blockenv.evaluation.scenes import Scene, scenes, write_gif
 from blockenv.game import Game
 from blockenv.move import Move, Outcome
 from blockenv.pictures import Highlight, draw_text

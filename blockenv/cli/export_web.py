@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from blockenv.cli.play import Agents, Games, chosen_site
-from blockenv.formats.checking import printable
+from blockenv.validation import printable
 
 
 def command(

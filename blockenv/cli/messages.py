@@ -5,8 +5,8 @@ import sys
 from collections.abc import Callable
 from typing import Any
 
-from blockenv.compiler.watching import on_first_compile
-from blockenv.formats.checking import printable
+from blockenv.compiler.jit import on_first_compile
+from blockenv.validation import printable
 
 
 def tell(*messages: str) -> None:

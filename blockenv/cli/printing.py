@@ -7,9 +7,8 @@ from rich.console import Console
 from rich.table import Table as RichTable
 from rich.text import Text
 
-from blockenv.evaluation import Result
-from blockenv.evaluation.reports import tables, writing
-from blockenv.evaluation.reports.tables import Cell, Section, Table
+from blockenv.evaluation import Result, reports, tables
+from blockenv.evaluation.tables import Cell, Section, Table
 
 _UNLIMITED = 10_000
 
@@ -18,7 +17,7 @@ def print_results(results: Sequence[Result], *, as_json: bool, details: bool, ve
     """Print a benchmark: as JSON, in full, or as the short answer with or without the verdicts."""
     groups = tables.by_game(results)
     if as_json:
-        print(writing.report_json(results), end="")
+        print(reports.report_json(results), end="")
     elif details:
         print_sections(map(tables.benchmark_section, groups), tables.ON_RANGES)
     else:

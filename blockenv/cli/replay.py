@@ -20,8 +20,8 @@ def command(
     """
     from blockenv.cli.drawing import show_game
     from blockenv.evaluation import read_record
-    from blockenv.evaluation.reports.saving import check_destination
-    from blockenv.evaluation.reviews.scenes import choose_moves
+    from blockenv.evaluation.reports import check_destination
+    from blockenv.evaluation.scenes import choose_moves
 
     if gif:
         check_destination(gif, [".gif"])

@@ -9,7 +9,7 @@ from blockenv.cli.options import AsJson, Effort, Goal
 
 if TYPE_CHECKING:
     from blockenv.evaluation import Review
-    from blockenv.evaluation.reviews.mistakes import Mistake
+    from blockenv.evaluation.reviews import Mistake
 
 
 def command(
@@ -39,8 +39,8 @@ def command(
     """
     from blockenv.cli.messages import compile_notice
     from blockenv.evaluation import review
-    from blockenv.evaluation.progress import progress_bar
-    from blockenv.evaluation.reviews.game_log import read_record_or_log
+    from blockenv.evaluation.game_log import read_record_or_log
+    from blockenv.progress import progress_bar
 
     played = read_record_or_log(record, game)
     with compile_notice(), progress_bar("reviewing") as update:

@@ -50,8 +50,8 @@ def command(
     """
     from blockenv import training
     from blockenv.cli.messages import compile_notice, tell
-    from blockenv.formats.checking import printable
-    from blockenv.training.runs.settings_file import gather_settings
+    from blockenv.training.settings_file import gather_settings
+    from blockenv.validation import printable
 
     flags = {"steps": steps, "search_rounds": search_rounds, "minutes": minutes, "seed": seed}
     if resume is not None:

@@ -36,8 +36,8 @@ def command(
     from blockenv.evaluation import AgentError, save_record
     from blockenv.evaluation.lineup import line_up
     from blockenv.evaluation.playing import play_game
-    from blockenv.evaluation.reports.saving import check_destination
-    from blockenv.evaluation.reviews.scenes import choose_moves
+    from blockenv.evaluation.reports import check_destination
+    from blockenv.evaluation.scenes import choose_moves
     from blockenv.game import check_board_number
 
     check_board_number(board)

@@ -7,7 +7,7 @@ from llvmlite import ir
 from numba import types
 from numba.core import cgutils
 
-from blockenv.compiler.decorators import primitive
+from blockenv.compiler.jit import primitive
 
 _ON_X86 = platform.machine().lower() in ("x86_64", "amd64")
 

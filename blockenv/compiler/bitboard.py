@@ -13,8 +13,8 @@ from numba import types
 from numba.core import cgutils
 from numba.extending import models, register_model
 
-from blockenv.compiler.decorators import inline, overload_operator, primitive
 from blockenv.compiler.floats import FLOAT_LANES, FLOATS, LANES, call_llvm, lanes_pointer, splat
+from blockenv.compiler.jit import inline, overload_operator, primitive
 from blockenv.compiler.target import ONE_WORD, WEBASSEMBLY
 
 Bitboard = Any
@@ -135,8 +135,8 @@ def high_word(context: Any, builder: Any, kinds: Any, board: Any) -> Any:
 
 
 @primitive(lambda board: types.int64 if board == _ONE else FLOATS)
-def count(context: Any, builder: Any, kinds: Any, board: Any) -> Any:
-    """`count(board)`: how many cells it holds; an integer, or `Floats` for sixteen boards."""
+def popcount(context: Any, builder: Any, kinds: Any, board: Any) -> Any:
+    """`popcount(board)`: how many cells it holds; an integer, or `Floats` for sixteen boards."""
     if WEBASSEMBLY and kinds[0] == _MANY:
         return builder.sitofp(_count_by_bytes(builder, board), FLOAT_LANES)
     total = builder.add(*(call_llvm(builder, "ctpop", word) for word in _split(builder, board)))
@@ -172,22 +172,22 @@ def _as_integer(builder: Any, board: Any) -> Any:
 
 
 @primitive(types.int64)
-def first_cell(context: Any, builder: Any, kinds: Any, board: Any) -> Any:
-    """`first_cell(board)`: its lowest cell, which is the number of zeros below the lowest set bit."""
+def lsb(context: Any, builder: Any, kinds: Any, board: Any) -> Any:
+    """`lsb(board)`: its lowest cell, which is the number of zeros below the lowest set bit."""
     return builder.trunc(call_llvm(builder, "cttz", _as_integer(builder, board), cgutils.false_bit), _WORD)
 
 
 @primitive(_ONE)
-def without_first(context: Any, builder: Any, kinds: Any, board: Any) -> Any:
-    """`without_first(board)`: subtracting one flips the lowest set bit and only zeros besides."""
+def clear_lsb(context: Any, builder: Any, kinds: Any, board: Any) -> Any:
+    """`clear_lsb(board)`: subtracting one flips the lowest set bit and only zeros besides."""
     bits = _as_integer(builder, board)
     rest = builder.and_(bits, builder.sub(bits, bits.type(1)))
     return _join(builder, [builder.trunc(word, _WORD) for word in (rest, builder.lshr(rest, bits.type(64)))])
 
 
 @primitive(lambda board: board)
-def only_first(context: Any, builder: Any, kinds: Any, board: Any) -> Any:
-    """`only_first(board)`: its lowest cell alone. A word and its negative share only the lowest set bit."""
+def lsb_mask(context: Any, builder: Any, kinds: Any, board: Any) -> Any:
+    """`lsb_mask(board)`: its lowest cell alone. A word and its negative share only the lowest set bit."""
     low, high = (builder.and_(word, builder.neg(word)) for word in _split(builder, board))
     zero = low.type(None)
     return _join(builder, [low, builder.select(builder.icmp_unsigned("==", low, zero), high, zero)])
@@ -247,9 +247,9 @@ def store(words: Any, board: Bitboard) -> None:
 
 
 @inline
-def only_last(board: Bitboard) -> Bitboard:
+def msb_mask(board: Bitboard) -> Bitboard:
     """Its highest cell alone."""
-    return reversed_cells(only_first(reversed_cells(board)))
+    return reversed_cells(lsb_mask(reversed_cells(board)))
 
 
 @inline
@@ -260,6 +260,53 @@ def moved_to(cells: Bitboard, cell: int) -> Bitboard:
 
 
 @inline
-def holds(board: Bitboard, cell: int) -> bool:
+def has_cell(board: Bitboard, cell: int) -> bool:
     """Whether `cell` is in the set."""
     return bool(board & moved_to(join_words(1, 0), cell))
+
+
+def _address(context: Any, builder: Any, kind: Any, array: Any, start: Any) -> Any:
+    return builder.gep(context.make_array(kind)(context, builder, array).data, [start])
+
+
+@primitive(types.none)
+def write_byte(context: Any, builder: Any, kinds: Any, out: Any, start: Any, value: Any) -> None:
+    """`write_byte(out, start, value)`."""
+    byte = context.cast(builder, value, kinds[2], types.int8)
+    builder.store(byte, _address(context, builder, kinds[0], out, start))
+
+
+@primitive(types.none)
+def copy_bytes(context: Any, builder: Any, kinds: Any, out: Any, start: Any, source: Any, count: Any) -> None:
+    """`copy_bytes(out, start, source, count)`: the first `count` bytes of another array."""
+    first = _address(context, builder, kinds[2], source, start.type(0))
+    cgutils.raw_memcpy(builder, _address(context, builder, kinds[0], out, start), first, count, 1)
+
+
+def _run_writer(length: int) -> Any:
+    @primitive(types.none)
+    def write_run(context: Any, builder: Any, kinds: Any, out: Any, start: Any, board: Any) -> None:
+        """Write a board's first cells. Read as a vector of single bits, they widen to bytes all at once."""
+        cells = builder.trunc(builder.extract_value(board, 0), ir.IntType(length))
+        bits = builder.bitcast(cells, ir.VectorType(ir.IntType(1), length))
+        run = builder.zext(bits, ir.VectorType(ir.IntType(8), length))
+        address = _address(context, builder, kinds[0], out, start)
+        builder.store(run, builder.bitcast(address, run.type.as_pointer()), align=1)
+
+    return write_run
+
+
+_write_16, _write_64 = _run_writer(16), _run_writer(64)
+
+
+@inline
+def write_cells(out: Any, start: int, board: Bitboard, cells: int) -> None:
+    """Write exactly `cells` bytes, at least 16. The last run overlaps the one before, and ends at the end."""
+    if cells >= 64:
+        _write_64(out, start, board)
+        if cells > 64:
+            _write_64(out, start + cells - 64, board >> cells - 64)
+        return
+    for first in range(0, cells, 16):
+        at = min(first, cells - 16)
+        _write_16(out, start + at, board >> at)

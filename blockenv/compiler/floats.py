@@ -14,7 +14,7 @@ from numba import types
 from numba.core import cgutils
 from numba.extending import models, register_model
 
-from blockenv.compiler.decorators import overload_operator, primitive
+from blockenv.compiler.jit import overload_operator, primitive
 from blockenv.compiler.target import WEBASSEMBLY
 
 LANES = 4 if WEBASSEMBLY else 16

@@ -16,9 +16,7 @@ import numpy as np
 from llvmlite import binding, ir
 from numba.core import compiler_lock
 
-from blockenv.compiler.decorators import OPTIONS
-from blockenv.compiler.libraries import compile_for_linking
-from blockenv.compiler.linking import SHARED
+from blockenv.compiler.jit import OPTIONS, SHARED, compile_for_linking
 
 Entry = tuple[Callable[..., None], Sequence[np.dtype[np.void]]]
 """A function that gives nothing, and the records that it takes."""

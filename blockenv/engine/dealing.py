@@ -5,8 +5,8 @@ from typing import Any
 import numpy as np
 
 from blockenv.compiler.bitboard import Bitboard, load
-from blockenv.compiler.decorators import inline, routine
-from blockenv.engine.placing import fit_whole, places
+from blockenv.compiler.jit import inline, routine
+from blockenv.engine.moves import placements, tray_fits
 from blockenv.engine.records import Record
 
 HIGHEST_BOARD_NUMBER = 2**53 - 1
@@ -46,7 +46,9 @@ def pick(rules: Record, drawn: int) -> int:
 def can_move(rules: Record, tray: Any, board: Bitboard) -> bool:
     """Whether any piece of a tray of ids has a legal move."""
     bag = rules.bag
-    return bool(places(bag[tray[0]], board) or places(bag[tray[1]], board) or places(bag[tray[2]], board))
+    return bool(
+        placements(bag[tray[0]], board) or placements(bag[tray[1]], board) or placements(bag[tray[2]], board)
+    )
 
 
 @routine
@@ -64,8 +66,8 @@ def deal(rules: Record, game: Record) -> None:
 
 
 @inline
-def deal_hastily(rules: Record, game: Record) -> None:
-    """`deal`, for a caller who goes on to find the legal moves, and calls `deal_again` if there is none."""
+def deal_first_attempt(rules: Record, game: Record) -> None:
+    """`deal`, for a caller who goes on to find the legal moves, and calls `redeal` if there is none."""
     if rules.all_fit:
         deal(rules, game)
     else:
@@ -74,8 +76,8 @@ def deal_hastily(rules: Record, game: Record) -> None:
 
 
 @inline
-def deal_again(rules: Record, game: Record) -> None:
-    """Replace a tray from `deal_hastily` with the one that `deal` gives."""
+def redeal(rules: Record, game: Record) -> None:
+    """Replace a tray from `deal_first_attempt` with the one that `deal` gives."""
     game.trays -= 1
     deal(rules, game)
 
@@ -93,7 +95,7 @@ def _deal_whole(rules: Record, game: Record, tray: int) -> bool:
     board, bag = load(game.board), rules.bag
     for attempt in range(rules.redeals + 1):
         _attempt(rules, game, tray, attempt)
-        if fit_whole(rules, board, bag[game.tray[0]], bag[game.tray[1]], bag[game.tray[2]]):
+        if tray_fits(rules, board, bag[game.tray[0]], bag[game.tray[1]], bag[game.tray[2]]):
             return True
     return False
 
@@ -104,11 +106,11 @@ def _swap_in_fitting_piece(rules: Record, game: Record, tray: int) -> None:
     board, attempt = load(game.board), rules.redeals + 1
     fitting_weight = 0
     for piece in range(rules.piece_count):
-        if places(rules.bag[piece], board):
+        if placements(rules.bag[piece], board):
             fitting_weight += rules.bag[piece].weight
     ticket = draw(game.board_number, tray, attempt, 1) * fitting_weight >> 32
     for piece in range(rules.piece_count):
-        if places(rules.bag[piece], board):
+        if placements(rules.bag[piece], board):
             ticket -= rules.bag[piece].weight
             if ticket < 0:
                 game.tray[draw(game.board_number, tray, attempt, 0) * 3 >> 32] = piece

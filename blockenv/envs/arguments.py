@@ -5,10 +5,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from blockenv.compiler.decorators import kernel
-from blockenv.compiler.direct import Direct
+from blockenv.compiler.jit import Direct, kernel
 from blockenv.engine.records import Records
-from blockenv.formats.checking import whole_number
+from blockenv.validation import whole_number
 
 _INTEGER = np.dtype(np.int64)
 

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from blockenv.compiler.direct import Direct
+from blockenv.compiler.jit import Direct
 from blockenv.engine.records import Records
 from blockenv.envs.arguments import batch_actions
 from blockenv.envs.batch_kernel import BOARD_NUMBER, ILLEGAL, LINES, SCORE, TERMINATED, TRUNCATED, step_many
@@ -13,8 +13,8 @@ from blockenv.envs.crew import Crew
 from blockenv.envs.episode_kernels import EPISODE
 from blockenv.envs.episodes import BYTE, Episodes
 from blockenv.envs.layouts import Observation
-from blockenv.formats.checking import whole_number
 from blockenv.rules import RulesSource
+from blockenv.validation import whole_number
 
 MOST_GAMES = 2**24
 MOST_THREADS = 256

@@ -4,12 +4,12 @@ from typing import Any
 
 import numpy as np
 
-from blockenv.compiler.bitboard import first_cell, join_words, without_first
-from blockenv.compiler.decorators import inline, kernel
+from blockenv.compiler.bitboard import clear_lsb, join_words, lsb
 from blockenv.compiler.floats import LANES
-from blockenv.engine.dealing import deal_again, deal_hastily
+from blockenv.compiler.jit import inline, kernel
+from blockenv.engine.dealing import deal_first_attempt, redeal
+from blockenv.engine.game import finish_move
 from blockenv.engine.records import Record, Records
-from blockenv.engine.stepping import finish_move
 from blockenv.envs.episode_kernels import start_next
 from blockenv.envs.lanes import board_after, find_blocked, place_and_clear, write_found_mask
 from blockenv.envs.observing import write_mask, write_observation
@@ -69,7 +69,7 @@ def step_many(
                 game = episode.game
                 if not write_found_mask(rules, game, scratch, lane, first + lane, mask):
                     if rules.redeals and dealt >> lane & 1:
-                        deal_again(rules, game)
+                        redeal(rules, game)
                         game.over = not write_mask(rules, game, first + lane, mask)
                     else:
                         game.over = True
@@ -102,5 +102,5 @@ def _deal(rules: Record, episodes: Records, lanes: int) -> None:
     """Deal to these games in one loop. Asking of each game in turn is a branch that cannot be predicted."""
     waiting = join_words(lanes, 0)
     while waiting:
-        deal_hastily(rules, episodes[first_cell(waiting)].game)
-        waiting = without_first(waiting)
+        deal_first_attempt(rules, episodes[lsb(waiting)].game)
+        waiting = clear_lsb(waiting)

@@ -4,12 +4,12 @@ from typing import Any
 
 import numpy as np
 
-from blockenv.compiler.bitboard import Bitboard, count, first_cell, holds, load, without_first
-from blockenv.compiler.decorators import inline, kernel, routine
+from blockenv.compiler.bitboard import Bitboard, clear_lsb, has_cell, load, lsb, popcount
+from blockenv.compiler.jit import inline, kernel, routine
 from blockenv.engine.dealing import FIRST_TRAINING_BOARD, GOLDEN, HIGHEST_BOARD_NUMBER, draw, mix
-from blockenv.engine.placing import footprint, places
+from blockenv.engine.game import advance, make_move, start
+from blockenv.engine.moves import footprint, placements
 from blockenv.engine.records import GAME, Record, Records
-from blockenv.engine.stepping import advance, make_move, start
 
 EPISODE = np.dtype(
     [
@@ -66,16 +66,16 @@ def _crowd(rules: Record, episode: Record, crowding: int) -> None:
 def _play_at_random(rules: Record, game: Record) -> None:
     board, choices = load(game.board), 0
     for slot in range(3):
-        choices += count(places(rules.bag[game.tray[slot]], board))
+        choices += popcount(placements(rules.bag[game.tray[slot]], board))
     choice = draw(game.board_number, game.moves, _CROWDING_ATTEMPT, 0) * choices >> 32
     for slot in range(3):
-        cells = places(rules.bag[game.tray[slot]], board)
-        if choice < count(cells):
+        cells = placements(rules.bag[game.tray[slot]], board)
+        if choice < popcount(cells):
             for _ in range(choice):
-                cells = without_first(cells)
-            advance(rules, game, slot, first_cell(cells))
+                cells = clear_lsb(cells)
+            advance(rules, game, slot, lsb(cells))
             return
-        choice -= count(cells)
+        choice -= popcount(cells)
 
 
 @inline
@@ -90,7 +90,7 @@ def is_legal(rules: Record, game: Record, action: int) -> bool:
     """Whether the rules allow an action of the action space."""
     slot, cell = slot_and_cell(rules, action)
     piece = rules.bag[game.tray[slot]]
-    return holds(load(piece.anchors), cell) & (not bool(footprint(piece, cell) & load(game.board)))
+    return has_cell(load(piece.anchors), cell) & (not bool(footprint(piece, cell) & load(game.board)))
 
 
 @inline

@@ -17,12 +17,12 @@ from blockenv.envs.observing import DICT, write_masks, write_observations
 from blockenv.envs.options import Options, each_games_options, read_options
 from blockenv.envs.rewards import Rewards
 from blockenv.envs.seeding import streams
-from blockenv.formats.checking import check_choice, whole_number
 from blockenv.formats.observation import streak_type
 from blockenv.pictures import draw_rgb, draw_text
 from blockenv.piece import LARGEST
 from blockenv.position import IllegalMoveError, Position, why_illegal
 from blockenv.rules import Rules, RulesSource, load_rules
+from blockenv.validation import check_choice, whole_number
 
 BYTE = np.dtype(np.int8)
 """Arrays are made sooner from a dtype than from a type."""

@@ -6,20 +6,20 @@ import numpy as np
 
 from blockenv.compiler.bitboard import (
     Bitboard,
-    first_cell,
+    clear_lsb,
     high_word,
     join_words,
     load,
     load_boards,
     low_word,
+    lsb,
     store_boards,
     where_held,
-    without_first,
+    write_cells,
 )
-from blockenv.compiler.cell_bytes import write_cells
-from blockenv.compiler.decorators import inline
 from blockenv.compiler.floats import LANES, store_floats
-from blockenv.engine.placing import clear, footprint
+from blockenv.compiler.jit import inline
+from blockenv.engine.moves import clear_lines, footprint
 from blockenv.engine.records import NO_PIECE, Record, Records
 from blockenv.envs.episode_kernels import is_legal, slot_and_cell
 
@@ -64,7 +64,7 @@ def place_and_clear(rules: Record, episodes: Records, actions: Any, scratch: Rec
         filled = load(game.board) | footprint(rules.bag[game.tray[slot]], cell)
         scratch.slots[lane], scratch.legal[lane] = slot, is_legal(rules, game, actions[lane])
         _put(scratch, _BOARDS, lane, filled)
-    boards, lines = clear(rules, _row(scratch, _BOARDS))
+    boards, lines = clear_lines(rules, _row(scratch, _BOARDS))
     store_boards(scratch.low, scratch.high, _BOARDS * LANES, boards)
     store_floats(scratch.lines, 0, lines)
 
@@ -89,7 +89,7 @@ def find_blocked(rules: Record, episodes: Records, scratch: Record) -> None:
     boards = _row(scratch, _BOARDS)
     first = second = third = boards ^ boards
     while offsets:
-        offset, offsets = first_cell(offsets), without_first(offsets)
+        offset, offsets = lsb(offsets), clear_lsb(offsets)
         covering = boards >> offset
         first |= where_held(_row(scratch, 0), offset, covering)
         second |= where_held(_row(scratch, 1), offset, covering)

@@ -16,10 +16,10 @@ import numpy as np
 from gymnasium import spaces
 
 from blockenv.envs.observing import PLANE_COUNT, TRAY_CELLS
-from blockenv.formats.checking import check_choice
 from blockenv.formats.observation import streak_type
 from blockenv.piece import LARGEST
 from blockenv.rules import RulesSource, load_rules
+from blockenv.validation import check_choice
 
 LAYOUTS = ("dict", "flat", "planes")
 TRAY_SHAPE = (3, LARGEST, LARGEST)

@@ -2,10 +2,9 @@
 
 from typing import Any
 
-from blockenv.compiler.bitboard import join_words, load
-from blockenv.compiler.cell_bytes import copy_bytes, write_byte, write_cells
-from blockenv.compiler.decorators import inline, kernel
-from blockenv.engine.placing import places
+from blockenv.compiler.bitboard import copy_bytes, join_words, load, write_byte, write_cells
+from blockenv.compiler.jit import inline, kernel
+from blockenv.engine.moves import placements
 from blockenv.engine.records import Record, Records
 from blockenv.piece import LARGEST
 
@@ -49,7 +48,7 @@ def write_mask(rules: Record, game: Record, index: int, mask: Any) -> bool:
     """Gives whether any action is legal. None is in a game that is over, even if an illegal one ended it."""
     cells, anywhere = rules.size * rules.size, join_words(0, 0)
     for slot in range(3):
-        legal = join_words(0, 0) if game.over else places(rules.bag[game.tray[slot]], load(game.board))
+        legal = join_words(0, 0) if game.over else placements(rules.bag[game.tray[slot]], load(game.board))
         write_cells(mask, (3 * index + slot) * cells, legal, cells)
         anywhere |= legal
     return bool(anywhere)

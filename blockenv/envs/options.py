@@ -6,10 +6,10 @@ from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 from blockenv.formats.board import board_bits
-from blockenv.formats.checking import shown
 from blockenv.game import check_board_number, check_playable
 from blockenv.position import Position
 from blockenv.rules import Rules
+from blockenv.validation import shown
 
 Options = Mapping[str, Any] | None
 

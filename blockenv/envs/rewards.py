@@ -4,7 +4,7 @@ import math
 import numbers
 from typing import Any
 
-from blockenv.formats.checking import check_choice, shown
+from blockenv.validation import check_choice, shown
 
 
 class Rewards:

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from blockenv.engine.dealing import GOLDEN, mix
-from blockenv.formats.checking import whole_number
+from blockenv.validation import whole_number
 
 Seeds = int | Sequence[int | None] | None
 

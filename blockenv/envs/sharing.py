@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from blockenv.compiler.atomics import fetch_add, poll
-from blockenv.compiler.decorators import inline
+from blockenv.compiler.jit import inline
 
 CHUNK = 64
 _PATIENCE = 3000  # Turns of a waiting loop: 0.2 ms at most, a few times what waking a thread takes.

@@ -8,14 +8,14 @@ from gymnasium.error import ResetNeeded
 from numpy import empty
 from numpy.typing import NDArray
 
-from blockenv.compiler.direct import Direct
+from blockenv.compiler.jit import Direct
 from blockenv.envs.episodes import BYTE, RENDER_MODES, Episodes
 from blockenv.envs.layouts import TRAY_SHAPE, Observation
 from blockenv.envs.observing import DICT
 from blockenv.envs.step_kernels import reset_one, step_one
-from blockenv.formats.checking import whole_number
 from blockenv.position import Position
 from blockenv.rules import RulesSource
+from blockenv.validation import whole_number
 
 _RESET, _STEP = Direct(reset_one), Direct(step_one)
 

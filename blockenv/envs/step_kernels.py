@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from blockenv.compiler.decorators import kernel
+from blockenv.compiler.jit import kernel
 from blockenv.engine.records import Records
 from blockenv.envs.episode_kernels import play, start_next
 from blockenv.envs.observing import write_mask, write_observation

@@ -15,9 +15,9 @@ from blockenv.envs.batch import Batch, Step
 from blockenv.envs.layouts import Observation
 from blockenv.envs.seeding import Seeds, spread
 from blockenv.envs.single import BlockEnv
-from blockenv.formats.checking import check_choice
 from blockenv.position import Position
 from blockenv.rules import RulesSource
+from blockenv.validation import check_choice
 
 
 class BlockVectorEnv(VectorEnv[Observation, Any, Any]):

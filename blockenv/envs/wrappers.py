@@ -6,7 +6,7 @@ import numpy as np
 from gymnasium import Env, Wrapper, spaces
 from gymnasium.utils import RecordConstructorArgs
 
-from blockenv.formats.checking import check_choice
+from blockenv.validation import check_choice
 
 _STYLES: dict[str, tuple[str, str, Any]] = {
     "rllib": ("observations", "action_mask", np.float32),

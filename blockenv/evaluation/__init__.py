@@ -5,12 +5,11 @@ from blockenv.evaluation.benchmark import evaluate
 from blockenv.evaluation.boards import validation_boards
 from blockenv.evaluation.comparison import Comparison, compare
 from blockenv.evaluation.errors import AgentError, Interrupted
-from blockenv.evaluation.reports.reading import read_report
-from blockenv.evaluation.reports.writing import write_report
+from blockenv.evaluation.game_log import GameLog, read_log
+from blockenv.evaluation.record import read_record, save_record
+from blockenv.evaluation.reports import read_report, write_report
 from blockenv.evaluation.result import GameResult, Result
-from blockenv.evaluation.reviews.game_log import GameLog, read_log
-from blockenv.evaluation.reviews.record import read_record, save_record
-from blockenv.evaluation.reviews.reviewing import Review, review
+from blockenv.evaluation.reviews import Review, review
 from blockenv.evaluation.statistics import Estimate
 from blockenv.evaluation.survival import Survival, measure_survival
 

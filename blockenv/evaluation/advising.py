@@ -8,10 +8,10 @@ from collections.abc import Iterator, Mapping
 from typing import Any, TextIO, cast
 
 from blockenv.agents import Advice, HintAgent, load
-from blockenv.agents.hinting import check_effort, check_goal
-from blockenv.agents.loading import NAMES
+from blockenv.agents.hint_agent import check_effort, check_goal
+from blockenv.agents.registry import NAMES
 from blockenv.evaluation.user_agents import is_users
-from blockenv.formats.files import decode_text, parse_json
+from blockenv.files import decode_text, parse_json
 from blockenv.formats.position_text import LARGEST_POSITION
 from blockenv.position import Position
 from blockenv.rules import Rules, RulesSource, load_rules

@@ -7,10 +7,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from blockenv.envs.layouts import LAYOUTS, Observation, to_layout
-from blockenv.formats.checking import shown, whole_number
 from blockenv.formats.observation import streak_type
 from blockenv.formats.tray import tray_pictures
 from blockenv.position import Position
+from blockenv.validation import shown, whole_number
 
 
 class BatchPolicy:

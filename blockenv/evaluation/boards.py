@@ -5,8 +5,8 @@ import re
 from collections.abc import Iterable, Sequence
 
 from blockenv.engine.dealing import FIRST_TRAINING_BOARD, FIRST_VALIDATION_BOARD
-from blockenv.formats.checking import whole_number
 from blockenv.game import check_board_number
+from blockenv.validation import whole_number
 
 PAR_BOARDS = range(1, 201)
 VALIDATION_BOARDS = range(FIRST_VALIDATION_BOARD, FIRST_TRAINING_BOARD)

@@ -12,9 +12,9 @@ from typing import Any
 from blockenv import agents
 from blockenv.evaluation.seeding import own_draws
 from blockenv.evaluation.user_agents import is_users, load_users
-from blockenv.formats.checking import whole_number
 from blockenv.game import Game
 from blockenv.rules import Rules, RulesSource, load_rules
+from blockenv.validation import whole_number
 
 _latest_arrival = threading.local()
 

@@ -5,7 +5,7 @@ import traceback
 from types import FrameType
 from typing import Any, Self
 
-from blockenv.formats.checking import printable
+from blockenv.validation import printable
 
 
 class AgentError(RuntimeError):

@@ -5,12 +5,12 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import TypeVar
 
-from blockenv.agents.borrowing import checkpoint_for
-from blockenv.agents.loading import NAMES
+from blockenv.agents.registry import NAMES
+from blockenv.agents.transfer import checkpoint_for
 from blockenv.evaluation.entrant import Entrant
 from blockenv.evaluation.errors import AgentError, Interrupted
-from blockenv.evaluation.reports.tables import has_figures
 from blockenv.evaluation.result import Result
+from blockenv.evaluation.tables import has_figures
 from blockenv.rules import Rules, load_rules
 
 T = TypeVar("T")

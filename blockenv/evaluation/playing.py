@@ -6,9 +6,9 @@ from typing import Any
 from blockenv.evaluation.batch_policy import BatchPolicy
 from blockenv.evaluation.entrant import Entrant
 from blockenv.evaluation.errors import AgentError
-from blockenv.formats.checking import whole_number
 from blockenv.game import Game
 from blockenv.move import IllegalMoveError
+from blockenv.validation import whole_number
 
 MAX_MOVES = 1000
 

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 from blockenv import __version__
 from blockenv.evaluation import statistics
 from blockenv.evaluation.statistics import Estimate
-from blockenv.formats.checking import printable
+from blockenv.validation import printable
 
 ENDS = ("dead", "cap", "illegal")
 WORST_KEPT = 6

@@ -26,9 +26,9 @@ from blockenv.evaluation.errors import AgentError, Interrupted
 from blockenv.evaluation.playing import play_on
 from blockenv.evaluation.statistics import Estimate
 from blockenv.evaluation.workers import check_jobs, run_tasks
-from blockenv.formats.checking import whole_number
 from blockenv.game import Game
 from blockenv.rules import RulesSource
+from blockenv.validation import whole_number
 
 SEATS = 64
 SLICE = 1000

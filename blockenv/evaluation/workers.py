@@ -14,7 +14,7 @@ from typing import TypeVar
 
 from blockenv.evaluation.entrant import Entrant
 from blockenv.evaluation.errors import AgentError, describe_exception
-from blockenv.formats.checking import whole_number
+from blockenv.validation import whole_number
 
 T = TypeVar("T")
 

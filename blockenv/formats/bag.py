@@ -3,10 +3,10 @@
 from collections.abc import Iterator, Mapping
 
 from blockenv.engine.records import HIGHEST_TOTAL_WEIGHT, MOST_PIECES
-from blockenv.formats.checking import known_keys, shown, whole_number
 from blockenv.formats.piece_text import matrix_picture, read_picture
 from blockenv.formats.rule_keys import KEYS
 from blockenv.piece import Piece
+from blockenv.validation import known_keys, shown, whole_number
 
 _ENTRY_KEYS = ("picture", "pictures", "weight", "ways")
 _WAYS = {"drawn": 1, "turns": 4, "all": 8}

@@ -5,10 +5,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from blockenv.formats.checking import shown
 from blockenv.formats.dealing_keys import REGION_NAMES
 from blockenv.formats.marks import cell_mark, plain_marks
 from blockenv.rules import Region, Rules
+from blockenv.validation import shown
 
 
 def board_bits(rules: Rules, board: Any) -> int:

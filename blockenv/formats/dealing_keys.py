@@ -3,9 +3,9 @@
 from itertools import product
 from typing import Any
 
-from blockenv.formats.checking import shown
 from blockenv.formats.marks import plain_marks
 from blockenv.piece import Piece
+from blockenv.validation import shown
 
 REGION_NAMES = {"rows": "row", "columns": "column", "boxes": "box"}
 

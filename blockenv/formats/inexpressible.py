@@ -4,7 +4,7 @@ import re
 from collections.abc import Mapping
 from typing import Any
 
-from blockenv.formats.checking import shown
+from blockenv.validation import shown
 
 _SQUARE = "a board is always square, and size is its side"
 _ANSWERS = {

@@ -7,10 +7,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from blockenv.formats.checking import shown
 from blockenv.formats.position_parts import Parts, checked_parts
 from blockenv.piece import LARGEST
 from blockenv.rules import Rules
+from blockenv.validation import shown
 
 _TRAY_SHAPE = (3, LARGEST, LARGEST)
 

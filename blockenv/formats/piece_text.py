@@ -3,9 +3,9 @@
 import re
 from typing import Any
 
-from blockenv.formats.checking import shown
 from blockenv.formats.marks import BLACK, COLOURED, cell_mark, plain_marks, tidy
 from blockenv.piece import LARGEST, Piece
+from blockenv.validation import shown
 
 
 def piece_rows(piece: Piece) -> list[str]:

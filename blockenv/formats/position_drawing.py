@@ -5,13 +5,13 @@ from collections.abc import Iterable, Mapping
 from itertools import takewhile, zip_longest
 
 from blockenv.formats.board import board_rows
-from blockenv.formats.checking import shown
 from blockenv.formats.lines import Line, blaming
 from blockenv.formats.piece_text import piece_rows
 from blockenv.formats.position_json import preset_named
 from blockenv.formats.position_parts import Parts
 from blockenv.piece import LARGEST
 from blockenv.rules import Rules
+from blockenv.validation import shown
 
 _SLOT_WIDTH = 11
 _SLOT_NAMES = "slot 0     slot 1     slot 2"

@@ -6,11 +6,11 @@ from collections.abc import Mapping
 from typing import Any
 
 from blockenv.formats.board import board_rows
-from blockenv.formats.checking import shown
 from blockenv.formats.marks import tidy
 from blockenv.formats.position_parts import Parts, checked_parts
 from blockenv.formats.unread import missed_key
 from blockenv.rules import PRESETS, Rules, RulesSource, load_rules
+from blockenv.validation import shown
 
 KEYS = ("game", "board", "tray", "streak", "grace")
 _OTHER_WORDS = {"combo": "streak", "pieces": "tray", "hand": "tray", "grid": "board", "rules": "game"}

@@ -3,9 +3,9 @@
 from typing import Any, NamedTuple
 
 from blockenv.formats.board import board_bits
-from blockenv.formats.checking import whole_number
 from blockenv.formats.tray import Tray, read_tray
 from blockenv.rules import Rules
+from blockenv.validation import whole_number
 
 
 class Parts(NamedTuple):

@@ -5,9 +5,8 @@ import os
 import re
 from typing import Any
 
+from blockenv.files import decode_text, parse_json, read_text
 from blockenv.formats.board_text import read_board, read_row, with_blanks_filled_in, without_titles, words_of
-from blockenv.formats.checking import shown, whole_number
-from blockenv.formats.files import decode_text, parse_json, read_text
 from blockenv.formats.lines import Line, blaming
 from blockenv.formats.marks import plain_marks, tidy
 from blockenv.formats.piece_text import read_picture
@@ -17,6 +16,7 @@ from blockenv.formats.position_parts import Parts, checked_grace
 from blockenv.formats.tray import read_tray
 from blockenv.formats.unread import missed_key
 from blockenv.rules import Rules, RulesSource, load_rules
+from blockenv.validation import shown, whole_number
 
 LARGEST_POSITION = 64 * 1024
 

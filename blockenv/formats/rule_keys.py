@@ -4,10 +4,10 @@ from collections.abc import Mapping
 from typing import Any
 
 from blockenv.engine.records import HIGHEST_TOTAL_WEIGHT, MOST_PIECES, REGION_KINDS
-from blockenv.formats.checking import printable, shown, whole_number
 from blockenv.formats.dealing_keys import checked_redeal_until, checked_start
 from blockenv.formats.scoring_keys import HIGHEST_LINE_BONUS, checked_scoring, most_lines
 from blockenv.piece import Piece
+from blockenv.validation import printable, shown, whole_number
 
 LONGEST_NAME = 80
 

@@ -7,9 +7,9 @@ from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
-from blockenv.formats.checking import shown
-from blockenv.formats.files import read_text
+from blockenv.files import read_text
 from blockenv.formats.rule_keys import LONGEST_NAME
+from blockenv.validation import shown
 
 LARGEST_FILE = 64 * 1024
 

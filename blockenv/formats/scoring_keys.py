@@ -4,8 +4,8 @@ from collections.abc import Mapping, Sequence
 from itertools import product
 from typing import Any
 
-from blockenv.formats.checking import shown, whole_number
 from blockenv.piece import LARGEST, Piece
+from blockenv.validation import shown, whole_number
 
 DEFAULT_LINE_BONUS = 10
 HIGHEST_LINE_BONUS = 1000

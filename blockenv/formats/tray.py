@@ -7,12 +7,11 @@ import re
 import numpy as np
 from numpy.typing import NDArray
 
-from blockenv.engine.packing import piece_record
-from blockenv.engine.records import PIECE, Records
-from blockenv.formats.checking import shown, whole_number
+from blockenv.engine.records import PIECE, Records, piece_record
 from blockenv.formats.piece_text import matrix_picture, read_picture
 from blockenv.piece import LARGEST, Piece
 from blockenv.rules import Rules
+from blockenv.validation import shown, whole_number
 
 Tray = tuple[Piece | None, ...]
 

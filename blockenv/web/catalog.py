@@ -21,7 +21,7 @@ class Listing(NamedTuple):
 
 def list_games(games: Sequence[RulesSource], agents: Sequence[str | os.PathLike[str]]) -> list[Listing]:
     """Pair each game with the agent whose rules play the same, or else with a shipped or borrowed one."""
-    from blockenv.agents.borrowing import checkpoint_for
+    from blockenv.agents.transfer import checkpoint_for
 
     wanted = list(dict.fromkeys(load_rules(game) for game in games))
     own: dict[Rules, Checkpoint] = {}

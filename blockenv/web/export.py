@@ -5,7 +5,7 @@ import os
 from collections.abc import Mapping
 from pathlib import Path
 
-from blockenv.formats.files import write_atomically
+from blockenv.files import write_atomically
 from blockenv.web.package import MANIFEST, is_foreign
 from blockenv.web.site import CATALOG, SERVICE_WORKER
 

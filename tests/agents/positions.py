@@ -9,7 +9,7 @@ from blockenv import Game, Position
 from blockenv.agents.afterstates import feature_names
 from blockenv.agents.checkpoint import Checkpoint, SearchNetworks
 from blockenv.agents.search.network import Network
-from blockenv.agents.search.stakes import Stakes, has_long_streaks
+from blockenv.agents.search.value import Costs, has_long_streaks
 from blockenv.rules import load_rules
 from blockenv.training.inputs import features_for
 
@@ -63,7 +63,7 @@ def random_goal(rules, seed):
         *layers, (weight, bias) = random_network(features_for(name, rules), *hidden, 3, seed=seed).layers
         return Network(features_for(name, rules), (*layers, (weight, bias - np.float32([3, 0, 3]))))
 
-    stakes = Stakes(1000, 500 * has_long_streaks(rules), 20)
+    stakes = Costs(1000, 500 * has_long_streaks(rules), 20)
     return SearchNetworks(
         network("sieve", 8), network("risk", 16, 8), (-3.0, -2.0), network("scout", 8), stakes
     )

@@ -3,8 +3,8 @@
 import math
 from itertools import combinations, product
 
+from blockenv.agents.search.features.block import LARGE_SHAPES
 from blockenv.agents.search.features.geometry import shapes
-from blockenv.agents.search.features.group import LARGE_SHAPES
 
 STEPS = (0, -1), (0, 1), (-1, 0), (1, 0)
 

@@ -1,8 +1,8 @@
 """The features that play pieces in their likely places, written from their descriptions."""
 
+from blockenv.agents.search.features.block import LARGE_SHAPES
 from blockenv.agents.search.features.geometry import shapes
-from blockenv.agents.search.features.group import LARGE_SHAPES
-from blockenv.agents.search.stakes import planned_streak
+from blockenv.agents.search.value import planned_streak
 from tests.agents.slow_features import STEPS, SlowBoard, scarcity
 
 

@@ -7,11 +7,10 @@ import pytest
 
 from blockenv import Game, Rules, load_rules
 from blockenv.agents import can_place_whole, hint, load
-from blockenv.agents.borrowing import checkpoint_for
-from blockenv.agents.carrying import carried_over
 from blockenv.agents.checkpoint import Checkpoint, general_checkpoint, shipped_checkpoint
-from blockenv.agents.search.describing import board_features
+from blockenv.agents.search.features.arrays import board_features
 from blockenv.agents.search.planner import as_records
+from blockenv.agents.transfer import checkpoint_for, transfer
 from blockenv.evaluation import measure_survival
 from tests.agents.positions import random_positions, run_network
 from tests.odd_rules import ODD_RULES
@@ -73,23 +72,23 @@ def test_carrying_keeps_the_weights_of_a_shape_that_the_new_bag_names_by_another
     states = as_records(random_positions(fit, 30))[0]
     before, after = (
         run_network(each.search.risk, board_features(each.rules, each.search.risk.features, states))[:, 0]
-        for each in (start, carried_over(start, reordered))
+        for each in (start, transfer(start, reordered))
     )
-    assert carried_over(start, reordered).search.risk.features != start.search.risk.features
+    assert transfer(start, reordered).search.risk.features != start.search.risk.features
     assert np.corrcoef(before, after)[0, 1] > 0.98
 
 
 @pytest.mark.parametrize("pictures", [["####/####", "##/#.", "#"], ["###"]])
 def test_the_general_networks_read_a_bags_largest_shapes_whatever_they_are(pictures):
     rules = Rules.from_dict({"size": 9, "pieces": [{"pictures": pictures, "ways": "turns"}]})
-    general, carried = general_checkpoint().search.risk, carried_over(general_checkpoint(), rules).search.risk
+    general, carried = general_checkpoint().search.risk, transfer(general_checkpoint(), rules).search.risk
     assert {name.partition(" ")[2] for name in carried.features} == {"", *pictures[:2]}
     assert carried.layers is general.layers
     assert hint(Game(rules, 1)).whole
 
 
 def test_a_borrowed_risk_is_the_general_one_less_a_tenth_of_the_actors_rating():
-    lent, states = carried_over(general_checkpoint(), FOURS), as_records(random_positions(FOURS, 30))[0]
+    lent, states = transfer(general_checkpoint(), FOURS), as_records(random_positions(FOURS, 30))[0]
     both, risk, rating = (
         run_network(each, board_features(FOURS, each.features, states))[:, 0]
         for each in (checkpoint_for(FOURS).search.risk, lent.search.risk, lent.actor)

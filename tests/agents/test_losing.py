@@ -5,7 +5,7 @@ import pytest
 
 from blockenv import Position, Rules
 from blockenv.agents import can_place_whole
-from blockenv.agents.search.losing import loss_chances
+from blockenv.agents.search.loss_chance import loss_chances
 from blockenv.agents.search.planner import as_records
 from tests.agents.positions import random_positions
 

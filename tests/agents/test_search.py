@@ -7,18 +7,18 @@ from blockenv import Position
 from blockenv.agents import can_place_whole
 from blockenv.agents.afterstates import afterstates
 from blockenv.agents.policy import PolicyAgent
-from blockenv.agents.search.describing import board_features
 from blockenv.agents.search.exhaustive import richest_partial_plan
+from blockenv.agents.search.features.arrays import board_features
 from blockenv.agents.search.planner import (
+    ALL_PLACEMENTS,
     EFFORTS,
-    EVERY_PLACE,
     UNSCOUTED_EFFORTS,
     Budget,
     Planner,
     as_records,
 )
-from blockenv.agents.search.ranking import WIDEST
-from blockenv.agents.search.stakes import planned_streak
+from blockenv.agents.search.top_k import WIDEST
+from blockenv.agents.search.value import planned_streak
 from blockenv.compiler.bitboard import from_words
 from tests.agents.positions import drawn, random_checkpoint, random_positions, run_network, whole_plans
 from tests.odd_rules import ODD_RULES
@@ -96,7 +96,9 @@ def test_the_unlimited_search_equals_brute_force(game):
 @pytest.mark.parametrize("game", GAMES.values(), ids=GAMES)
 def test_a_whole_plan_is_found_exactly_when_there_is_one(game):
     checkpoint, outcomes = random_checkpoint(game), set()
-    search = search_of(checkpoint, NARROWEST, Budget(EVERY_PLACE, EVERY_PLACE, 1, 1, 1), alarms=[np.inf])
+    search = search_of(
+        checkpoint, NARROWEST, Budget(ALL_PLACEMENTS, ALL_PLACEMENTS, 1, 1, 1), alarms=[np.inf]
+    )
     for position in random_positions(game, 400, least_filled=0.35):
         outcomes.add(can_place_whole(position))
         assert bool(len(search.plans(position))) == can_place_whole(position)
@@ -108,7 +110,7 @@ def test_a_whole_plan_is_found_exactly_when_there_is_one(game):
 )
 def test_every_effort_ends_in_a_sweep_that_keeps_every_first_move(sweeps):
     last = sweeps[-1]
-    assert min(last.first_shortlist, last.first_beam) >= EVERY_PLACE >= 11 * 11
+    assert min(last.first_shortlist, last.first_beam) >= ALL_PLACEMENTS >= 11 * 11
     assert max(map(max, sweeps)) <= WIDEST
 
 

@@ -46,11 +46,11 @@ def run(code, package, **variables):
 
 
 def double_the_all_clear_bonus(package):
-    placing = package / "engine" / "placing.py"
-    before = placing.stat()
-    assert "1 - min(count(board), 1)" in placing.read_text()
-    placing.write_text(placing.read_text().replace("1 - min(count(board), 1)", "2 - min(count(board), 1)"))
-    os.utime(placing, ns=(before.st_atime_ns, before.st_mtime_ns))  # An upgrade may keep size and date.
+    moves = package / "engine" / "moves.py"
+    before = moves.stat()
+    assert "1 - min(popcount(board), 1)" in moves.read_text()
+    moves.write_text(moves.read_text().replace("1 - min(popcount(board), 1)", "2 - min(popcount(board), 1)"))
+    os.utime(moves, ns=(before.st_atime_ns, before.st_mtime_ns))  # An upgrade may keep size and date.
 
 
 def test_a_kernel_is_cached_until_a_function_that_it_calls_in_another_file_changes(package):

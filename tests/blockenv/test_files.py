@@ -3,7 +3,7 @@ import os
 
 import pytest
 
-from blockenv.formats.files import decode_text, parse_json, read_text, write_atomically
+from blockenv.files import decode_text, parse_json, read_text, write_atomically
 
 
 def test_a_huge_file_is_refused_without_being_read(tmp_path):

@@ -12,7 +12,7 @@ import numpy as np
 from blockenv import Game
 from blockenv.agents.checkpoint import SearchNetworks, shipped_checkpoint
 from blockenv.agents.search.network import Network
-from blockenv.agents.search.stakes import Stakes
+from blockenv.agents.search.value import Costs
 
 _LOG_RISK_WHEN_EMPTY, _PER_CELL = -12.0, 0.125
 PRICE = 500
@@ -77,7 +77,7 @@ def counting_checkpoint(log_risk_when_empty=_LOG_RISK_WHEN_EMPTY):
     layer = np.float32([[16 * _PER_CELL]]), np.float32([log_risk_when_empty])
     search = SearchNetworks(Network(("filled",), (layer,)), Network(("filled",), (layer,)), (0.0, 0.0))
     promising_nothing = Network(("filled",), (tuple(np.concatenate([each, 0 * each]) for each in layer),))
-    points = SearchNetworks(promising_nothing, promising_nothing, (0.0, 0.0), stakes=Stakes(price=PRICE))
+    points = SearchNetworks(promising_nothing, promising_nothing, (0.0, 0.0), stakes=Costs(price=PRICE))
     return dataclasses.replace(shipped, search=search, points=points)
 
 

@@ -8,7 +8,8 @@ import sys
 
 import pytest
 
-from blockenv.evaluation import AgentError, cluster, evaluate, measure_survival
+from blockenv import parallel
+from blockenv.evaluation import AgentError, evaluate, measure_survival
 from tests.command_line import output, refusal
 from tests.dask_cluster import dask_cluster
 from tests.evaluation.sample_agents import first_legal, played_out, raises_on_board_5, slow_dice
@@ -27,7 +28,7 @@ def test_the_command_prints_on_a_cluster_what_it_prints_locally(running):
 
 
 def test_survival_and_an_agents_error_are_as_they_are_locally(running):
-    with cluster.connect(running.address) as executor:
+    with parallel.connect(running.address) as executor:
         count = measure_survival("classic", "fit", 5000, executor=executor)
         with pytest.raises(AgentError, match="board 5, move 4: KeyError") as caught:
             evaluate(raises_on_board_5, "fit", executor=executor)
@@ -36,12 +37,12 @@ def test_survival_and_an_agents_error_are_as_they_are_locally(running):
 
 
 def test_an_agent_that_draws_numbers_scores_the_same_on_workers_with_several_threads(running):
-    with cluster.connect(running.address) as executor:
+    with parallel.connect(running.address) as executor:
         assert evaluate(slow_dice, "fit", "1-24", executor=executor) == evaluate(slow_dice, "fit", "1-24")
 
 
 def test_workers_with_another_release_are_refused(running, monkeypatch):
-    monkeypatch.setattr(cluster, "__version__", "99")
+    monkeypatch.setattr(parallel, "__version__", "99")
     assert "install blockenv 99 there" in refusal("benchmark --cluster", running.address)
 
 
@@ -54,7 +55,7 @@ def test_a_worker_killed_in_the_middle_of_a_game_changes_nothing(running, tmp_pa
             os.kill(os.getpid(), signal.SIGKILL)
         return first_legal(position)
 
-    with cluster.connect(running.address) as executor:
+    with parallel.connect(running.address) as executor:
         result = evaluate(killed_once, "fit", "1-100", executor=executor)
     (killed,) = (worker for worker in running.workers if worker.pid == int(victim.read_text()))
     assert killed.wait(60) == -signal.SIGKILL
@@ -64,7 +65,7 @@ def test_a_worker_killed_in_the_middle_of_a_game_changes_nothing(running, tmp_pa
 def test_a_scheduler_killed_midway_is_an_error_that_keeps_the_games(running):
     with (
         pytest.raises(AgentError, match="cluster") as caught,
-        cluster.connect(running.address, 2) as executor,
+        parallel.connect(running.address, 2) as executor,
     ):
         evaluate("classic", "fit", executor=executor, progress=lambda _: running.scheduler.kill())
     kept = caught.value.result.games
@@ -75,7 +76,7 @@ def test_an_address_with_no_scheduler_says_so():
     with socket.create_server(("127.0.0.1", 0)) as silent:
         address = f"tcp://127.0.0.1:{silent.getsockname()[1]}"
         with pytest.raises(ValueError, match=f"no Dask scheduler answers at {address}"):
-            cluster.connect(address, timeout=0.5).__enter__()
+            parallel.connect(address, timeout=0.5).__enter__()
 
 
 def test_without_dask_it_says_how_to_install_it(monkeypatch):

@@ -5,7 +5,7 @@ from hypothesis import given, settings
 
 from blockenv import Game
 from blockenv.evaluation import read_record, save_record
-from blockenv.evaluation.reviews.record import LARGEST_RECORD
+from blockenv.evaluation.record import LARGEST_RECORD
 from tests.command_line import SAMPLES
 from tests.evaluation.hostile_json import damaged
 from tests.evaluation.sample_agents import first_legal, played_out

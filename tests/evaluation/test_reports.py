@@ -11,10 +11,9 @@ from hypothesis import given, settings
 
 from blockenv import __version__, load_rules
 from blockenv.evaluation import GameResult, evaluate, measure_survival, read_report, write_report
-from blockenv.evaluation.reports.charts import survival_curve
-from blockenv.evaluation.reports.reading import LARGEST_REPORT
-from blockenv.evaluation.reports.tables import benchmark_section, by_game
-from blockenv.evaluation.reports.writing import report_json, survival_json
+from blockenv.evaluation.charts import survival_curve
+from blockenv.evaluation.reports import LARGEST_REPORT, report_json, survival_json
+from blockenv.evaluation.tables import benchmark_section, by_game
 from tests.command_line import SAMPLES
 from tests.evaluation.hostile_json import damaged
 

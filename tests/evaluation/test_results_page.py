@@ -3,7 +3,7 @@ import pytest
 from benchmarks.baselines import learners
 from benchmarks.results import AGENTS, LEARNERS, PAGE, shipped_standing, table, with_tables
 from blockenv.agents.checkpoint import shipped_checkpoint
-from blockenv.agents.loading import NAMES
+from blockenv.agents.registry import NAMES
 
 TEXT = PAGE.read_text(encoding="utf-8")
 

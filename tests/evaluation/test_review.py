@@ -6,7 +6,7 @@ import pytest
 from blockenv import Game, load_rules
 from blockenv.agents import load
 from blockenv.evaluation import read_record, review, save_record
-from blockenv.evaluation.reviews.scenes import scenes
+from blockenv.evaluation.scenes import scenes
 from tests.command_line import SAMPLES, output
 from tests.evaluation.sample_agents import (
     PRICE,

@@ -4,7 +4,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from blockenv.evaluation import AgentError, Interrupted, evaluate, measure_survival, validation_boards
-from blockenv.evaluation.reports.writing import survival_json
+from blockenv.evaluation.reports import survival_json
 from blockenv.evaluation.survival import SEATS, SLICE
 from tests.evaluation.sample_agents import always_zero, dice, first_legal, played_out
 

@@ -24,7 +24,7 @@ PATIENCE = 600
 # Children fork from a server that has the slow imports behind it, which saves seconds for each.
 _PROCESSES = multiprocessing.get_context("forkserver")
 _PROCESSES.set_forkserver_preload(
-    ["blockenv.training.run", "blockenv.training.ppo.trainer", "torch._dynamo", "matplotlib.figure"]
+    ["blockenv.training.run", "blockenv.training.ppo", "torch._dynamo", "matplotlib.figure"]
 )
 
 

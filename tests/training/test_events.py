@@ -3,7 +3,7 @@
 import pytest
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 
-from blockenv.training.runs.events import EventFile
+from blockenv.training.events import EventFile
 
 HISTORY = [{"stage": "ppo", "steps": 10 * n, "minutes": n / 7, "loss": n / 2} for n in range(1, 6)]
 

@@ -6,11 +6,10 @@ import pytest
 from benchmarks.borrowed import GAMES
 from blockenv import Game, load_rules
 from blockenv.agents import HintAgent, hint
-from blockenv.agents.carrying import carried_over
 from blockenv.agents.checkpoint import Checkpoint, general_checkpoint, load_checkpoint
+from blockenv.agents.transfer import transfer
 from blockenv.cli.app import main
-from blockenv.training.general.__main__ import train_general
-from blockenv.training.general.games import made_up_games
+from blockenv.training.general import made_up_games, train_general
 from tests.agents.positions import random_positions
 from tests.training.runs import tiny
 
@@ -40,7 +39,7 @@ def test_training_starts_from_the_general_risk_however_few_shapes_there_are(piec
     trained, positions = load_checkpoint(tmp_path / "run/agent.safetensors"), random_positions(rules, 20)
     ours, theirs = (
         [value.risk for value in HintAgent(each).board_values(positions)]
-        for each in (trained, carried_over(general_checkpoint(), rules))
+        for each in (trained, transfer(general_checkpoint(), rules))
     )
     assert ours == pytest.approx(theirs, rel=0.1)
 

@@ -10,8 +10,7 @@ from blockenv.agents.search.network import Network
 from blockenv.envs.sb3 import BlockVecEnv
 from blockenv.rules import load_rules
 from blockenv.training import TrainingSettings
-from blockenv.training.ppo.shortlist import ShortlistEnv
-from blockenv.training.ppo.trainer import PPOTrainer
+from blockenv.training.ppo import PPOTrainer, ShortlistEnv
 
 
 def test_a_shortlist_holds_the_best_rated_moves_and_a_place_in_it_plays_that_move_and_pays_its_danger():

@@ -16,11 +16,10 @@ from blockenv.agents.checkpoint import load_checkpoint
 from blockenv.cli.app import main
 from blockenv.evaluation import evaluate
 from blockenv.rules import load_rules
-from blockenv.training import TrainingSettings, TrainingStopped, train
-from blockenv.training.ppo.shortlist import ShortlistEnv
-from blockenv.training.runs import loop
-from blockenv.training.runs.settings_file import gather_settings
-from blockenv.training.runs.validation import FIRST_CHECK_BOARD, check_on_validation_boards
+from blockenv.training import TrainingSettings, TrainingStopped, loop, train
+from blockenv.training.ppo import ShortlistEnv
+from blockenv.training.settings_file import gather_settings
+from blockenv.training.validation import FIRST_CHECK_BOARD, check_on_validation_boards
 from tests.odd_rules import ODD_RULES
 from tests.released.behaviour import SAMPLES
 from tests.training.runs import ROUND, TINY, contents, record, resuming, table, tiny, weights

@@ -6,11 +6,11 @@ import pytest
 
 from blockenv import Rules
 from blockenv.agents import HintAgent
-from blockenv.agents.search.ranking import PLAN
+from blockenv.agents.search.top_k import PLAN
 from blockenv.evaluation import measure_survival
-from blockenv.training.runs.search_settings import SearchSettings
-from blockenv.training.search.population import Generation, leaning_trays
-from blockenv.training.search.trainer import SearchTrainer
+from blockenv.training.search_settings import SearchSettings
+from blockenv.training.value.population import Generation, leaning_trays
+from blockenv.training.value.trainer import SearchTrainer
 from tests.agents.positions import random_checkpoint
 
 TIGHT = Rules.from_dict(

@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from blockenv.training import SearchSettings, TrainingSettings
-from blockenv.training.runs.settings_file import gather_settings, settings_as_toml
+from blockenv.training.settings_file import gather_settings, settings_as_toml
 
 FILE = "seed = 3\nsteps = 2e6\nactor_widths = [32, 16]\n\n[search]\ntrays = 2\nreuse = 5\n"
 

@@ -11,12 +11,12 @@ from playwright.sync_api import expect
 
 from blockenv import Game, Position, load_rules
 from blockenv.agents import hint
-from blockenv.agents.borrowing import checkpoint_for
 from blockenv.agents.checkpoint import Checkpoint, SearchNetworks, shipped_checkpoint
-from blockenv.agents.hinting import HintAgent
+from blockenv.agents.hint_agent import HintAgent
 from blockenv.agents.search.features.catalog import catalog
 from blockenv.agents.search.network import Network
-from blockenv.agents.search.stakes import Stakes, has_long_streaks
+from blockenv.agents.search.value import Costs, has_long_streaks
+from blockenv.agents.transfer import checkpoint_for
 from blockenv.cli.app import main
 from tests.odd_rules import ODD_RULES as RULES_AT_THE_LIMITS
 from tests.web.games import ODD_RULES, SCORING_AND_DEALING, random_game
@@ -106,8 +106,8 @@ def untrained(rules, searching):
         return SearchNetworks(sieve, risk, (0.0, 0.5), scout, stakes)
 
     lapse_price = 70.0 * has_long_streaks(rules)
-    safe = for_goal(Stakes(5000.3, lapse_price, 2.0), np.float32) if searching else None
-    points = for_goal(Stakes(50.0, lapse_price, 9.1), np.float16) if searching else None
+    safe = for_goal(Costs(5000.3, lapse_price, 2.0), np.float32) if searching else None
+    points = for_goal(Costs(50.0, lapse_price, 9.1), np.float16) if searching else None
     return Checkpoint(rules, network(20, 8, 1), network(1, 1), safe, points=points)
 
 

@@ -60,7 +60,8 @@ import { tokenize } from "espree";
 
 const code = (path) => JSON.stringify(tokenize(readFileSync(path, "utf8"), { ecmaVersion: 2022 }), ["value"]);
 const [folder, ...paths] = process.argv.slice(1);
-console.log(paths.filter((path) => code(`blockenv/web/static/${path}`) !== code(`${folder}/${path}`)).join(" "));
+const differs = (path) => code(`blockenv/web/static/${path}`) !== code(`${folder}/${path}`);
+console.log(paths.filter(differs).join(" "));
 """
 
 

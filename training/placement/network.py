@@ -7,11 +7,11 @@ import torch
 from gymnasium import spaces
 from torch import Tensor, nn
 
-from blockenv.formats.checking import whole_number
 from blockenv.training.placement.layers import CellLayer, MoveLayer, line_sums, linear
 from blockenv.training.placement.placements import PICTURE_CELLS, Placements, sum_into
 from blockenv.training.placement.reading import Reader
 from blockenv.training.rating_policy import ILLEGAL
+from blockenv.validation import whole_number
 
 
 class PlacementNetwork(nn.Module):

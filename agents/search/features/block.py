@@ -1,26 +1,27 @@
 """A block: sixteen positions that are described and rated together, and the room that this takes."""
 
 import threading
-from typing import Any
+from collections.abc import Callable, Mapping
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from blockenv.compiler.bitboard import (
     Bitboard,
-    count,
-    first_cell,
+    clear_lsb,
     high_word,
     join_words,
     load,
     load_boards,
     low_word,
+    lsb,
+    popcount,
     store_boards,
-    without_first,
 )
-from blockenv.compiler.decorators import inline
 from blockenv.compiler.floats import LANES, Floats, floats, load_floats, store_floats
-from blockenv.engine.placing import footprint, settle
-from blockenv.engine.records import PIECE, Record, Records
+from blockenv.compiler.jit import inline, routine
+from blockenv.engine.moves import clear_and_score, footprint
+from blockenv.engine.records import MOST_PIECES, PIECE, Record, Records
 from blockenv.piece import LARGEST
 
 MOST_INPUTS = 384
@@ -98,7 +99,9 @@ def boards_of(block: Record) -> Bitboard:
 def settle_block(rules: Record, block: Record) -> None:
     """Finish sixteen moves whose cells are filled: clear, and update the streaks and points."""
     streak, grace = load_floats(block.streak, 0), load_floats(block.grace, 0)
-    boards, streak, grace, _, bonus = settle(rules, boards_of(block), streak, grace, slot_count(block.left))
+    boards, streak, grace, _, bonus = clear_and_score(
+        rules, boards_of(block), streak, grace, slot_count(block.left)
+    )
     store_boards(block.low, block.high, 0, boards)
     store_floats(block.streak, 0, streak)
     store_floats(block.grace, 0, grace)
@@ -108,9 +111,9 @@ def settle_block(rules: Record, block: Record) -> None:
 @inline
 def fill_block(rules: Record, block: Record, state: Record, piece: Record, spots: Bitboard) -> None:
     """Put in the block the afterstates of a piece at the first sixteen of these places."""
-    for lane in range(min(count(spots), LANES)):
-        set_lane(block, lane, load(state.board) | footprint(piece, first_cell(spots)), state, piece.cells)
-        spots = without_first(spots)
+    for lane in range(min(popcount(spots), LANES)):
+        set_lane(block, lane, load(state.board) | footprint(piece, lsb(spots)), state, piece.cells)
+        spots = clear_lsb(spots)
     settle_block(rules, block)
 
 
@@ -159,3 +162,45 @@ def add(block: Record, index: int, value: Floats) -> None:
 def scarcity(amount: Floats) -> Floats:
     """1 for none, 1/2 for one, 1/3 for two: the last few places of a piece matter most."""
     return 1 / (amount + 1)
+
+
+Descriptions = Mapping[str, str]
+"""Features' names, and what each measures. The scarcity of `n` things is `1 / (1 + n)`."""
+
+LARGE_SHAPES = 4
+"""So many of a bag's shapes, those with the most cells, count as large."""
+
+
+class Group(NamedTuple):
+    """`write(rules, geometry, block, index)` writes the features from `index` on, in the order given here.
+
+    Attributes:
+        each_large_shape, each_shape: features that are written once for each shape of the bag, as a mean
+            over its turns and mirror images. Their names end in a space and the shape's picture.
+        uses_lines: whether it reads the short lines, which the group `lines` notes.
+    """
+
+    write: Callable[..., None]
+    features: Descriptions
+    each_large_shape: Descriptions
+    each_shape: Descriptions
+    uses_lines: bool
+
+    @property
+    def room(self) -> int:
+        """The most features that it writes, for any bag."""
+        shapes = LARGE_SHAPES * len(self.each_large_shape) + MOST_PIECES * len(self.each_shape)
+        return len(self.features) + shapes
+
+
+def feature_group(
+    features: Descriptions | None = None,
+    *,
+    each_large_shape: Descriptions | None = None,
+    each_shape: Descriptions | None = None,
+    uses_lines: bool = False,
+) -> Callable[[Callable[..., Any]], Group]:
+    """Make a function into the group that writes these features. `catalog.GROUPS` must list it."""
+    return lambda write: Group(
+        routine(write), features or {}, each_large_shape or {}, each_shape or {}, uses_lines
+    )

@@ -6,21 +6,25 @@ from typing import NamedTuple
 
 import numpy as np
 
-from blockenv.agents.search.features.block import BLOCK, MOST_FEATURES, MOST_INPUTS
+from blockenv.agents.search.features.block import BLOCK, LARGE_SHAPES, MOST_FEATURES, MOST_INPUTS, Group
 from blockenv.agents.search.features.geometry import GEOMETRY, geometry_table, shape_pictures
-from blockenv.agents.search.features.group import LARGE_SHAPES, Group
-from blockenv.agents.search.features.lines import NOTING, box_lines, lines
+from blockenv.agents.search.features.lines import NOTING, box_lines, lines, prospects
 from blockenv.agents.search.features.lookahead import largest_twice, next_piece, rest_of_tray
 from blockenv.agents.search.features.outline import box_outline, outline
-from blockenv.agents.search.features.prospects import prospects
-from blockenv.agents.search.features.room import shape_room, space
-from blockenv.agents.search.features.tray import bag_room, pair, pieces_left, scoring, streak
-from blockenv.compiler.decorators import inline
+from blockenv.agents.search.features.pieces import (
+    bag_room,
+    pair,
+    pieces_left,
+    scoring,
+    shape_room,
+    space,
+    streak,
+)
 from blockenv.compiler.floats import LANES, load_floats, store_floats
-from blockenv.compiler.linking import call_address, compiled_address
+from blockenv.compiler.jit import call_address, compiled_address, inline
 from blockenv.engine.records import RULES, Record, Records
-from blockenv.formats.checking import shown
 from blockenv.rules import Rules
+from blockenv.validation import shown
 
 GROUPS = (
     outline,

@@ -5,9 +5,17 @@ As in `engine.packing`, Python runs these functions as they are, and the browser
 
 import numpy as np
 
-from blockenv.compiler.decorators import inline, routine
-from blockenv.engine.packing import add_cells, piece_record, tile
-from blockenv.engine.records import BOXES, MOST_PIECES, REGIONS, Record, Records
+from blockenv.compiler.jit import inline, routine
+from blockenv.engine.records import (
+    BOXES,
+    MOST_PIECES,
+    REGIONS,
+    Record,
+    Records,
+    add_cells,
+    piece_record,
+    tile,
+)
 from blockenv.piece import LARGEST, Piece
 from blockenv.rules import Rules
 
@@ -47,9 +55,9 @@ def shape_pictures(rules: Rules) -> list[str]:
     return [rules.pieces[ids[0]].picture for ids in shapes(rules)]
 
 
-def least_way(piece: Piece) -> int:
+def canonical_shape(piece: Piece) -> int:
     """The same number for every turn and mirror image of a piece."""
-    return _least_way(piece_record(piece, LARGEST), LARGEST)
+    return _canonical_shape(piece_record(piece, LARGEST), LARGEST)
 
 
 def geometry_table(rules: Rules, writer: int) -> Records:
@@ -89,7 +97,7 @@ def complete_geometry(rules: Record, geometry: Record) -> None:
 def _group_shapes(rules: Record, geometry: Record) -> None:
     bag, ways, count = rules["bag"], geometry["least_way"], int(rules["piece_count"])
     for number in range(count):
-        ways[number], geometry["shape"][number] = _least_way(bag[number], int(rules["size"])), -1
+        ways[number], geometry["shape"][number] = _canonical_shape(bag[number], int(rules["size"])), -1
         geometry["chance"][number] = bag[number]["weight"] / rules["total_weight"]
     for cells in range(LARGEST * LARGEST, 0, -1):
         for first in range(count):
@@ -113,7 +121,7 @@ def _add_shape(bag: Records, count: int, geometry: Record, first: int) -> None:
 
 
 @inline
-def _least_way(piece: Record, size: int) -> int:
+def _canonical_shape(piece: Record, size: int) -> int:
     """The least of a `PIECE` record's eight turns and mirror images, each read as 25 bits."""
     offsets, bottom, right, least = piece["offsets"][: piece["cells"]], 0, 0, 1 << LARGEST * LARGEST
     for offset in offsets:

@@ -1,22 +1,23 @@
 """What a board becomes once pieces take their likely places: see `fits.likely_place`."""
 
 from blockenv.agents.search.features.block import (
+    LARGE_SHAPES,
     add,
     boards_of,
     feature,
+    feature_group,
     put,
     put_zeros,
     scarcity,
     slot_count,
 )
-from blockenv.agents.search.features.fits import covered, likely_place
-from blockenv.agents.search.features.group import LARGE_SHAPES, feature_group
 from blockenv.agents.search.features.lines import AHEAD, NOW, note_lines_ahead
-from blockenv.agents.search.stakes import SHORT_STREAK, one_line_pay
-from blockenv.compiler.bitboard import Bitboard, count, either, load, only_first, only_last
-from blockenv.compiler.decorators import inline, routine
+from blockenv.agents.search.features.pieces import covered, likely_place
+from blockenv.agents.search.value import SHORT_STREAK, one_line_pay
+from blockenv.compiler.bitboard import Bitboard, either, load, lsb_mask, msb_mask, popcount
 from blockenv.compiler.floats import Floats, floats, load_floats
-from blockenv.engine.placing import clear, places, settle
+from blockenv.compiler.jit import inline, routine
+from blockenv.engine.moves import clear_and_score, clear_lines, placements
 from blockenv.engine.records import Record
 
 _REST_OF_TRAY = {
@@ -62,9 +63,9 @@ def rest_of_tray(rules: Record, geometry: Record, block: Record, index: int) -> 
                 note_lines_ahead(rules, geometry, block, board)
             spot = likely_place(rules, geometry, block, piece, board, AHEAD if step else NOW)
             placed = board | covered(piece, spot)
-            board, streak, grace, _, bonus = settle(rules, placed, streak, grace, pieces - 1 - step)
-            stuck, points, unbroken = stuck + (1 - count(spot)), points + bonus, min(unbroken, streak)
-        least_stuck, filled = min(least_stuck, stuck), min(filled, count(board) * (1 / 16) + stuck)
+            board, streak, grace, _, bonus = clear_and_score(rules, placed, streak, grace, pieces - 1 - step)
+            stuck, points, unbroken = stuck + (1 - popcount(spot)), points + bonus, min(unbroken, streak)
+        least_stuck, filled = min(least_stuck, stuck), min(filled, popcount(board) * (1 / 16) + stuck)
         edges = min(edges, _edges(rules, geometry, board) * (1 / 16) + stuck)
         largest_scarcity = min(largest_scarcity, _largest_scarcity(rules, geometry, board) + stuck)
         most_points, longest, keeps = max(most_points, points), max(longest, streak), max(keeps, unbroken)
@@ -100,15 +101,18 @@ def largest_twice(rules: Record, geometry: Record, block: Record, index: int) ->
     for each in range(index, index + 2 * LARGE_SHAPES):
         put(block, each, (floats(1),))
     board, largest = boards_of(block), rules.bag[geometry.largest]
-    firsts, first = places(largest, board), likely_place(rules, geometry, block, largest, board, NOW)
+    firsts, first = placements(largest, board), likely_place(rules, geometry, block, largest, board, NOW)
     for attempt in range(_FIRST_TRIES):
         once = _placed(rules, largest, board, first)[0]
-        _keep_roomiest(rules, geometry, block, index, once, count(first))
+        _keep_roomiest(rules, geometry, block, index, once, popcount(first))
         note_lines_ahead(rules, geometry, block, once)
-        seconds, second = places(largest, once), likely_place(rules, geometry, block, largest, once, AHEAD)
+        seconds, second = (
+            placements(largest, once),
+            likely_place(rules, geometry, block, largest, once, AHEAD),
+        )
         for other in range(_SECOND_TRIES):
             twice = _placed(rules, largest, once, second)[0]
-            _keep_roomiest(rules, geometry, block, index + 1, twice, count(second))
+            _keep_roomiest(rules, geometry, block, index + 1, twice, popcount(second))
             seconds, second = _another_place(seconds, second, other)
         firsts, first = _another_place(firsts, first, attempt)
 
@@ -117,7 +121,7 @@ def largest_twice(rules: Record, geometry: Record, block: Record, index: int) ->
 def _another_place(spots: Bitboard, tried: Bitboard, attempt: int) -> tuple[Bitboard, Bitboard]:
     """The places still untried, and the first or last of them by turns; with none, the same one again."""
     spots &= ~tried
-    return spots, either(only_last(spots) if attempt & 1 else only_first(spots), tried)
+    return spots, either(msb_mask(spots) if attempt & 1 else lsb_mask(spots), tried)
 
 
 @routine
@@ -129,25 +133,28 @@ def _keep_roomiest(
         total = floats(0)
         for number in range(rules.piece_count):
             if geometry.shape[number] == shape:
-                total += scarcity(count(places(rules.bag[number], board)) * reached) * geometry.share[number]
+                total += (
+                    scarcity(popcount(placements(rules.bag[number], board)) * reached)
+                    * geometry.share[number]
+                )
         put(block, index + 2 * shape, (min(feature(block, index + 2 * shape), total),))
 
 
 @routine
 def _placed(rules: Record, piece: Record, board: Bitboard, spot: Bitboard) -> tuple[Bitboard, Floats]:
-    return clear(rules, board | covered(piece, spot))
+    return clear_lines(rules, board | covered(piece, spot))
 
 
 @inline
 def _edges(rules: Record, geometry: Record, board: Bitboard) -> Floats:
     """The sides that a filled and an empty cell share."""
-    across = count((board ^ board >> 1) & load(geometry.has_right))
-    return across + count((board ^ board >> rules.size) & load(rules.whole) >> rules.size)
+    across = popcount((board ^ board >> 1) & load(geometry.has_right))
+    return across + popcount((board ^ board >> rules.size) & load(rules.whole) >> rules.size)
 
 
 @inline
 def _largest_scarcity(rules: Record, geometry: Record, board: Bitboard) -> Floats:
-    return scarcity(count(places(rules.bag[geometry.largest], board)))
+    return scarcity(popcount(placements(rules.bag[geometry.largest], board)))
 
 
 @inline

@@ -1,9 +1,8 @@
 """How ragged a board is. These features are the cheapest, and every network reads them."""
 
-from blockenv.agents.search.features.block import boards_of, put, scarcity
-from blockenv.agents.search.features.group import feature_group
-from blockenv.compiler.bitboard import count, load
-from blockenv.engine.placing import full_corners
+from blockenv.agents.search.features.block import boards_of, feature_group, put, scarcity
+from blockenv.compiler.bitboard import load, popcount
+from blockenv.engine.moves import full_corners
 from blockenv.engine.records import BOXES, COLUMNS, ROWS, Record
 
 _OUTLINE = {
@@ -56,38 +55,40 @@ def outline(rules: Record, geometry: Record, block: Record, index: int) -> None:
     in_squares = squares | squares >> 1 | squares << 1
     in_small_squares = small_squares | small_squares << 1
 
-    filled = count(board) * (1 / 16)
-    edges = (count(across_edges) + count(down_edges)) * (1 / 16)
-    on_walls = (count(board & load(geometry.side_walls)) + count(board & load(geometry.end_walls))) * (1 / 8)
-    holes = count(empty & ~(open_across | open_down))
-    dead_ends = count(narrow & ~through) * (1 / 2)
-    nooks = count(empty & bends & ~through) * (1 / 4)
-    corridors = count(narrow & through) * (1 / 4)
+    filled = popcount(board) * (1 / 16)
+    edges = (popcount(across_edges) + popcount(down_edges)) * (1 / 16)
+    on_walls = (popcount(board & load(geometry.side_walls)) + popcount(board & load(geometry.end_walls))) * (
+        1 / 8
+    )
+    holes = popcount(empty & ~(open_across | open_down))
+    dead_ends = popcount(narrow & ~through) * (1 / 2)
+    nooks = popcount(empty & bends & ~through) * (1 / 4)
+    corridors = popcount(narrow & through) * (1 / 4)
     index = put(block, index, (filled, edges, on_walls, holes, dead_ends, nooks, corridors))
 
-    juts = count(board & bends) * (1 / 4)
-    spikes = count(board & through) * (1 / 4)
-    diagonals = count(across_edges & down_edges & (across_edges >> size)) * (1 / 2)
-    square_scarcity = scarcity(count(squares))
-    outside_squares = count(empty & ~(in_squares | in_squares >> size | in_squares << size)) * (1 / 16)
-    outside_small_squares = count(empty & ~(in_small_squares | in_small_squares << size)) * (1 / 8)
+    juts = popcount(board & bends) * (1 / 4)
+    spikes = popcount(board & through) * (1 / 4)
+    diagonals = popcount(across_edges & down_edges & (across_edges >> size)) * (1 / 2)
+    square_scarcity = scarcity(popcount(squares))
+    outside_squares = popcount(empty & ~(in_squares | in_squares >> size | in_squares << size)) * (1 / 16)
+    outside_small_squares = popcount(empty & ~(in_small_squares | in_small_squares << size)) * (1 / 8)
     index = put(
         block, index, (juts, spikes, diagonals, square_scarcity, outside_squares, outside_small_squares)
     )
 
-    short_across = count(empty & ~(across | across >> 1 | across << 1))
-    short_runs = (short_across + count(empty & ~(down | down >> size | down << size))) * (1 / 16)
-    bar_scarcity = scarcity(count(across & across >> 1 & across << 1))
-    bar_scarcity += scarcity(count(down & down >> size & down << size))
-    empty_rows = count(full_corners(geometry.regions[ROWS], empty))
-    empty_lines = (empty_rows + count(full_corners(geometry.regions[COLUMNS], empty))) * (1 / 4)
+    short_across = popcount(empty & ~(across | across >> 1 | across << 1))
+    short_runs = (short_across + popcount(empty & ~(down | down >> size | down << size))) * (1 / 16)
+    bar_scarcity = scarcity(popcount(across & across >> 1 & across << 1))
+    bar_scarcity += scarcity(popcount(down & down >> size & down << size))
+    empty_rows = popcount(full_corners(geometry.regions[ROWS], empty))
+    empty_lines = (empty_rows + popcount(full_corners(geometry.regions[COLUMNS], empty))) * (1 / 4)
     put(block, index, (short_runs, bar_scarcity, empty_lines))
 
 
 @feature_group(_BOX_OUTLINE)
 def box_outline(rules: Record, geometry: Record, block: Record, index: int) -> None:
     board = boards_of(block)
-    empty_boxes = count(full_corners(geometry.regions[BOXES], load(rules.whole) & ~board))
-    across = count((board ^ board >> 1) & load(geometry.box_rights))
-    down = count((board ^ board >> rules.size) & load(geometry.box_bottoms))
+    empty_boxes = popcount(full_corners(geometry.regions[BOXES], load(rules.whole) & ~board))
+    across = popcount((board ^ board >> 1) & load(geometry.box_rights))
+    down = popcount((board ^ board >> rules.size) & load(geometry.box_bottoms))
     put(block, index, (empty_boxes * (1 / 4), (across + down) * (1 / 8)))

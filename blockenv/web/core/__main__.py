@@ -9,7 +9,7 @@ from pathlib import Path
 
 from blockenv.compiler import target
 from blockenv.compiler.webassembly import compile_object, link
-from blockenv.formats.files import write_atomically
+from blockenv.files import write_atomically
 from blockenv.web.core.entries import ENTRIES, RECORDS, SHARED, plan
 from blockenv.web.core.tables import SECTION, sources_stamp, tables
 

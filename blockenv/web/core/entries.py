@@ -5,24 +5,22 @@ from typing import Any
 
 import numpy as np
 
-from blockenv.agents.hinting import PLANS_COMPARED
-from blockenv.agents.plan_facts import FACTS, find_facts
-from blockenv.agents.search.beams import SWEEP, WORKSPACE
+from blockenv.agents.hint_agent import PLANS_COMPARED
+from blockenv.agents.reasons import FACTS, find_facts
+from blockenv.agents.search.beam import SWEEP, WORKSPACE, plan_trays
 from blockenv.agents.search.exhaustive import explore
 from blockenv.agents.search.features.block import BLOCK, STATE
 from blockenv.agents.search.features.catalog import write_features
 from blockenv.agents.search.features.geometry import GEOMETRY, complete_geometry
-from blockenv.agents.search.following import plan_trays
 from blockenv.agents.search.network import NETWORK
-from blockenv.agents.search.ranking import PLAN
-from blockenv.agents.search.stakes import STAKES, planned_streak
-from blockenv.engine.packing import complete_piece, complete_rules
-from blockenv.engine.records import PIECE, RULES, Record
+from blockenv.agents.search.top_k import PLAN
+from blockenv.agents.search.value import COSTS, planned_streak
+from blockenv.engine.records import PIECE, RULES, Record, complete_piece, complete_rules
 
 # Kernels take arrays, so even a single record is kept as an array of one.
 _FIELDS: dict[str, Any] = {
     "game": [("rules", RULES, (1,)), ("geometry", GEOMETRY, (1,))],
-    "search": [("networks", NETWORK, (4,)), ("stakes", STAKES, (1,)), ("sweeps", SWEEP, (3,))],
+    "search": [("networks", NETWORK, (4,)), ("stakes", COSTS, (1,)), ("sweeps", SWEEP, (3,))],
     "scratch": [("workspace", WORKSPACE, (1,)), ("actions", np.int64, (3,))],
     "question": [("state", STATE, (1,)), ("tray", PIECE, (1, 3)), ("most", np.int64), ("follow", np.int64)],
     "answer": [

@@ -13,7 +13,7 @@ import numpy as np
 
 from blockenv import compiler
 
-_COMPILER_FILES = ("bitboard", "decorators", "floats", "libraries", "linking", "target", "webassembly")
+_COMPILER_FILES = ("bitboard", "floats", "jit", "target", "webassembly")
 
 
 def stamp_of(*roots: object) -> str:

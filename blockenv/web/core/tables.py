@@ -4,11 +4,11 @@ from typing import Any
 
 import numpy as np
 
-from blockenv.agents import hinting, reasons
+from blockenv.agents import hint_agent, reasons
 from blockenv.agents.checkpoint import FORMAT
-from blockenv.agents.plan_facts import PER_BOX
+from blockenv.agents.reasons import PER_BOX
+from blockenv.agents.search.features.block import LARGE_SHAPES
 from blockenv.agents.search.features.catalog import GROUPS, STARTS, wanted_bits
-from blockenv.agents.search.features.group import LARGE_SHAPES
 from blockenv.agents.search.planner import EFFORTS, UNSCOUTED_EFFORTS
 from blockenv.engine.records import REGION_KINDS
 from blockenv.web.core.entries import ENTRIES, RECORDS, SHARED
@@ -39,9 +39,9 @@ def tables() -> dict[str, Any]:
         ],
         "efforts": EFFORTS,
         "unscouted_efforts": UNSCOUTED_EFFORTS,
-        "plans_compared": hinting.PLANS_COMPARED,
-        "most_alternatives": hinting.MOST_ALTERNATIVES,
-        "highest_risk": hinting.HIGHEST_RISK,
+        "plans_compared": hint_agent.PLANS_COMPARED,
+        "most_alternatives": hint_agent.MOST_ALTERNATIVES,
+        "highest_risk": hint_agent.HIGHEST_RISK,
         "wording": {
             "lost": reasons.LOST,
             "clauses": reasons.CLAUSES,

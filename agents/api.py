@@ -1,0 +1,109 @@
+"""Questions about positions, put to the shipped agent or to a checkpoint that is named."""
+
+import functools
+import os
+from collections.abc import Callable, Sequence
+from itertools import groupby
+from typing import Any, overload
+
+from blockenv.agents.advice import Advice, BoardValue
+from blockenv.agents.hint_agent import HintAgent, check_effort, check_goal
+from blockenv.agents.registry import NAMES, AgentName, kind_and_path, load
+from blockenv.agents.search.loss_chance import loss_chances
+from blockenv.agents.search.planner import as_records
+from blockenv.game import Game
+from blockenv.position import Position
+from blockenv.rules import Rules
+
+
+@overload
+def hint(
+    position: Position | Game, agent: AgentName | None = None, effort: str = "normal", goal: str = "safe"
+) -> Advice | None: ...
+
+
+@overload
+def hint(
+    position: Sequence[Position | Game],
+    agent: AgentName | None = None,
+    effort: str = "normal",
+    goal: str = "safe",
+) -> list[Advice | None]: ...
+
+
+def hint(position: Any, agent: AgentName | None = None, effort: str = "normal", goal: str = "safe") -> Any:
+    """Advice for a position or a game, or None if no move is legal. For a list of them, a list.
+
+    Args:
+        agent: the path of a checkpoint of your own; by default, the one shipped for the position's game.
+        effort: how widely to search: `quick`, `normal` or `deep`.
+        goal: `safe` plays to last, and `points` for the highest score in a game of about 1,000 moves.
+    """
+    return _ask(HintAgent.advise_all, position, agent, effort, goal)
+
+
+@overload
+def board_value(
+    position: Position | Game, goal: str = "safe", agent: AgentName | None = None
+) -> BoardValue: ...
+
+
+@overload
+def board_value(
+    position: Sequence[Position | Game], goal: str = "safe", agent: AgentName | None = None
+) -> list[BoardValue]: ...
+
+
+def board_value(position: Any, goal: str = "safe", agent: AgentName | None = None) -> Any:
+    """What the hint makes of a position's board and streak as they await a new tray. For a list, a list.
+
+    The position's own tray is ignored. `goal` and `agent` are as in `hint`.
+    """
+    return _ask(HintAgent.board_values, position, agent, "normal", goal)
+
+
+def loss_chance(position: Position | Game) -> float:
+    """The exact chance that the next tray dealt to this position's board cannot be placed whole."""
+    position = _position_of(position)
+    return float(loss_chances(position.rules, as_records([position])[0]["board"]).dealt[0])
+
+
+def _ask(
+    question: Callable[[HintAgent, list[Position]], list[Any]],
+    given: Any,
+    agent: object,
+    effort: str,
+    goal: str,
+) -> Any:
+    """The answer for one position, or the answers for a list, from the agent for each one's rules."""
+    check_effort(effort)
+    check_goal(goal)
+    if not isinstance(agent, str | os.PathLike | None):
+        raise ValueError(f"agent is a checkpoint's path, not a {type(agent).__name__}; see HintAgent.advise")
+    name, many, answers = "hint" if agent is None else os.fspath(agent), isinstance(given, list | tuple), []
+    for rules, alike in groupby(map(_position_of, given if many else [given]), lambda each: each.rules):
+        answers += question(_hint_agent(name, rules, effort, goal, _file_version(name)), [*alike])
+    return answers if many else answers[0]
+
+
+def _position_of(given: object) -> Position:
+    position = given.position if isinstance(given, Game) else given
+    if not isinstance(position, Position):
+        raise ValueError(f"it takes a Position or a Game, or a list of them, not a {type(position).__name__}")
+    return position
+
+
+@functools.lru_cache(maxsize=16)
+def _hint_agent(name: str, rules: Rules, effort: str, goal: str, file_version: object) -> HintAgent:
+    agent = load(name, rules, effort=effort)
+    if not isinstance(agent, HintAgent):
+        raise ValueError(f"{name} gives no hints; name a checkpoint, or none for the shipped one")
+    return agent if goal in ("safe", agent.goal) else HintAgent(agent.checkpoint, effort, name, goal)
+
+
+def _file_version(name: str) -> object:
+    """Changes when the checkpoint is written again, as it is while a run goes on."""
+    if name in NAMES or not (path := kind_and_path(name)[1]).is_file():
+        return None
+    status = path.stat()
+    return status.st_ino, status.st_mtime_ns, status.st_size

@@ -1,1 +1,0 @@
-"""Game records, and their replay and review."""

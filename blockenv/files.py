@@ -1,0 +1,107 @@
+"""Reading text however it was saved, and writing files so that a crash never leaves half of one."""
+
+import codecs
+import json
+import os
+import secrets
+import sys
+from pathlib import Path
+from typing import Any
+
+from blockenv.validation import shown
+
+# UTF-32's little-endian mark begins with UTF-16's, so it comes first.
+_BYTE_ORDER_MARKS = {
+    codecs.BOM_UTF32_LE: "utf-32",
+    codecs.BOM_UTF32_BE: "utf-32",
+    codecs.BOM_UTF16_LE: "utf-16",
+    codecs.BOM_UTF16_BE: "utf-16",
+    codecs.BOM_UTF8: "utf-8",
+}
+
+
+def read_text(path: str | os.PathLike[str], *, limit: int, what: str) -> str:
+    """A user's text file, as `decode_text` gives it. `-` is standard input.
+
+    At most `limit` + 1 bytes are read, so a huge or endless file is refused at once.
+    """
+    if os.fspath(path) == "-":
+        return decode_text(sys.stdin.buffer.read(limit + 1), limit=limit, what=what)
+    with Path(path).open("rb") as file:
+        return decode_text(file.read(limit + 1), limit=limit, what=f"{what} in {os.fspath(path)}")
+
+
+def decode_text(content: str | bytes, *, limit: int, what: str) -> str:
+    """Text with no byte order mark and with `\\n` for every line end.
+
+    Bytes may be UTF-8, UTF-16, UTF-32 or Windows-1252. `what` names the content in messages.
+    """
+    too_long = len(content) > limit
+    if too_long or (isinstance(content, str) and len(content.encode(errors="replace")) > limit):
+        size = f"{limit >> 20} MB" if limit % 2**20 == 0 else f"{limit / 1024:g} KB"
+        raise ValueError(f"the {what} is over the limit of {size}; check that it is the right file")
+    text = content if isinstance(content, str) else _decode(content)
+    if text is None or "\0" in text:
+        raise ValueError(f"the {what} is not text, or is cut short; save it as plain text in UTF-8")
+    return text.lstrip("\ufeff").replace("\r\r\n", "\n").replace("\r\n", "\n").replace("\r", "\n")
+
+
+def _decode(content: bytes) -> str | None:
+    encodings = [name for mark, name in _BYTE_ORDER_MARKS.items() if content.startswith(mark)][:1]
+    if not encodings and 0 in content:  # UTF-16 with no mark: each ASCII character has a zero byte.
+        encodings = ["utf-16-be" if content[::2].count(0) > content[1::2].count(0) else "utf-16-le"]
+    for encoding in encodings or ["utf-8", "cp1252"]:
+        try:
+            return content.decode(encoding)
+        except UnicodeDecodeError:
+            continue
+    return None
+
+
+def parse_json(text: str, *, what: str) -> Any:
+    """Parse JSON, and raise a ValueError that names the place and the cause of any mistake."""
+    try:
+        return json.loads(text, object_pairs_hook=_without_repeated_keys)
+    except json.JSONDecodeError as error:
+        cause = f"line {error.lineno}, column {error.colno}: {error.msg}"
+    except RecursionError:
+        cause = "it is nested too deeply"
+    except ValueError as error:
+        cause = str(error).partition(";")[0]
+    raise ValueError(f"the {what} is not valid JSON: {cause}")
+
+
+def _without_repeated_keys(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    found: dict[str, Any] = {}
+    for key, value in pairs:
+        if key in found:
+            raise ValueError(f"the key {shown(key)} is given twice")
+        found[key] = value
+    return found
+
+
+def write_atomically(path: str | os.PathLike[str], content: str | bytes) -> None:
+    """Replace the file at `path` whole, or raise and leave it as it was. Text is written as UTF-8.
+
+    A link is followed. A pipe or a device is written to, never replaced.
+    """
+    path, data = Path(path), content.encode() if isinstance(content, str) else content
+    try:
+        if path.exists() and not path.is_file():
+            path.write_bytes(data)
+        else:
+            _replace(Path(os.path.realpath(path)), data)
+    except OSError as error:
+        raise OSError(error.errno, error.strerror, str(path)) from error
+
+
+def _replace(path: Path, data: bytes) -> None:
+    partial = path.with_name(f".{path.name[:50]}.{secrets.token_hex(4)}.partial")
+    try:
+        with partial.open("xb") as file:
+            file.write(data)
+            file.flush()
+            os.fsync(file.fileno())
+        partial.replace(path)
+    finally:
+        partial.unlink(missing_ok=True)

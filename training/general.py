@@ -1,0 +1,121 @@
+"""Made-up rules to train the general networks on."""
+
+import copy
+import itertools
+from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import asdict, replace
+from pathlib import Path
+from statistics import geometric_mean
+
+import numpy as np
+import torch
+import typer
+
+from blockenv.agents.checkpoint import GENERAL, Checkpoint, shipped_checkpoint
+from blockenv.agents.search.features.geometry import canonical_shape, shapes
+from blockenv.agents.search.planner import SearchNetworks
+from blockenv.agents.transfer import transfer
+from blockenv.evaluation import measure_survival
+from blockenv.piece import LARGEST, Piece
+from blockenv.progress import progress_bar
+from blockenv.rules import Rules
+from blockenv.training.provenance import versions
+from blockenv.training.search_settings import SearchSettings
+from blockenv.training.value.goal import GoalTrainer
+from blockenv.training.value.model import GoalModel
+
+_SIZES = range(6, 12)
+_CLASSIC_LIFE = 30, 300  # In moves. Easier rules show no danger, and harder ones no skill.
+_MOST_PIECES = 48
+_STEPS = np.array([(0, 1), (1, 0), (0, -1), (-1, 0)])
+
+
+def made_up_games(rng: np.random.Generator) -> Iterator[Rules]:
+    """Rules with random bags, of each board size in turn."""
+    for size in itertools.cycle(_SIZES):
+        yield next(rules for rules in (_rules(size, rng) for _ in itertools.count()) if _is_fair(rules))
+
+
+def _rules(size: int, rng: np.random.Generator) -> Rules:
+    side, block_share = min(size - 2, LARGEST), rng.uniform(0.2, 0.9)
+    drawn = (
+        _block(side, size + 5, rng) if rng.random() < block_share else _grown(side, rng)
+        for _ in range(rng.integers(5, 17))
+    )
+    pictures = {canonical_shape(Piece(picture)): picture for picture in drawn}
+    pieces = [
+        {"picture": each, "ways": "turns", "weight": int(rng.integers(1, 5))} for each in pictures.values()
+    ]
+    return Rules.from_dict({"size": size, "pieces": pieces})
+
+
+def _block(side: int, most_cells: int, rng: np.random.Generator) -> str:
+    """A bar or a rectangle."""
+    width = int(rng.integers(1, side + 1))
+    height = 1 if rng.random() < 0.4 else int(rng.integers(1, min(most_cells // width, side) + 1))
+    return "/".join(["#" * width] * height)
+
+
+def _grown(side: int, rng: np.random.Generator) -> str:
+    """Three to six cells, each beside an earlier one."""
+    cells, count = {(0, 0)}, rng.choice([3, 4, 4, 5, 5, 6])
+    while len(cells) < count:
+        row, col = rng.choice(sorted(cells)) + rng.choice(_STEPS)
+        if np.ptp([*cells, (row, col)], axis=0).max() < side:
+            cells.add((row, col))
+    rows, cols = (range(min(each), max(each) + 1) for each in zip(*cells, strict=True))
+    return "/".join("".join(".#"[(row, col) in cells] for col in cols) for row in rows)
+
+
+def _is_fair(rules: Rules) -> bool:
+    if len(rules.pieces) > _MOST_PIECES or len(shapes(rules)) < 3:
+        return False
+    life = measure_survival("classic", rules, 3000, jobs=1).moves_per_death.value
+    return _CLASSIC_LIFE[0] <= life <= _CLASSIC_LIFE[1]
+
+
+_SETTINGS = SearchSettings(boards=128, memory=32_768, batch_size=256, learning_rate=0.001, following=0.03)
+_SHAPES = 2  # The networks see so many of a bag's largest shapes one by one.
+
+
+def train_general(games: int, rounds: int, seed: int) -> Checkpoint:
+    """The networks as a checkpoint for the first game, with `fit`'s actor."""
+    torch.set_num_threads(1)
+    rng, lender = np.random.default_rng(seed), replace(shipped_checkpoint("fit"), search=None, points=None)
+    starts = [transfer(lender, rules) for rules in itertools.islice(made_up_games(rng), games)]
+    with ThreadPoolExecutor(1) as thread, progress_bar("general", lasting=True) as show:
+        trainers = [GoalTrainer(start, "safe", _SETTINGS, seed, "cpu", thread, _SHAPES) for start in starts]
+        model = _first_model(starts[0], trainers, seed)
+        steady = copy.deepcopy(model).requires_grad_(False)
+        for trainer in trainers:
+            trainer.learner.share(model, steady, games)
+        for done in range(rounds):
+            lives = [trainer.step(done / rounds, rng)["estimated_moves_per_death"] for trainer in trainers]
+            show((done + 1) / rounds, f"about {geometric_mean(lives):,.0f} moves per death")
+    goals = [trainer.networks() for trainer in trainers]
+    wide, wider = np.median([each.alarms for each in goals], axis=0).tolist()
+    search = SearchNetworks(goals[0].sieve, goals[0].risk, (wide, wider), goals[0].scout)
+    settings = {"games": games, "rounds": rounds, "seed": seed, "search": asdict(_SETTINGS)}
+    training = {"settings": settings, "versions": versions()}
+    return replace(starts[0], search=search, training=training, borrowed_from=GENERAL)
+
+
+def _first_model(first: Checkpoint, trainers: list[GoalTrainer], seed: int) -> GoalModel:
+    """Networks that rank every game's opening boards as the actor does."""
+    samples = {
+        name: np.concatenate([each.samples[name] for each in trainers]) for name in trainers[0].samples
+    }
+    torch.manual_seed(seed)
+    model = GoalModel(first.rules, None, _SETTINGS, _SHAPES, samples)
+    model.imitate(samples, np.concatenate([each.ratings - each.ratings.mean() for each in trainers]))
+    return model
+
+
+def main(file: Path, games: int = 36, rounds: int = 120, seed: int = 0) -> None:
+    """Train the general networks, and write their checkpoint to FILE."""
+    train_general(games, rounds, seed).save(file)
+
+
+if __name__ == "__main__":
+    typer.run(main)

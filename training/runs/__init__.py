@@ -1,1 +1,0 @@
-"""What every stage of a run shares: its settings, folder, progress and stopping."""
