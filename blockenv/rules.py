@@ -9,7 +9,7 @@ from dataclasses import dataclass, fields
 from functools import cache, cached_property
 from itertools import product
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, ClassVar, NamedTuple
 
 from blockenv.compiler.bitboard import to_words
 from blockenv.engine.records import Records, cell_bits, rules_table
@@ -75,6 +75,9 @@ class Rules:
     redeal_until: str = "one-fits"
     start: tuple[str, ...] | None = None
 
+    tray_size: ClassVar[int] = 3
+    """The number of slots in the tray."""
+
     def __post_init__(self) -> None:
         for key, value in checked_keys(vars(self)).items():
             object.__setattr__(self, key, value)
@@ -97,7 +100,7 @@ class Rules:
     @cached_property
     def action_count(self) -> int:
         """The size of the action space."""
-        return 3 * self.size * self.size
+        return self.tray_size * self.size * self.size
 
     @cached_property
     def tiles(self) -> tuple[tuple[int, int], ...]:
