@@ -14,21 +14,14 @@ from typing import TypeVar
 
 from blockenv.evaluation.entrant import Entrant
 from blockenv.evaluation.errors import AgentError, describe_exception
-from blockenv.validation import whole_number
+from blockenv.parallel import check_jobs as check_jobs
+from blockenv.parallel import core_count as core_count
 
 T = TypeVar("T")
 
-MOST_JOBS = 1024
 _HEAD_START = 1.5
 """Processes take about this many seconds to start, so shorter work is done without them."""
 _TASKS_PER_WORKER = 6
-
-
-def core_count() -> int:
-    """The cores that this process may use, within any container's limit."""
-    import loky
-
-    return int(loky.cpu_count())
 
 
 def worker_count(executor: Executor) -> int:
@@ -36,12 +29,6 @@ def worker_count(executor: Executor) -> int:
     if client := getattr(executor, "_client", None):
         return max(1, sum(client.nthreads().values()))
     return int(getattr(executor, "_max_workers", None) or core_count())
-
-
-def check_jobs(jobs: int | None) -> None:
-    """Refuse a number of jobs that makes no sense."""
-    if jobs is not None:
-        whole_number("the number of jobs", jobs, 1, MOST_JOBS)
 
 
 def run_tasks(
