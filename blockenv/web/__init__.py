@@ -1,4 +1,4 @@
-"""The browser game: its static files, and what serves or exports them."""
+"""Build, serve and export the browser game."""
 
 from blockenv.web.export import export_site
 from blockenv.web.server import SiteServer

@@ -1,4 +1,4 @@
-"""Writing the browser game into a folder, for any static host."""
+"""Write the browser game into a folder, for any static host."""
 
 import json
 import os
@@ -6,8 +6,7 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from blockenv.files import write_atomically
-from blockenv.web.package import MANIFEST, is_foreign
-from blockenv.web.site import CATALOG, SERVICE_WORKER
+from blockenv.web.site import CATALOG, PACKAGE_FILE, PACKAGE_NAME
 
 
 def export_site(files: Mapping[str, bytes], folder: str | os.PathLike[str]) -> None:
@@ -16,26 +15,33 @@ def export_site(files: Mapping[str, bytes], folder: str | os.PathLike[str]) -> N
     if folder.exists() and not folder.is_dir():
         raise ValueError(f"{folder} is a file; name a folder to export into")
     earlier = _earlier_export(folder)
-    if is_foreign(folder / MANIFEST):  # The site works without ours.
-        files, earlier = {path: files[path] for path in files if path != MANIFEST}, earlier - {MANIFEST}
+    if _has_other_package(folder):  # The site works without our package.json.
+        files = {path: files[path] for path in files if path != PACKAGE_FILE}
+        earlier.discard(PACKAGE_FILE)
     if clashes := [path for path in sorted(files) if path not in earlier and (folder / path).exists()]:
         raise ValueError(
             f"{folder / clashes[0]} exists and is not from an earlier export; move it, or name another folder"
         )
     for path in earlier - set(files):
         (folder / path).unlink(missing_ok=True)
-    # The catalog goes first, so that an interrupted export is known as ours and can be run again.
-    # The service worker goes last, so that browsers fetch the new release only once it is whole.
-    for path in sorted(files, key=lambda path: (path != CATALOG, path == SERVICE_WORKER)):
+    # The catalog goes first, so that an interrupted export is recognised and can be run again.
+    for path in sorted(files, key=lambda path: path != CATALOG):
         (folder / path).parent.mkdir(parents=True, exist_ok=True)
         write_atomically(folder / path, files[path])
 
 
 def _earlier_export(folder: Path) -> set[str]:
-    """The paths inside `folder` that its catalog lists, if it has a catalog of ours."""
+    """Return the paths inside `folder` that an earlier export wrote, going by its catalog."""
     try:
         catalog = json.loads((folder / CATALOG).read_bytes())
-        listed = [*catalog["files"], CATALOG, SERVICE_WORKER] if catalog["made_by"] == "blockenv" else []
+        # Not every release's catalog lists the service worker.
+        listed = [*catalog["files"], CATALOG, "service-worker.js"] if catalog["made_by"] == "blockenv" else []
         return {path for path in listed if (folder / path).resolve().is_relative_to(folder.resolve())}
     except (OSError, ValueError, KeyError, TypeError):
         return set()
+
+
+def _has_other_package(folder: Path) -> bool:
+    """Return whether the folder has the package.json of another project."""
+    path = folder / PACKAGE_FILE
+    return path.is_file() and f'"name": "{PACKAGE_NAME}"'.encode() not in path.read_bytes()

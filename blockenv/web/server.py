@@ -1,4 +1,4 @@
-"""A loopback server for the browser game. It hands out the site's files from memory and reads no disk."""
+"""A loopback server for the browser game. It serves the site's files from memory, never from disk."""
 
 import errno
 import gzip
@@ -26,10 +26,10 @@ _TYPES = {
 
 
 class SiteServer(ThreadingHTTPServer):
-    """Listens on 127.0.0.1 from the moment it is made; `serve_forever()` answers.
+    """An HTTP server for a site. It binds to 127.0.0.1 when it is made; `serve_forever()` runs it.
 
     Args:
-        files: what `build_site` gives.
+        files: what `build_site` returns.
         port: 0 for any free port, or None for the first free one from 8642 up.
     """
 
@@ -55,7 +55,7 @@ class SiteServer(ThreadingHTTPServer):
         return f"http://{_HOST}:{self.server_address[1]}/"
 
     def handle_error(self, request: Any, client_address: Any) -> None:
-        """A browser that hangs up early is no error."""
+        """Report an error, unless the browser only closed its connection early."""
         if not isinstance(sys.exception(), ConnectionError):
             super().handle_error(request, client_address)
 
@@ -68,7 +68,7 @@ class _Handler(BaseHTTPRequestHandler):
     def do_GET(self) -> None:
         path = self.path.partition("?")[0].removeprefix("/") or "index.html"
         content = self.server.files.get(path)
-        # Another site can point a name of its own at 127.0.0.1 to read what is served here.
+        # Against DNS rebinding: another site can point its own name at 127.0.0.1 to read these files.
         if self.headers.get("Host", _HOST).partition(":")[0].lower() not in _LOCAL_NAMES:
             self.send_error(HTTPStatus.FORBIDDEN, explain="To host the game, use blockenv export-web")
         elif content is None:
@@ -95,4 +95,4 @@ class _Handler(BaseHTTPRequestHandler):
             self.wfile.write(content)
 
     def log_message(self, format: str, *args: Any) -> None:
-        """Requests are not logged."""
+        """Log nothing."""

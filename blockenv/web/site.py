@@ -1,7 +1,5 @@
-"""Every file of the browser game, for some choice of games and agents."""
+"""Build the browser game's files for a choice of games and agents."""
 
-import base64
-import hashlib
 import html
 import json
 import os
@@ -14,100 +12,167 @@ from importlib.resources.abc import Traversable
 from typing import Any
 
 import numpy as np
+import rcssmin
+import rjsmin
 
-from blockenv.agents.checkpoint import Checkpoint
+from blockenv import __version__
+from blockenv.agents.baselines import BASELINES
+from blockenv.agents.checkpoint import Checkpoint, load_checkpoint
 from blockenv.agents.search.network import Network
-from blockenv.rules import Rules, RulesSource
-from blockenv.web.catalog import Listing, list_games
-from blockenv.web.package import MANIFEST, add_package
+from blockenv.agents.transfer import checkpoint_for
+from blockenv.rules import Rules, RulesSource, load_rules
 
 CATALOG = "site.json"
-SERVICE_WORKER = "service-worker.js"
 CORE = "hint/core.wasm.zlib"
-_EXAMPLE = "example.html"
-_BLANK_RELEASE = b'{ hash: "", files: {} }'
-_INDENT_OR_COMMENT = re.compile(rb"^ *(//[^\n]*|/\*((?!\*/).)*\*/$)?", re.MULTILINE | re.DOTALL)
+PACKAGE_FILE = "package.json"
+PACKAGE_NAME = "blockenv-hint"
+
+_DEFAULT_GAMES = ("fit", "puzzle")
+_SETUP_GAMES = ("combo", "tenten")
+"""The games of other apps, for which the default site's Set up screen also gives hints."""
 
 
 def build_site(
     games: Sequence[RulesSource] = (), agents: Sequence[str | os.PathLike[str]] = ()
 ) -> dict[str, bytes]:
-    """The site's files by relative path: the static ones, the games' rules and their checkpoints.
+    """Return the site's files by relative path: the page, the games' rules and their weights.
 
     Args:
-        games: presets' names or rules files. With no games and no agents, `fit` and `puzzle`.
+        games: presets' names or rules files. With no games and no agents, the site plays `fit` and `puzzle`,
+            and its Set up screen also offers the rules of other apps.
         agents: checkpoints for the hint button, each for the game whose rules it carries. Other games get
             the shipped checkpoint, or borrow the nearest one.
     """
-    files = dict(_read_folder(resources.files("blockenv.web") / "static"))
-    files |= {path: _compact(files[path]) for path in files if path.endswith((".js", ".css", "index.html"))}
-    worker = files.pop(SERVICE_WORKER)
+    playable = _choose_checkpoints(games, [os.fspath(agent) for agent in agents])
+    setup_only = {} if games or agents else _choose_checkpoints(_SETUP_GAMES, [])
+
+    files = dict(_read_static(resources.files("blockenv.web") / "static"))
+    # Compressed here, because many hosts send WebAssembly as it is.
     files[CORE] = zlib.compress((resources.files("blockenv.web.core") / "core.wasm").read_bytes(), 9)
-    entries: list[dict[str, Any]] = []
-    listings = list_games(games, agents)
-    for listing in listings:
-        entries.append(_entry(listing, {entry["id"] for entry in entries}))
-        files[entries[-1]["weights"]] = _for_play(listing.checkpoint).to_bytes()
-    files[_EXAMPLE] = _example(files[_EXAMPLE].decode(), listings[0].rules).encode()
-    add_package(files, {each["rules"]["name"]: each["weights"] for each in entries[::-1]})
-    catalog = {"format": 1, "made_by": "blockenv", "games": entries, "files": sorted(files)}
-    files[CATALOG] = json.dumps(catalog, separators=(",", ":")).encode()
-    files[SERVICE_WORKER] = worker.replace(_BLANK_RELEASE, json.dumps(_release(files)).encode())
-    return files
+    files["example.html"] = _fill_example(files["example.html"], next(iter(playable)))
+    entries = _add_games(files, playable, "weights")
+    # In a folder of their own, so that neither the npm package nor a first visit carries them.
+    setup_entries = _add_games(files, setup_only, "setup-weights")
+    _add_package(files, entries)
 
-
-def _entry(listing: Listing, taken: set[str]) -> dict[str, Any]:
-    """A game as the page's `catalog.js` reads it. Its id is safe in a link and in a file name."""
-    rules = listing.rules
-    name = re.sub(r"[^a-z0-9]+", "-", rules.name.lower())[:40].strip("-") or "game"
-    if name in taken:
-        name += f"-{rules.fingerprint[:8]}"
-    return {
-        "id": name,
-        "preset": rules.preset,
-        "fingerprint": rules.fingerprint,
-        "weights": f"weights/{name}.safetensors",
-        "borrowed_from": listing.checkpoint.borrowed_from,
-        "rules": rules.to_dict(),
+    catalog = {
+        "format": 1,
+        "made_by": "blockenv",
+        "games": entries,
+        "setup_games": setup_entries,
+        "files": sorted(files),
+        "not_precached": [path for path in sorted(files) if not _is_precached(path)],
     }
+    return files | {CATALOG: json.dumps(catalog, separators=(",", ":")).encode()}
 
 
-def _for_play(checkpoint: Checkpoint) -> Checkpoint:
-    """The checkpoint without what only training reads: its record, and the critic, which becomes 0."""
-    nothing = np.zeros((1, 1), np.float32)
-    return replace(checkpoint, critic=Network(("filled",), ((nothing, nothing[0]),)), training={})
+def _choose_checkpoints(games: Sequence[RulesSource], agents: Sequence[str]) -> dict[Rules, Checkpoint]:
+    """Pair each game with the agent that was trained for it, or else with a shipped or borrowed one."""
+    wanted = [load_rules(game) for game in games]
+    given: dict[Rules, Checkpoint] = {}
+    for agent in agents:
+        if agent == "hint":
+            continue
+        checkpoint = _load_agent(agent)
+        if wanted and checkpoint.rules not in wanted:
+            meant = min(wanted, key=lambda rules: rules.name != checkpoint.rules.name)
+            _load_agent(agent, meant)  # Raises, and says how the rules differ.
+        if given.setdefault(checkpoint.rules, checkpoint) is not checkpoint:
+            raise ValueError(f"two agents are for {checkpoint.rules.name}; give each game one")
+    chosen = wanted or list(given) or [load_rules(name) for name in _DEFAULT_GAMES]
+    return {rules: given.get(rules) or checkpoint_for(rules) for rules in chosen}
 
 
-def _read_folder(folder: Traversable, prefix: str = "") -> Iterator[tuple[str, bytes]]:
+def _load_agent(agent: str, rules: Rules | None = None) -> Checkpoint:
+    if agent in BASELINES or agent.partition(":")[0] in ("ppo", "sb3"):
+        raise ValueError(
+            f"the browser runs only the hint, not {agent}; give --agent the path of a checkpoint"
+        )
+    return load_checkpoint(agent.removeprefix("hint:"), rules)
+
+
+def _read_static(folder: Traversable, prefix: str = "") -> Iterator[tuple[str, bytes]]:
+    """Yield the path and content of each file under a folder, with scripts and styles minified."""
     for entry in folder.iterdir():
         if entry.is_dir():
-            yield from _read_folder(entry, f"{prefix}{entry.name}/")
+            yield from _read_static(entry, f"{prefix}{entry.name}/")
         elif not entry.name.startswith("."):
-            yield prefix + entry.name, entry.read_bytes()
+            yield prefix + entry.name, _minify(entry.name, entry.read_bytes())
 
 
-def _compact(source: bytes) -> bytes:
-    """A source file without its indents and whole-line comments. Every line keeps its number."""
-    return _INDENT_OR_COMMENT.sub(lambda found: b"\n" * found[0].count(b"\n"), source)
+def _minify(name: str, source: bytes) -> bytes:
+    if name.endswith(".js") and b"@vite-ignore" not in source:  # Bundlers need that comment.
+        return bytes(rjsmin.jsmin(source))
+    return bytes(rcssmin.cssmin(source)) if name.endswith(".css") else source
 
 
-def _example(page: str, rules: Rules) -> str:
-    """The example page, with a position of this game."""
+def _fill_example(page: bytes, rules: Rules) -> bytes:
+    """Return the example page with a position of this game in it."""
     pictures = [piece["picture"] for piece in rules.to_dict()["pieces"]]
     position = {
         "game": rules.name,
         "board": ["." * rules.size] * (rules.size - 1) + ["#".ljust(rules.size, ".")],
         "tray": [pictures[0], None, pictures[-1]],
     }
-    return page.replace("$position", html.escape(json.dumps(position, indent=1), quote=False))
+    return page.replace(b"$position", html.escape(json.dumps(position, indent=1), quote=False).encode())
 
 
-def _release(files: Mapping[str, bytes]) -> dict[str, Any]:
-    """What the service worker caches: each file's hash, as `fetch` checks it, and one hash of them all."""
-    hashes = {
-        path: f"sha256-{base64.b64encode(hashlib.sha256(files[path]).digest()).decode()}"
-        for path in sorted(files)
-        if path != MANIFEST
-        and not path.endswith(".d.ts")  # Only npm reads these; the first may be the user's own.
+def _add_games(
+    files: dict[str, bytes], checkpoints: Mapping[Rules, Checkpoint], folder: str
+) -> list[dict[str, Any]]:
+    """Add each game's weights to a folder of `files`, and return the games' entries for the catalog."""
+    entries: list[dict[str, Any]] = []
+    for rules, checkpoint in checkpoints.items():
+        # The id must be safe in a link and in a file name.
+        game_id = re.sub(r"[^a-z0-9]+", "-", rules.name.lower())[:40].strip("-") or "game"
+        if any(entry["id"] == game_id for entry in entries):
+            game_id += f"-{rules.fingerprint[:8]}"
+        path = f"{folder}/{game_id}.safetensors"
+        nothing = np.zeros((1, 1), np.float32)
+        critic = Network(("filled",), ((nothing, nothing[0]),))
+        files[path] = replace(checkpoint, critic=critic, training={}).to_bytes()  # Only training reads those.
+        entries.append(
+            {
+                "id": game_id,
+                "preset": rules.preset,
+                "fingerprint": rules.fingerprint,
+                "weights": path,
+                "borrowed_from": checkpoint.borrowed_from,
+                "rules": rules.to_dict(),
+            }
+        )
+    return entries
+
+
+def _add_package(files: dict[str, bytes], entries: Sequence[Mapping[str, Any]]) -> None:
+    """Add what makes `files` an npm package of the hint for these games."""
+    # Of two games with one name, the first keeps it.
+    paths = {entry["rules"]["name"]: f"../{entry['weights']}" for entry in reversed(entries)}
+    # A bundler takes a file along only if its address is written in this form.
+    pairs = ",".join(
+        f"[{json.dumps(name)},new URL({json.dumps(path)},import.meta.url)]" for name, path in paths.items()
+    )
+    files["hint/games.js"] = files["hint/games.js"].replace(b"new Map([])", f"new Map([{pairs}])".encode())
+    package = {
+        "name": PACKAGE_NAME,
+        "version": __version__,
+        "description": "A hint for block puzzles, exported by blockenv",
+        "license": "MIT",
+        "type": "module",
+        "engines": {"node": ">=20"},
+        "types": "./hint/api.d.ts",
+        "exports": {
+            ".": {"types": "./hint/api.d.ts", "default": "./hint/index.js"},
+            "./worker": "./hint/worker.js",
+            "./screenshot": {"types": "./screenshot/api.d.ts", "default": "./screenshot/index.js"},
+            "./weights/*": "./weights/*",
+        },
+        "files": ["engine", "hint", "screenshot", "weights"],
     }
-    return {"hash": hashlib.sha256(json.dumps(hashes).encode()).hexdigest()[:16], "files": hashes}
+    files[PACKAGE_FILE] = f"{json.dumps(package, indent=2)}\n".encode()
+
+
+def _is_precached(path: str) -> bool:
+    """Return whether a first visit stores this file for offline play."""
+    is_for_developers = path in (PACKAGE_FILE, "example.html") or path.endswith(".d.ts")
+    return not (is_for_developers or path == "service-worker.js" or path.startswith("setup-weights/"))

@@ -23,9 +23,11 @@ def contents(folder):
 def test_the_site_holds_the_packages_own_rules_and_weights(site, tmp_path):
     assert main(["export-web", str(tmp_path)]) == 0
     assert contents(tmp_path) == site
-    games = json.loads(site["site.json"])["games"]
-    assert [game["rules"] for game in games] == [load_rules(name).to_dict() for name in ("fit", "puzzle")]
-    for game in games:
+    catalog = json.loads(site["site.json"])
+    assert [game["id"] for game in catalog["games"]] == ["fit", "puzzle"]
+    assert [game["id"] for game in catalog["setup_games"]] == ["combo", "tenten"]
+    for game in catalog["games"] + catalog["setup_games"]:
+        assert game["rules"] == load_rules(game["id"]).to_dict()
         exported, shipped = load_checkpoint(tmp_path / game["weights"]), shipped_checkpoint(game["id"])
         assert replace(exported, critic=shipped.critic).digest == shipped.digest  # No hint reads the critic.
 
@@ -35,7 +37,6 @@ def test_exporting_again_replaces_the_earlier_export_and_nothing_else(site, tmp_
     export_site(site, tmp_path)
     export_site(smaller := build_site(["puzzle"]), tmp_path)
     assert contents(tmp_path) == smaller | {"CNAME": b"mine"}
-    assert smaller["service-worker.js"] != site["service-worker.js"]
 
 
 def test_somebody_elses_page_is_not_overwritten(tmp_path, capsys):
@@ -56,7 +57,8 @@ def test_an_edited_catalog_cannot_make_an_export_delete_outside_its_folder(site,
 
 @pytest.mark.parametrize("agent", [FIT, f"hint:{FIT}"], ids=["PATH", "hint:PATH"])
 def test_a_checkpoint_brings_its_own_game(agent):
-    assert [game["id"] for game in json.loads(build_site(agents=[agent])["site.json"])["games"]] == ["fit"]
+    catalog = json.loads(build_site(agents=[agent])["site.json"])
+    assert [game["id"] for game in catalog["games"] + catalog["setup_games"]] == ["fit"]
 
 
 @pytest.mark.parametrize(

@@ -63,6 +63,13 @@ const [folder, ...paths] = process.argv.slice(1);
 const differs = (path) => code(`blockenv/web/static/${path}`) !== code(`${folder}/${path}`);
 console.log(paths.filter(differs).join(" "));
 """
+# The browser keeps the spaces in a value that has a var(), so those beside a comma or a bracket are dropped.
+CSS_RULES = r"""(text) => {
+  const sheet = new CSSStyleSheet();
+  sheet.replaceSync(text);
+  return [...sheet.cssRules].map(({ cssText }) =>
+    cssText.replace(/\s+/g, " ").replace(/([(,]) | (\))/g, "$1$2"));
+}"""
 
 
 def run(*command, cwd):
@@ -105,6 +112,10 @@ def test_a_vite_build_advises_on_its_page_and_in_a_worker(browser, project):
     (project / "main.js").write_text(ASKED + IN_VITE)
     (project / "index.html").write_text('<output></output><script type="module" src="main.js"></script>')
     run(TOOLS / "vite", "build", "--base", "./", cwd=project)
+    assert {path.name.partition("-")[0] for path in project.glob("dist/**/*.safetensors")} == {
+        "fit",
+        "puzzle",
+    }
     with static_host(project) as host, browser.new_page() as page:
         page.goto(host + "dist/")
         expect(page.locator("output")).not_to_be_empty()
@@ -137,5 +148,13 @@ def test_an_export_leaves_a_projects_own_package_file_alone(site, tmp_path):
 def test_scripts_lose_their_comments_and_no_code_but_for_what_python_fills_in(site, exported):
     scripts = [path for path in site if path.endswith(".js")]
     changed = run("node", "--input-type=module", "--eval", SAME_CODE, exported, *scripts, cwd=ROOT)
-    assert set(changed.split()) == {"hint/games.js", "service-worker.js"}
-    assert not any(b"\n/**" in site[path] or b"@param" in site[path] for path in scripts)
+    assert changed.split() == ["hint/games.js"]
+    commented = [path for path in scripts if b"/**" in site[path]]
+    assert commented == [path for path in scripts if b"/* @vite-ignore */" in site[path]] != []
+
+
+def test_minified_styles_mean_the_same_to_the_browser(site, blank_page):
+    for path in (path for path in site if path.endswith(".css")):
+        source = (ROOT / "blockenv/web/static" / path).read_text(encoding="utf-8")
+        minified, original = (blank_page.evaluate(CSS_RULES, text) for text in (site[path].decode(), source))
+        assert minified == original != []

@@ -1,29 +1,39 @@
+// The page's side of `service-worker.js`.
+
 import { notify } from "./notices.js";
 
 /**
- * Keep the site in the browser's cache, and move to a new release as soon as it has been fetched.
- * @param {import("./store.js").Store} store
- * @param {string} opened the link that the player came by, before the page put its own in the address bar
+ * Start the service worker, and reload this page, at its current address, when a newer release is stored.
+ * @param {{ saved: boolean }} store whether the game in play would survive a reload
  */
-export function keepOffline(store, opened) {
-  const shown = location.href;
+export function keepOffline(store) {
+  /** @type {string | undefined} the snapshot that this page was loaded from */
+  let loaded;
+  withServiceWorkers(async (workers) => {
+    workers.onmessage = ({ data: { inUse, newest } }) => {
+      loaded ??= inUse;
+      if (loaded === undefined || loaded === newest) return;
+      if (store.saved) location.reload();
+      else notify("A new release is ready. Reload the page after this game.", { lasting: true });
+    };
+    await workers.register("service-worker.js", { updateViaCache: "none" });
+    const { active } = await workers.ready;
+    active?.postMessage(performance.getEntriesByType("resource").map(({ name }) => name));
+  });
+}
 
-  function reload() {
-    // The releases may offer different games, so the new one must read the player's link, not this one's.
-    if (location.href === shown) history.replaceState(history.state, "", opened);
-    location.reload();
-  }
+/**
+ * Store a file for offline use, if it is not stored yet.
+ * @param {string} address an absolute URL on this site
+ */
+export function keepFile(address) {
+  withServiceWorkers(async (workers) => (await workers.ready).active?.postMessage([address]));
+}
 
+/** @param {(workers: ServiceWorkerContainer) => Promise<void>} use */
+async function withServiceWorkers(use) {
   try {
-    const workers = navigator.serviceWorker;
-    let cached = workers.controller !== null;
-    workers.addEventListener("controllerchange", () => {
-      if (cached && store.saved) reload();
-      else if (cached) notify("A new release is ready. Reload the page after this game.", { lasting: true });
-      cached = true;
-    });
-    const registered = workers.register("service-worker.js", { updateViaCache: "none" });
-    registered.then((registration) => registration.update()).catch(() => {});
+    await use(navigator.serviceWorker);
   } catch {
     // Plain HTTP and blocked storage have no service workers. The game plays, but needs the network to load.
   }
