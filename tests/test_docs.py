@@ -1,40 +1,41 @@
 """The README and the manual, as a reader would use them."""
 
-import os
 import re
 import subprocess
 import sys
+from importlib.util import find_spec
 from pathlib import Path
 
 import pytest
 
+from tests.released.pages import BLOCK, command_lines, parse_error, run_script, write_program
+
 ROOT = Path(__file__).parents[1]
 PAGES = {path.relative_to(ROOT).as_posix(): path for path in [*ROOT.glob("*.md"), *ROOT.glob("docs/*.md")]}
-BLOCK = re.compile(r'^```(?P<language>\w*)(?: title="(?P<file>.+)")?\n(?P<body>(?s:.*?))^```$', re.MULTILINE)
+MANUAL = sorted(page for page in PAGES if page.startswith("docs/"))
 
 
-@pytest.mark.parametrize("page", sorted(page for page in PAGES if "```python" in PAGES[page].read_text()))
+def test_the_readmes_python_runs_in_a_new_process(tmp_path):
+    script = write_program(PAGES["README.md"], tmp_path)
+    done = subprocess.run([sys.executable, script], cwd=tmp_path, capture_output=True, text=True, timeout=900)
+    assert done.returncode == 0 and done.stdout, done.stderr
+
+
+@pytest.mark.parametrize("page", [page for page in MANUAL if "```python" in PAGES[page].read_text()])
 def test_a_pages_python_runs_in_order_beside_the_files_that_it_shows(page, tmp_path):
-    text, script = PAGES[page].read_text(), ""
-    blocks = list(BLOCK.finditer(text))
-    assert sum(block["language"] == "python" for block in blocks) == text.count("```python")
-    for block in blocks:
-        if block["file"]:
-            (tmp_path / block["file"]).write_text(block["body"])
-        elif block["language"] == "python":
-            # Blank lines keep a traceback's line numbers those of the page.
-            script += "\n" * (text.count("\n", 0, block.start("body")) - script.count("\n")) + block["body"]
-    (tmp_path / "page.py").write_text(script)
-    environment = os.environ | {"MPLBACKEND": "agg"}
-    done = subprocess.run(
-        [sys.executable, "page.py"],
-        cwd=tmp_path,
-        env=environment,
-        capture_output=True,
-        text=True,
-        timeout=900,
-    )
-    assert done.returncode == 0, done.stderr
+    run_script(write_program(PAGES[page], tmp_path))
+
+
+@pytest.mark.parametrize("page", ["README.md", *MANUAL])
+def test_a_pages_commands_flags_and_scripts_exist(page):
+    for line in command_lines(PAGES[page].read_text()):
+        match line.split():
+            case ["blockenv", *_]:
+                assert parse_error(line) is None, line
+            case ["python", "-m", module, *_]:
+                assert find_spec(module), line
+            case ["python", script, *_] if "/" in script:
+                assert (ROOT / script).is_file(), line
 
 
 @pytest.mark.parametrize("page", sorted(PAGES))

@@ -1,15 +1,16 @@
-"""What a release did with the things that users store, in forms that JSON can hold."""
+"""What a release does with the things that users store, in forms that JSON can hold."""
 
 import random
 from pathlib import Path
 
-from blockenv import Game, Position
+from blockenv import Game
 
 SAMPLES = Path(__file__).parents[1] / "samples" / "release-0.1.0"
+LATER_SAMPLES = SAMPLES.with_name("release-0.2.0")
 
 
 def play_on(game, moves):
-    """Play seeded legal moves, clearing when one can. Gives the actions, points, streaks and trays."""
+    """Play seeded legal moves, clearing when one can. Return the actions, points, streaks and trays."""
     chance, story = random.Random(game.board_number), []
     while not game.over and len(story) < moves:
         legal = game.legal_moves()
@@ -20,7 +21,7 @@ def play_on(game, moves):
 
 
 def facts(thing):
-    """What an unpickled `Rules`, `Piece`, `Position`, `Move` or `Game` says, and how it goes on."""
+    """Return what an unpickled `Rules`, `Piece`, `Position`, `Move` or `Game` says, and how it plays on."""
     match type(thing).__name__:
         case "Rules":
             return [thing.name, thing.fingerprint, thing.par, play_on(Game(thing, 1001), 12)]
@@ -34,10 +35,10 @@ def facts(thing):
 
 
 def gist(advice):
-    """The part of an advice's JSON form that a checkpoint must go on giving."""
+    """Return the fields of an advice's JSON form that were recorded for release 0.1.0."""
     return advice and {key: advice[key] for key in ("action", "risk", "whole")}
 
 
-def chosen_action(model, form):
-    position = Position.from_dict(form)
+def chosen_action(model, position):
+    """Return the legal action that an SB3 model likes best."""
     return int(model.predict(position.observation, deterministic=True, action_masks=position.action_mask)[0])

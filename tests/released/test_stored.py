@@ -1,7 +1,9 @@
-"""What users stored with release 0.1.0 opens, and does what it did."""
+"""What users stored with a release opens, and gives the answers that it gave then."""
 
+import csv
 import json
 import pickle
+import shutil
 
 import pytest
 from sb3_contrib import MaskablePPO
@@ -9,51 +11,85 @@ from sb3_contrib import MaskablePPO
 from blockenv import Game, Position, load_rules
 from blockenv.agents import hint, load
 from blockenv.training import load_model
-from tests.released.behaviour import SAMPLES, chosen_action, facts, gist
-
-CHECKPOINT = SAMPLES / "fit.safetensors"
-PRESETS = json.loads((SAMPLES / "presets.json").read_text())
-ANSWERS = list(json.loads((SAMPLES / "answers.json").read_text()).values())
-PLAYABLE = [answer for answer in ANSWERS if answer["policy"] is not None]
+from tests.command_line import output
+from tests.released.behaviour import LATER_SAMPLES, SAMPLES, chosen_action, facts, gist
+from tests.released.questions import CHECKPOINTS, QUESTIONS, SURVIVAL
 
 
-@pytest.mark.parametrize("name", PRESETS)
-def test_a_preset_keeps_its_fingerprint_par_deals_and_scoring(name):
-    assert facts(load_rules(name)) == PRESETS[name]
+def read(path):
+    return json.loads(path.read_text("utf-8"))
 
 
-def test_pickled_rules_pieces_positions_moves_and_games_go_on_identically():
-    things = pickle.loads((SAMPLES / "things.pickle").read_bytes())
-    assert {type(thing).__name__ for thing in things} == {"Rules", "Piece", "Position", "Move", "Game"}
-    for game in (thing for thing in things if isinstance(thing, Game)):
-        replayed = Game(game.rules, game.board_number)
-        for action in game.actions:
-            replayed.play(action)
-        assert (game.position, game.score) == (replayed.position, replayed.score)
-    assert [facts(thing) for thing in things] == list(
-        json.loads((SAMPLES / "things.json").read_text()).values()
-    )
+def assert_same(now, then, where="the answer"):
+    """Compare as JSON. `now` may have more keys, and its floats may differ in their last bits."""
+    if isinstance(then, dict):
+        assert now.keys() >= then.keys(), where
+        for key in then:
+            assert_same(now[key], then[key], f"{where}.{key}")
+    elif isinstance(then, list):
+        assert len(now) == len(then), where
+        for index, pair in enumerate(zip(now, then, strict=True)):
+            assert_same(*pair, f"{where}[{index}]")
+    else:
+        assert now == (pytest.approx(then, rel=1e-9) if isinstance(then, float) else then), where
 
 
-def test_a_checkpoint_gives_the_same_advice():
-    advice = [hint(Position.from_dict(answer["position"]), CHECKPOINT) for answer in ANSWERS]
-    assert [gist(each and each.to_dict()) for each in advice] == [answer["hint"] for answer in ANSWERS]
-    assert {each and each.whole for each in advice} == {True, False, None}
+class TestRelease020:
+    answers = read(LATER_SAMPLES / "answers.json")
+
+    @pytest.mark.parametrize("question", answers)
+    def test_a_question_gets_the_released_answer(self, question):
+        assert_same(QUESTIONS[question](LATER_SAMPLES), self.answers[question])
+
+    @pytest.mark.parametrize("name", CHECKPOINTS)
+    def test_a_checkpoint_saved_again_gives_the_same_answers(self, name, tmp_path):
+        load(LATER_SAMPLES / f"{name}.safetensors").checkpoint.save(tmp_path / f"{name}.safetensors")
+        shutil.copy(LATER_SAMPLES / "mine.toml", tmp_path)
+        assert_same(QUESTIONS[f"{name} checkpoint"](tmp_path), self.answers[f"{name} checkpoint"])
+
+    def test_a_report_converts_to_the_released_csv(self):
+        rows = csv.DictReader((LATER_SAMPLES / "report.csv").read_text("utf-8-sig").splitlines())
+        assert_same(QUESTIONS["json report"](LATER_SAMPLES)["csv"], list(rows))
+
+    def test_a_survival_file_is_written_with_the_released_keys_and_figures(self, tmp_path):
+        output(SURVIVAL, "--out", tmp_path / "survival.json")
+        now, then = read(tmp_path / "survival.json"), read(LATER_SAMPLES / "survival.json")
+        for row in [*now["survival"], *then["survival"]]:
+            for varies in ("cpu_seconds", "seconds_per_tray", "version"):
+                del row[varies]
+        assert_same(now, then)
 
 
-def test_a_checkpoint_saved_again_gives_the_same_advice(tmp_path):
-    load(CHECKPOINT).checkpoint.save(tmp_path / "again.safetensors")
-    agent = load(tmp_path / "again.safetensors")
-    advice = [agent.advise(Position.from_dict(answer["position"])) for answer in PLAYABLE]
-    assert [gist(each.to_dict()) for each in advice] == [answer["hint"] for answer in PLAYABLE]
+class TestRelease010:
+    presets = read(SAMPLES / "presets.json")
+    answers = tuple(read(SAMPLES / "answers.json").values())
+    checkpoint = SAMPLES / "fit.safetensors"
 
+    @pytest.mark.parametrize("name", presets)
+    def test_a_preset_keeps_its_fingerprint_par_deals_and_scoring(self, name):
+        assert facts(load_rules(name)) == self.presets[name]
 
-@pytest.mark.parametrize(
-    "read",
-    [lambda: MaskablePPO.load(SAMPLES / "afterstate-policy.zip"), lambda: load_model(CHECKPOINT)],
-    ids=["zip", "checkpoint"],
-)
-def test_a_stored_afterstate_policy_picks_the_same_actions(read):
-    model = read()
-    chosen = [chosen_action(model, answer["position"]) for answer in PLAYABLE]
-    assert chosen == [answer["policy"] for answer in PLAYABLE]
+    def test_pickled_rules_pieces_positions_moves_and_games_play_on_identically(self):
+        things = pickle.loads((SAMPLES / "things.pickle").read_bytes())
+        assert {type(thing).__name__ for thing in things} == {"Rules", "Piece", "Position", "Move", "Game"}
+        for game in (thing for thing in things if isinstance(thing, Game)):
+            replayed = Game(game.rules, game.board_number)
+            for action in game.actions:
+                replayed.play(action)
+            assert (game.position, game.score) == (replayed.position, replayed.score)
+        assert [facts(thing) for thing in things] == list(read(SAMPLES / "things.json").values())
+
+    def test_a_checkpoint_gives_the_same_advice_and_again_once_saved(self, tmp_path):
+        load(self.checkpoint).checkpoint.save(tmp_path / "again.safetensors")
+        for path in (self.checkpoint, tmp_path / "again.safetensors"):
+            advice = [hint(Position.from_dict(answer["position"]), path) for answer in self.answers]
+            assert [gist(each and each.to_dict()) for each in advice] == [
+                each["hint"] for each in self.answers
+            ]
+            assert {each and each.whole for each in advice} == {True, False, None}
+
+    def test_an_afterstate_policy_picks_the_same_actions_from_a_zip_and_from_a_checkpoint(self):
+        playable = [answer for answer in self.answers if answer["policy"] is not None]
+        for model in (MaskablePPO.load(SAMPLES / "afterstate-policy.zip"), load_model(self.checkpoint)):
+            chosen = [chosen_action(model, Position.from_dict(answer["position"])) for answer in playable]
+            assert chosen == [answer["policy"] for answer in playable]
