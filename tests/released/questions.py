@@ -81,9 +81,11 @@ def model(name, folder):
     with warnings.catch_warnings():
         warnings.filterwarnings("error", "Could not deserialize")
         loaded = MaskablePPO.load(folder / f"{name}.zip", device="cpu", custom_objects=schedules)
+    # Moves on a nearly empty board tie, so which of them is played may differ between processors.
+    played = evaluate(f"sb3:{folder / name}.zip", "fit", [1001], 3, jobs=1)
     return {
         "actions": [chosen_action(loaded, position) for position in positions("fit")],
-        "game": evaluate(f"sb3:{folder / name}.zip", "fit", [1001], 30, jobs=1).games,
+        "as an agent": [played.weights_hash, played.illegal, played.moves],
     }
 
 
