@@ -5,9 +5,12 @@ import os
 import shlex
 import signal
 from concurrent.futures import Executor
+from dataclasses import replace
 from pathlib import Path
 
-from blockenv.agents.checkpoint import general_checkpoint
+import numpy as np
+
+from blockenv.agents.checkpoint import Checkpoint, general_checkpoint
 from blockenv.agents.transfer import transfer
 from blockenv.rules import RulesSource, load_rules
 from blockenv.training import provenance
@@ -56,7 +59,7 @@ def train(
         rules = parent.rules
     else:
         raise ValueError("name a game, or a checkpoint to start from")
-    state = RunState(rules=rules, settings=settings)
+    state = RunState(rules=rules, settings=settings, seed=_seed_after(parent, settings.seed))
     if parent:
         state.origin = state.best = state.latest = transfer(parent, rules)
         state.parent = parent.training
@@ -83,6 +86,19 @@ def resume(
         return _run(folder.load(), folder, device, executor)
 
 
+def _seed_after(parent: Checkpoint | None, seed: int) -> int:
+    """Return a seed that differs from those of the runs that made `parent`, so that no game is played again.
+
+    A run may hand on its starting weights unchanged, so the number of earlier runs is mixed in too.
+    """
+    if parent is None:
+        return seed
+    earlier_runs, record = 0, parent.training
+    while isinstance(record, dict) and record:
+        earlier_runs, record = earlier_runs + 1, record.get("parent")
+    return int(np.random.default_rng([seed, int(parent.digest, 16), earlier_runs]).integers(2**63))
+
+
 def _run(state: RunState, folder: RunFolder, device: str, executor: Executor) -> Path:
     def make_trainer(stage: str) -> Trainer:
         import torch
@@ -92,7 +108,7 @@ def _run(state: RunState, folder: RunFolder, device: str, executor: Executor) ->
         # The networks are too small to gain from more threads, whose number would also change the weights.
         cleanup.callback(torch.set_num_threads, torch.get_num_threads())
         torch.set_num_threads(1)
-        settings = state.settings
+        settings = replace(state.settings, seed=state.seed)
         if stage == "ppo":
             return PPOTrainer(state.origin or state.rules, settings, device)
         from blockenv.training.value.trainer import SearchTrainer

@@ -28,6 +28,8 @@ class RunState:
 
     rules: Rules
     settings: TrainingSettings
+    seed: int
+    """What the training games are drawn from: the settings' seed, mixed with any starting checkpoint."""
     parent: dict[str, Any] | None = None
     """The training record of the checkpoint that the run started from."""
     commands: list[str] = field(default_factory=list)
@@ -96,6 +98,7 @@ class RunState:
     def _decode(cls, values: dict[str, Any], arrays: dict[str, NDArray[Any]]) -> "RunState":
         values["rules"] = Rules.from_dict(values["rules"])
         values["settings"] = settings_from_dict(values["settings"])
+        values.setdefault("seed", values["settings"].seed)
         for name in _CHECKPOINTS:
             if name in arrays:
                 values[name] = Checkpoint.from_bytes(arrays.pop(name).tobytes())
