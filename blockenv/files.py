@@ -1,6 +1,5 @@
-"""Reading text however it was saved, and writing files so that a crash never leaves half of one."""
+"""Reading users' text files and JSON, and writing files atomically."""
 
-import codecs
 import json
 import os
 import secrets
@@ -10,18 +9,9 @@ from typing import Any
 
 from blockenv.validation import shown
 
-# UTF-32's little-endian mark begins with UTF-16's, so it comes first.
-_BYTE_ORDER_MARKS = {
-    codecs.BOM_UTF32_LE: "utf-32",
-    codecs.BOM_UTF32_BE: "utf-32",
-    codecs.BOM_UTF16_LE: "utf-16",
-    codecs.BOM_UTF16_BE: "utf-16",
-    codecs.BOM_UTF8: "utf-8",
-}
-
 
 def read_text(path: str | os.PathLike[str], *, limit: int, what: str) -> str:
-    """A user's text file, as `decode_text` gives it. `-` is standard input.
+    """Return a user's text file, decoded by `decode_text`. `-` is standard input.
 
     At most `limit` + 1 bytes are read, so a huge or endless file is refused at once.
     """
@@ -31,10 +21,10 @@ def read_text(path: str | os.PathLike[str], *, limit: int, what: str) -> str:
         return decode_text(file.read(limit + 1), limit=limit, what=f"{what} in {os.fspath(path)}")
 
 
-def decode_text(content: str | bytes, *, limit: int, what: str) -> str:
-    """Text with no byte order mark and with `\\n` for every line end.
+def decode_text(content: str | bytes | bytearray, *, limit: int, what: str) -> str:
+    """Return text with no byte order mark and with `\\n` for every line end.
 
-    Bytes may be UTF-8, UTF-16, UTF-32 or Windows-1252. `what` names the content in messages.
+    Bytes may be UTF-8, UTF-16 with a byte order mark, or Windows-1252. `what` names the content in errors.
     """
     too_long = len(content) > limit
     if too_long or (isinstance(content, str) and len(content.encode(errors="replace")) > limit):
@@ -46,20 +36,17 @@ def decode_text(content: str | bytes, *, limit: int, what: str) -> str:
     return text.lstrip("\ufeff").replace("\r\r\n", "\n").replace("\r\n", "\n").replace("\r", "\n")
 
 
-def _decode(content: bytes) -> str | None:
-    encodings = [name for mark, name in _BYTE_ORDER_MARKS.items() if content.startswith(mark)][:1]
-    if not encodings and 0 in content:  # UTF-16 with no mark: each ASCII character has a zero byte.
-        encodings = ["utf-16-be" if content[::2].count(0) > content[1::2].count(0) else "utf-16-le"]
-    for encoding in encodings or ["utf-8", "cp1252"]:
-        try:
-            return content.decode(encoding)
-        except UnicodeDecodeError:
-            continue
-    return None
+def _decode(content: bytes | bytearray) -> str | None:
+    import ftfy  # It is slow to import, and most programs read no file.
+
+    try:
+        return ftfy.guess_bytes(bytes(content))[0]
+    except UnicodeDecodeError:
+        return None
 
 
 def parse_json(text: str, *, what: str) -> Any:
-    """Parse JSON, and raise a ValueError that names the place and the cause of any mistake."""
+    """Return parsed JSON, or raise a ValueError that names the place and the cause of any mistake."""
     try:
         return json.loads(text, object_pairs_hook=_without_repeated_keys)
     except json.JSONDecodeError as error:

@@ -4,6 +4,7 @@ import copy
 import secrets
 import struct
 from array import array
+from operator import itemgetter
 from typing import Any
 
 import numpy as np
@@ -13,33 +14,31 @@ from blockenv.compiler.bitboard import to_words
 from blockenv.engine.dealing import FIRST_VALIDATION_BOARD, HIGHEST_BOARD_NUMBER
 from blockenv.engine.game import begin, play
 from blockenv.engine.records import GAME, NO_PIECE, Records
-from blockenv.formats.tray import Tray
-from blockenv.move import Move, MoveLike, Outcome, action_number, outcome
+from blockenv.move import Move, MoveLike, outcome
+from blockenv.move import Outcome as Outcome
 from blockenv.pictures import draw_text
-from blockenv.position import Position, why_illegal
+from blockenv.position import Position, Tray, why_illegal
 from blockenv.rules import Rules, RulesSource, load_rules
 from blockenv.validation import shown, whole_number
-
-__all__ = ["RECORD_FORMAT", "Game", "Outcome", "check_board_number"]
 
 RECORD_FORMAT = 1
 
 # These read a `records.GAME` record several times faster than numpy's fields do.
-_read_seen = struct.Struct("=2Q32x3Bx2i").unpack_from  # board, tray, streak, grace
+_read_position = struct.Struct(f"=2Q32x{Rules.tray_size}sx2i").unpack_from  # board, tray, streak, grace
 _read_score = struct.Struct("=24xq").unpack_from
-_OVER = 51
+_OVER = 48 + Rules.tray_size
 
 _FIRST_LAYOUT = struct.Struct("=48s3BB?3x")
 """The record in a pickle made by release 0.1.0: the streak was one byte, and a used slot's id was 64."""
 
 
 def check_board_number(board_number: object, name: str = "the board number") -> int:
-    """A user's board number as an int."""
+    """Return a user's board number as an int, or raise if it is out of range."""
     return whole_number(name, board_number, 1, HIGHEST_BOARD_NUMBER)
 
 
 def check_playable(position: object) -> None:
-    """Refuse anything but a position that a game can go on from."""
+    """Raise unless this is a position that a game can go on from: one with only the bag's pieces."""
     if not isinstance(position, Position):
         raise ValueError(f"expected a Position, not {shown(position)}; Position.parse reads text")
     for piece in position.tray:
@@ -62,20 +61,20 @@ class Game:
         if board_number is None:
             board_number = 1 + secrets.randbelow(FIRST_VALIDATION_BOARD - 1)
         self._rules = load_rules(game)
-        self._keep(bytearray(GAME.itemsize))
+        self._set_memory(bytearray(GAME.itemsize))
         self._actions = array("H")
         self._replayable = True
         self._state["board_number"] = check_board_number(board_number)
         self._state["board"] = to_words(self._rules.start_bits)
         begin(self._rules.table, self._state, True)
 
-    def _keep(self, memory: bytearray) -> None:
+    def _set_memory(self, memory: bytearray) -> None:
         self._memory = memory
         self._state: Records = np.frombuffer(memory, GAME)
 
     @classmethod
     def from_position(cls, position: Position, board_number: int | None = None) -> "Game":
-        """Go on from a position, with a score of 0.
+        """Return a game that goes on from a position, with a score of 0.
 
         Its tray counts as tray 0, and the board number deals the rest. If the tray is empty, as
         `Position.after` may leave it, tray 0 is dealt.
@@ -92,7 +91,7 @@ class Game:
         return game
 
     def copy(self, board_number: int | None = None) -> "Game":
-        """The same game so far, to play on separately.
+        """Return a copy of the game so far, to play on separately.
 
         It gets the same trays as this one, so a search that plays it sees the future. Given another board
         number, that deals all trays still to come, and the copy has no `record`.
@@ -111,7 +110,7 @@ class Game:
             unchanged, *tray, streak, over = _FIRST_LAYOUT.unpack(memory)
             ids = (NO_PIECE if each == 64 else each for each in tray)
             memory = struct.pack("=48s3B?i8x", unchanged, *ids, over, streak)
-        self._keep(bytearray(memory))
+        self._set_memory(bytearray(memory))
         self._actions = array("H", actions)
 
     def __repr__(self) -> str:
@@ -134,9 +133,8 @@ class Game:
     @property
     def position(self) -> Position:
         """What the player sees now."""
-        low, high, first, second, third, streak, grace = _read_seen(self._memory)
-        by_id = self._rules.by_id
-        tray = by_id[first], by_id[second], by_id[third]
+        low, high, ids, streak, grace = _read_position(self._memory)
+        tray = itemgetter(*ids)(self._rules.by_id)
         return Position._trusted(self._rules, high << 64 | low, tray, streak, grace)
 
     @property
@@ -146,7 +144,7 @@ class Game:
 
     @property
     def tray(self) -> Tray:
-        """The three slots; a used one is None."""
+        """The piece in each slot, or None if the slot is used."""
         return self.position.tray
 
     @property
@@ -180,13 +178,13 @@ class Game:
         return self._memory[_OVER] != 0
 
     def legal_moves(self) -> list[Move]:
-        """Every legal move, in action order."""
+        """Return every legal move, in action order."""
         return self.position.legal_moves()
 
     def play(self, move: MoveLike) -> Outcome:
         """Play a move or an action number. An illegal one raises `IllegalMoveError` and changes nothing."""
         rules = self._rules
-        action = action_number(move, rules.size)
+        action = rules.actions.number(move)
         points, cleared = play(rules.table, self._state, action)
         if not points:
             raise why_illegal(self.position, action)
@@ -194,7 +192,7 @@ class Game:
         return outcome(rules.clears, rules.size, points, cleared)
 
     def record(self) -> dict[str, Any]:
-        """The game so far, as JSON from which it can be replayed."""
+        """Return the game so far, as JSON from which it can be replayed."""
         if not self._replayable:
             raise ValueError(
                 "a record replays one board number from its first move, "

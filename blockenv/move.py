@@ -23,12 +23,12 @@ class Move(NamedTuple):
 
     @classmethod
     def from_action(cls, action: int, size: int) -> "Move":
-        """The move with this action number on a board of side `size`."""
+        """Return the move with this action number on a board of side `size`."""
         slot, cell = divmod(action, size * size)
         return cls(slot, *divmod(cell, size))
 
     def action(self, size: int) -> int:
-        """This move's action number on a board of side `size`."""
+        """Return this move's action number on a board of side `size`."""
         return (self.slot * size + self.row) * size + self.col
 
 
@@ -52,49 +52,59 @@ class Outcome(NamedTuple):
     boxes: tuple[int, ...] = ()
 
 
-@functools.cache
-def all_moves(size: int) -> NDArray[np.object_]:
-    """The move for each action number."""
-    return np.fromiter((Move.from_action(action, size) for action in range(3 * size * size)), object)
+class Actions:
+    """The action space of some rules, which is `Rules.actions`.
 
+    Attributes:
+        moves: the `Move` of each action number, as an array that a mask can index.
+    """
 
-@functools.cache
-def _actions(size: int) -> dict[Move, int]:
-    return {move: action for action, move in enumerate(all_moves(size))}
+    def __init__(self, size: int, tray_size: int) -> None:
+        self._size, self._tray_size = size, tray_size
+        moves = (Move.from_action(action, size) for action in range(tray_size * size * size))
+        self.moves: NDArray[np.object_] = np.fromiter(moves, object)
+        self._numbers = {move: action for action, move in enumerate(self.moves)}
 
-
-def action_number(move: Any, size: int) -> int:
-    """Check that a user's move or action number is in the action space, and give its number."""
-    if type(move) is Move:
+    def number(self, move: Any) -> int:
+        """Return the action number of a `MoveLike`. Raise if it is malformed, or outside the action space."""
+        if type(move) is Move:
+            try:
+                return self._numbers[move]
+            except (KeyError, TypeError):
+                pass
         try:
-            return _actions(size)[move]
-        except (KeyError, TypeError):
-            pass
-    try:
-        if isinstance(move, bool | bytes | set | dict):
-            raise TypeError
-        if isinstance(move, int | np.integer) or getattr(move, "ndim", None) == 0:
-            action = operator.index(move)
-            if 0 <= action < 3 * size * size:
-                return action
-            raise IllegalMoveError(f"there is no action {shown(action)}; they are 0 to {3 * size * size - 1}")
-        if len(move) != 3:
-            raise TypeError
-        slot, row, col = map(operator.index, move)
-    except TypeError:
-        raise ValueError(f"{shown(move)} is no move; give Move(slot, row, col) or an action number") from None
-    if not 0 <= slot < 3:
-        raise IllegalMoveError(f"there is no slot {shown(slot)}; the slots are 0, 1 and 2")
-    if not (0 <= row < size and 0 <= col < size):
-        raise IllegalMoveError(
-            f"row {shown(row)}, column {shown(col)} is outside the board; both run from 0 to {size - 1}"
-        )
-    return Move(slot, row, col).action(size)
+            if isinstance(move, bool | bytes | set | dict):
+                raise TypeError
+            if isinstance(move, int | np.integer) or getattr(move, "ndim", None) == 0:
+                if 0 <= (action := operator.index(move)) < len(self.moves):
+                    return action
+                last = len(self.moves) - 1
+                raise IllegalMoveError(f"there is no action {shown(action)}; they are 0 to {last}")
+            if len(move) != len(Move._fields):
+                raise TypeError
+            slot, row, col = map(operator.index, move)
+        except TypeError:
+            raise ValueError(
+                f"{shown(move)} is no move; give Move(slot, row, col) or an action number"
+            ) from None
+        if not 0 <= slot < self._tray_size:
+            raise IllegalMoveError(f"there is no slot {shown(slot)}; they are 0 to {self._tray_size - 1}")
+        if not (0 <= row < self._size and 0 <= col < self._size):
+            last = self._size - 1
+            raise IllegalMoveError(
+                f"row {shown(row)}, column {shown(col)} is outside the board; both run from 0 to {last}"
+            )
+        return Move(slot, row, col).action(self._size)
+
+
+def all_moves(size: int) -> NDArray[np.object_]:
+    """Return `Rules.actions.moves` for a tray of three."""
+    return Actions(size, 3).moves
 
 
 @functools.lru_cache(maxsize=4096)
 def outcome(clears: tuple[str, ...], size: int, points: int, cleared: int) -> Outcome:
-    """The outcome of a move. `cleared` has a bit for each of `Rules.regions`."""
+    """Return the outcome of a move. `cleared` has a bit for each of `Rules.regions`, set if it cleared."""
     named, rest = {}, cleared
     for kind in clears:
         regions = rest.bit_length() if kind == "boxes" else size  # Boxes come last.

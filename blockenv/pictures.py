@@ -5,21 +5,33 @@ from collections.abc import Iterable, Mapping
 import numpy as np
 from numpy.typing import NDArray
 
-from blockenv.formats.position_drawing import draw
-from blockenv.position import Position
+from blockenv.formats.text import write_drawing
+from blockenv.position import OWN_RULES, Position
+from blockenv.rules import preset_named
 from blockenv.validation import whole_number
 
 Cell = tuple[int, int]
 Highlight = Iterable[Cell] | Mapping[Cell, int]
-"""`(row, col)` pairs to mark, or a step from 1 to 3 for each, which shows a plan."""
+"""`(row, col)` pairs to mark, or a dictionary that gives each its step in a plan, counted from 1."""
 
 
 def draw_text(position: Position, *, score: int | None = None, highlight: Highlight = ()) -> str:
-    """The board with numbered rows and columns, then the tray, in ASCII.
+    """Return the board with numbered rows and columns, then the tray, in ASCII.
 
     A highlighted cell shows `*`, or its step. With none, `Position.parse` reads the drawing back.
     """
-    return draw(position._parts, score, _steps(position, highlight))
+    rules, form = position.rules, position.to_dict()
+    heading = [rules.title + (OWN_RULES if preset_named(rules.title) not in (None, rules.preset) else "")]
+    if score is not None:
+        heading.append(f"score {score:,}")
+    if rules.highest_streak > 1 or position.streak:
+        heading.append(f"streak {position.streak}")
+    if rules.highest_grace:
+        heading.append(f"grace {position.grace}")
+    rows = [[*row] for row in form["board"]]
+    for (row, col), step in _steps(position, highlight).items():
+        rows[row][col] = str(step or "*")
+    return write_drawing(heading, [*map("".join, rows)], rules.box, form["tray"])
 
 
 def draw_rgb(
@@ -30,22 +42,37 @@ def draw_rgb(
     highlight: Highlight = (),
     cell: int = 32,
 ) -> NDArray[np.uint8]:
-    """The board, the tray and the score, as an array of shape `(height, width, 3)`.
+    """Return the board, the tray and the score, as an array of shape `(height, width, 3)`.
 
     The shape depends only on the board's size and on `cell`, a cell's side in pixels, so pictures can be a
     video's frames. `caption` is one line under the tray. A piece that fits nowhere is faded.
     """
-    from blockenv.formats.rgb import paint
+    from blockenv.formats.image import Frame, paint  # It loads Pillow.
 
-    cell = whole_number("cell", cell, 8, 256)
-    return np.array(paint(position, score, caption, _steps(position, highlight), cell))
+    rules, streak = position.rules, f"streak {position.streak:,}"
+    if rules.highest_grace:
+        streak += f", grace {position.grace}"
+    fitting = {move.slot for move in position.legal_moves()}
+    frame = Frame(
+        board=position.board.tolist(),
+        box=rules.box,
+        steps=_steps(position, highlight),
+        tray=[(piece.cells if piece else (), slot in fitting) for slot, piece in enumerate(position.tray)],
+        title=rules.title,
+        streak=streak if rules.highest_streak > 1 and position.streak else "",
+        score="" if score is None else f"{score:,}",
+        caption=caption,
+    )
+    return np.array(paint(frame, whole_number("cell", cell, 8, 256)))
 
 
 def _steps(position: Position, highlight: Highlight) -> dict[Cell, int]:
-    """Each highlighted cell's step, or 0 if it has none."""
-    last = position.rules.size - 1
+    """Return each highlighted cell's step, or 0 if it has none."""
+    last, last_step = position.rules.size - 1, position.rules.tray_size
     steps = {}
     for row, col in highlight:
         at = whole_number("a highlighted row", row, 0, last), whole_number("its column", col, 0, last)
-        steps[at] = whole_number("a step", highlight[at], 1, 3) if isinstance(highlight, Mapping) else 0
+        steps[at] = (
+            whole_number("a step", highlight[at], 1, last_step) if isinstance(highlight, Mapping) else 0
+        )
     return steps

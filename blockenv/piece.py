@@ -2,13 +2,12 @@
 
 from dataclasses import dataclass, field
 
-LARGEST = 5
-"""A piece fits in a square of this side."""
+from blockenv.formats import LARGEST as LARGEST
 
 
 @dataclass(frozen=True)
 class Piece:
-    """A shape that never turns. Two pieces are equal when their pictures are.
+    """A shape, in one orientation. Two pieces are equal when their pictures are.
 
     Attributes:
         picture: its rows from the top, separated by `/`; `#` is a cell and `.` a gap.
@@ -30,20 +29,22 @@ class Piece:
                 f"piece {self.picture!r:.60} is {height}×{width}; the largest allowed is {LARGEST}×{LARGEST}"
             )
         rows = ("".join(".#"[(row, col) in cells] for col in range(width)) for row in range(height))
-        for name, value in {
-            "picture": "/".join(rows),
-            "cells": cells,
-            "height": height,
-            "width": width,
-        }.items():
-            object.__setattr__(self, name, value)
+        vars(self).update(picture="/".join(rows), cells=cells, height=height, width=width)  # It is frozen.
 
     def __str__(self) -> str:
         return self.picture
 
+    def turned(self) -> "Piece":
+        """Return this shape turned a quarter clockwise, with no id."""
+        return Piece("/".join(map("".join, zip(*reversed(self.picture.split("/")), strict=True))))
+
+    def mirrored(self) -> "Piece":
+        """Return this shape's left-right mirror image, with no id."""
+        return Piece("/".join(row[::-1] for row in self.picture.split("/")))
+
 
 def _read_cells(picture: str) -> tuple[tuple[int, int], ...]:
-    """The cells of a picture, with any empty margin cut off."""
+    """Return the cells of a picture, with any empty margin cut off."""
     if not isinstance(picture, str) or "#" not in picture or set(picture) - set("#./"):
         raise ValueError(
             f"piece {picture!r:.60} is no picture; write rows of # and . separated by /, as in '##/#.'"

@@ -1,8 +1,10 @@
-"""`Position`: what a player sees, and nothing about later trays."""
+"""`Position`: what a player sees, and nothing about later trays. `read_position` reads one from a user."""
 
+import functools
 import os
-from collections.abc import Mapping, Sequence
-from typing import Any
+import re
+from collections.abc import Collection, Mapping, Sequence
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -10,20 +12,29 @@ from numpy.typing import NDArray
 from blockenv.compiler.bitboard import from_words, to_words
 from blockenv.engine.dealing import FIRST_TRAINING_BOARD, HIGHEST_BOARD_NUMBER
 from blockenv.engine.game import SIGNED_BITS, begin, mark_legal, place
-from blockenv.engine.records import GAME, NO_PIECE, Records
-from blockenv.formats.board import board_array
-from blockenv.formats.observation import read_observation, streak_type
-from blockenv.formats.position_json import read_dict, write_dict
-from blockenv.formats.position_parts import Parts, checked_parts
-from blockenv.formats.position_text import parse, read, write
-from blockenv.formats.tray import Tray, tray_pictures, tray_records
-from blockenv.move import IllegalMoveError, Move, MoveLike, Outcome, action_number, all_moves, outcome
+from blockenv.engine.records import GAME, NO_PIECE, PIECE, Records, piece_record
+from blockenv.files import decode_text, read_text
+from blockenv.formats import keys
+from blockenv.formats.cells import listed, normalised, read_rows, read_slot
+from blockenv.formats.observation import observe, read_observation
+from blockenv.formats.text import split_tray, text_entries, write_text
+from blockenv.move import IllegalMoveError as IllegalMoveError
+from blockenv.move import Move as Move
+from blockenv.move import MoveLike, Outcome, outcome
 from blockenv.piece import Piece
-from blockenv.rules import Rules, RulesSource, load_rules
+from blockenv.rules import PRESETS, Rules, RulesSource, load_rules, preset_named
+from blockenv.validation import error_prefix, shown, whole_number
 
-__all__ = ["IllegalMoveError", "Move", "Position", "Tray", "kernel_arguments", "why_illegal"]
+Tray = tuple[Piece | None, ...]
 
+LARGEST_POSITION = 64 * 1024
+"""The most bytes that a position's text may have."""
+OWN_RULES = " (own rules)"
+"""What a drawing adds to the title of rules that have a preset's title, but play differently."""
+
+_GAME_BY_SIZE = {8: "fit", 10: "puzzle"}
 _LOW_BITS = (1 << SIGNED_BITS) - 1
+_USED_RECORD = bytes(PIECE.itemsize)
 
 
 class Position:
@@ -31,9 +42,9 @@ class Position:
 
     Args:
         game: a preset's name, the path of a rules file, or `Rules`.
-        board: an array of 0 and 1, or rows of text such as `"##....##"`.
-        tray: three slots, each a `Piece`, an id, a picture, a matrix of 0 and 1, or None if it is used.
-            A picture of up to 5×5 need not be in the bag.
+        board: rows of text such as `"##....##"`, or an array in which 0 is an empty cell.
+        tray: the slots, each a `Piece`, an id, a picture, a list of rows, a matrix of 0 and 1, or None if
+            it is used. Slots left off the end are used. A piece of up to 5×5 need not be in the bag.
         streak: how many clears the running streak has had.
         grace: how many moves with no clear the streak can still survive; by default `streak_grace`.
     """
@@ -48,43 +59,55 @@ class Position:
         streak: int = 0,
         grace: int | None = None,
     ) -> None:
-        self._rules, self._bits, self._tray, self._streak, self._grace = checked_parts(
-            load_rules(game), board, tray, streak, grace
-        )
+        self._rules = rules = load_rules(game)
+        self._bits, self._tray = rules.board_bits(board), _checked_tray(rules, tray, board)
+        self._streak = whole_number("streak", streak, 0, rules.highest_streak)
+        self._grace = _checked_grace(rules, self._streak, grace)
 
     @staticmethod
     def _trusted(rules: Rules, bits: int, tray: Tray, streak: int, grace: int = 0) -> "Position":
-        """A position from parts that the engine made, which need no checks."""
+        """Return a position from parts that need no checks. Stored pickles call this by name."""
         new = object.__new__(Position)
         new._rules, new._bits, new._tray, new._streak, new._grace = rules, bits, tray, streak, grace
         return new
 
     @staticmethod
     def from_observation(game: RulesSource, observation: Any) -> "Position":
-        """The position in one environment's observation."""
-        return Position._trusted(*read_observation(load_rules(game), observation))
+        """Return the position in one environment's observation, in any layout."""
+        rules = load_rules(game)
+        return Position(rules, *read_observation(rules, observation))
 
     @staticmethod
     def from_dict(data: Mapping[str, Any], game: RulesSource | None = None) -> "Position":
-        """The reverse of `to_dict`. `game` is for data that names none."""
-        return Position._trusted(*read_dict(data, game))
+        """Return the position in parsed JSON, such as `to_dict`'s. `game` is for data that names none."""
+        return read_position(keys.as_object(data), game).position
 
     @staticmethod
     def parse(text: str | bytes, game: RulesSource | None = None) -> "Position":
-        """Read what `str` writes, as people type it, or JSON. `game` is for text that names none."""
-        return Position._trusted(*parse(text, game))
+        """Return the position in text or JSON, such as `str`'s. `game` is for text that names none."""
+        if not isinstance(text, str | bytes | bytearray):
+            raise ValueError(f"expected a position as text, not {shown(text)}; Position.read takes a path")
+        return read_position(text, game).position
 
     @staticmethod
     def read(path: str | os.PathLike[str], game: RulesSource | None = None) -> "Position":
-        """`parse` a file, or standard input for `-`."""
-        return Position._trusted(*read(path, game))
+        """Return the position in a file, or on standard input for `-`."""
+        return Position.parse(read_text(path, limit=LARGEST_POSITION, what="position"), game)
 
     def to_dict(self) -> dict[str, Any]:
-        """The JSON form. `game` is a preset's name, or else the rules in full."""
-        return write_dict(self._parts)
+        """Return the JSON form. Its `game` is a preset's name, or else the rules in full."""
+        rules, size = self._rules, self._rules.size
+        cells = f"{self._bits:0{size * size}b}"[::-1].replace("1", "#").replace("0", ".")
+        return {
+            "game": rules.preset or rules.to_dict(),
+            "board": [cells[start : start + size] for start in range(0, size * size, size)],
+            "tray": [piece and piece.picture for piece in self._tray],
+            "streak": self._streak,
+            **({"grace": self._grace} if rules.highest_grace else {}),
+        }
 
     def __str__(self) -> str:
-        return write(self._parts)
+        return write_text(self.to_dict())
 
     def __repr__(self) -> str:
         form = self.to_dict()
@@ -102,10 +125,6 @@ class Position:
         return hash((self._bits, self._tray, self._streak, self._grace))
 
     @property
-    def _parts(self) -> Parts:
-        return Parts(self._rules, self._bits, self._tray, self._streak, self._grace)
-
-    @property
     def rules(self) -> Rules:
         """The game's rules."""
         return self._rules
@@ -118,11 +137,12 @@ class Position:
     @property
     def board(self) -> NDArray[np.bool_]:
         """The filled cells, as a new array of shape `(size, size)`."""
-        return board_array(self._bits, self._rules.size)
+        size, packed = self._rules.size, np.frombuffer(self._bits.to_bytes(16, "little"), np.uint8)
+        return np.unpackbits(packed, count=size * size, bitorder="little").view(np.bool_).reshape(size, size)
 
     @property
     def tray(self) -> Tray:
-        """The three slots; a used one is None."""
+        """The piece in each slot, or None if the slot is used."""
         return self._tray
 
     @property
@@ -143,59 +163,55 @@ class Position:
     @property
     def observation(self) -> dict[str, NDArray[Any]]:
         """The position as the environments' default observation."""
-        return {
-            "board": self.board.view(np.int8),
-            "tray": tray_pictures(self._tray),
-            "streak": np.array([self._streak], streak_type(self._rules)),
-            **({"grace": np.array([self._grace], np.int8)} if self._rules.highest_grace else {}),
-        }
+        return observe(self)
 
     @property
     def action_mask(self) -> NDArray[np.int8]:
-        """1 for each legal action, shape `(3 * size * size,)`."""
+        """1 for each legal action and 0 for the others, shape `(rules.action_count,)`."""
         return self._legal().view(np.int8)
 
     def legal_moves(self) -> list[Move]:
-        """Every legal move, in action order."""
-        moves: list[Move] = all_moves(self._rules.size)[self._legal()].tolist()
+        """Return every legal move, in action order."""
+        moves: list[Move] = self._rules.actions.moves[self._legal()].tolist()
         return moves
 
     def _legal(self) -> NDArray[np.bool_]:
-        rules, bits, (first, second, third) = self._rules, self._bits, self._tray
+        rules, bits = self._rules, self._bits
+        ids: list[Any] = []
         pieces = rules.bag
-        a = first.id if first else NO_PIECE
-        b = second.id if second else NO_PIECE
-        c = third.id if third else NO_PIECE
-        if a is None or b is None or c is None:
-            pieces, a, b, c = tray_records(rules, self._tray), 0, 1, 2
+        for piece in self._tray:
+            if piece and piece.id is None:  # It is from outside the bag.
+                pieces, ids = tray_records(rules, self._tray), [*range(rules.tray_size)]
+                break
+            ids.append(piece.id if piece else NO_PIECE)
         mask = np.zeros(rules.action_count, np.bool_)
-        mark_legal(pieces, a, b, c, bits & _LOW_BITS, bits >> SIGNED_BITS, mask)
+        mark_legal(pieces, *ids, bits & _LOW_BITS, bits >> SIGNED_BITS, mask)  # type: ignore[call-arg]
         return mask
 
     def cells(self, move: MoveLike) -> tuple[tuple[int, int], ...]:
-        """The `(row, col)` pairs that a legal move covers."""
-        action = action_number(move, self._rules.size)
-        slot, top, left = Move.from_action(action, self._rules.size)
+        """Return the `(row, col)` pairs that a legal move covers."""
+        action = self._rules.actions.number(move)
+        slot, top, left = self._rules.actions.moves[action]
         piece = self._tray[slot]
         if piece is None or not self._legal()[action]:
             raise why_illegal(self, action)
         return tuple((top + row, left + col) for row, col in piece.cells)
 
     def after(self, move: MoveLike) -> tuple["Position", Outcome]:
-        """The position after a move, and what the move did. Nothing is dealt, so the tray may be empty."""
+        """Return the position after a move, and its outcome. Nothing is dealt, so the tray may be empty."""
         rules = self._rules
-        action = action_number(move, rules.size)
+        action = rules.actions.number(move)
         words, records = kernel_arguments(self)
         points, cleared, streak, grace = place(rules.table, words, records, self._streak, self._grace, action)
         if not points:
             raise why_illegal(self, action)
-        used = action // rules.size**2
+        used = rules.actions.moves[action].slot
         tray = (*self._tray[:used], None, *self._tray[used + 1 :])
         position = Position._trusted(rules, from_words(words), tray, streak, grace)
         return position, outcome(rules.clears, rules.size, points, cleared)
 
     def dealt(self, random: np.random.Generator | int | None = None) -> "Position":
-        """This position with its empty tray filled at random, as the rules deal.
+        """Return this position with its empty tray filled at random, as the rules deal.
 
         Args:
             random: a numpy generator, or a seed.
@@ -213,15 +229,32 @@ class Position:
 
 
 def kernel_arguments(position: Position) -> tuple[NDArray[np.uint64], Records]:
-    """A position as kernels take it: the board's two words, and a `records.PIECE` record for each slot."""
+    """Return a position as kernels take it: the board's two words, and `tray_records`."""
     words = np.frombuffer(bytearray(position.bits.to_bytes(16, "little")), np.uint64)
     return words, tray_records(position.rules, position.tray)
 
 
+def tray_records(rules: Rules, tray: Tray) -> Records:
+    """Return a new array with a `records.PIECE` record for each slot. A used slot's is all zero."""
+    size, weights = rules.size, rules.weights
+    records = [
+        _record(piece.picture, size, 0 if piece.id is None else weights[piece.id]) if piece else _USED_RECORD
+        for piece in tray
+    ]
+    return np.frombuffer(bytearray().join(records), PIECE)  # Far quicker than indexing an array of records.
+
+
+@functools.lru_cache(maxsize=1024)
+def _record(picture: str, size: int, weight: int) -> bytes:
+    record = piece_record(Piece(picture), size).copy()
+    record["weight"] = weight
+    return bytes(record.tobytes())
+
+
 def why_illegal(position: Position, action: int) -> IllegalMoveError:
-    """The error for an action that the position does not allow."""
+    """Return the error for an action that the position does not allow."""
     size, board = position.rules.size, position.board
-    move = Move.from_action(action, size)
+    move = position.rules.actions.moves[action]
     piece = position.tray[move.slot]
     if any(position.tray) and not position.legal_moves():
         reason = "the game is over, because no piece in the tray fits"
@@ -234,3 +267,149 @@ def why_illegal(position: Position, action: int) -> IllegalMoveError:
         row, col = next(cell for cell in cells if board[cell])
         reason = f"piece {piece.picture!r} would cover the filled cell at row {row}, column {col}"
     return IllegalMoveError(f"{move} (action {action}) is illegal: {reason}")
+
+
+class Reading(NamedTuple):
+    """What `read_position` found.
+
+    Attributes:
+        extras: the value of each of the caller's `extra_keys` that was given.
+        skipped: a phrase for each title and unknown key, such as "the key 'score'".
+    """
+
+    position: Position
+    extras: dict[str, Any]
+    skipped: tuple[str, ...]
+
+
+def read_position(
+    source: object, game: RulesSource | None = None, *, extra_keys: Collection[str] = (), in_log: bool = False
+) -> Reading:
+    """Read a position from text, bytes or parsed JSON, whose keys may be inside or beside a `position` key.
+
+    Args:
+        game: the rules for a position that names none. Without them, the board's size decides.
+        extra_keys: the caller's own keys, such as `goal`, in lower case.
+        in_log: whether this is a line of a game log. Its next line shows whether the rules were the right
+            ones, so a key such as `gems` is skipped, where it would otherwise be refused.
+    """
+    if isinstance(source, str | bytes | bytearray):
+        text = decode_text(source, limit=LARGEST_POSITION, what="position")
+        entries = text_entries(text, lambda name: preset_named(name) is not None)
+    else:
+        entries = [*keys.json_entries(keys.as_object(source))]
+    found, others = keys.sort_entries(entries, known := {*keys.KEYS, *extra_keys})
+    for entry in others:
+        names_game = isinstance(entry.value, str) and entry.value in PRESETS
+        names_streak = keys.OTHER_NAMES.get(keys.key_name(entry.key)) == "streak"
+        if not in_log or (not entry.nested and (names_game or names_streak)):
+            keys.check_skippable(entry, missing=known - found.keys() - {"id"})
+    skipped = tuple(keys.describe(entry) for entry in others if not entry.nested)
+    for key, example in (
+        ("board", "each row on a line, with # filled and . empty"),
+        ("tray", "'tray: ##/#. - #'"),
+    ):
+        if key not in found:
+            remedy = (
+                f"its keys are {', '.join(keys.KEYS)}" if isinstance(source, Mapping) else f"write {example}"
+            )
+            raise ValueError(f"the position has no {key}; {remedy}")
+    extras = {key: found[key].value for key in extra_keys if key in found}
+    return Reading(_from_entries(found, None if game is None else load_rules(game)), extras, skipped)
+
+
+def _from_entries(found: Mapping[str, keys.Entry], default: Rules | None) -> Position:
+    """Return the position that these keys give. An error names the line of its key, if that has one."""
+    game, board, tray, streak, grace = (found.get(key, keys.Entry(key, None)) for key in keys.KEYS)
+    with error_prefix(game.place or board.place):
+        rules = _named_rules(game.value, default) or default or _rules_by_size(board.value)
+    with error_prefix(board.place):
+        bits = rules.board_bits(board.value)
+    with error_prefix(tray.place):
+        is_line = tray.place and isinstance(tray.value, str)
+        slots = _checked_tray(
+            rules, split_tray(tray.value, rules.tray_size) if is_line else tray.value, board.value
+        )
+    with error_prefix(streak.place):
+        given = 0 if streak.value is None else keys.read_count(streak.value)
+        count = whole_number("streak", given, 0, rules.highest_streak)
+    with error_prefix(grace.place):
+        return Position._trusted(
+            rules, bits, slots, count, _checked_grace(rules, count, keys.read_count(grace.value))
+        )
+
+
+def _named_rules(game: Any, default: Rules | None) -> Rules | None:
+    """Return the rules that a position names: a preset, the caller's own, a rules file, or rules in full."""
+    if not isinstance(game, str):
+        return None if game is None else load_rules(game)
+    name = normalised(game).strip().lower()
+    if preset := preset_named(name):
+        return load_rules(preset)
+    if default and name.removesuffix(OWN_RULES) in (
+        normalised(each).lower() for each in (default.name, default.title)
+    ):
+        return default
+    if not name.endswith(".toml"):  # A position may come from anyone, and errors quote the file.
+        raise ValueError(
+            f"unknown game {shown(game)}; choose from {', '.join(PRESETS)}, "
+            "or give its .toml rules file, here or with --game"
+        )
+    return load_rules(game)
+
+
+def _rules_by_size(board: object) -> Rules:
+    if (size := len(read_rows(board))) not in _GAME_BY_SIZE:
+        presets = [name for name in PRESETS if load_rules(name).size == size]
+        remedy = (
+            f"if it is {presets[0]}, give its game as that" if presets else "any other size needs its game"
+        )
+        raise ValueError(
+            f"the board has {size} rows and no game is named; 8×8 means fit and 10×10 puzzle; {remedy}"
+        )
+    return load_rules(_GAME_BY_SIZE[size])
+
+
+def _checked_tray(rules: Rules, tray: object, board: Any) -> Tray:
+    """Return a user's slots as pieces. `board` is as the user gave it, and shows which marks they use."""
+    if not isinstance(slots := listed(tray), list):
+        raise ValueError(f"the tray must be a list of slots, such as ['##', None, '#'], not {shown(tray)}")
+    if len(slots) > rules.tray_size:
+        raise ValueError(
+            f"a tray has {rules.tray_size} slots, not {len(slots)}; a piece has no spaces inside it"
+        )
+    _refuse_ids_as_text(rules, [slot.strip() for slot in slots if isinstance(slot, str)], board)
+    pieces: list[Piece | None] = [None] * rules.tray_size
+    for number, slot in enumerate(slots):
+        with error_prefix(f"slot {number} of the tray"):
+            read = slot.picture if isinstance(slot, Piece) else read_slot(slot)
+            if isinstance(read, str):
+                pieces[number] = rules.piece(read)
+            elif read is not None:
+                pieces[number] = rules.pieces[whole_number("a piece's id", read, 0, len(rules.pieces) - 1)]
+    if not any(pieces):
+        raise ValueError("the tray is empty; at least one of its slots must hold a piece")
+    return tuple(pieces)
+
+
+def _refuse_ids_as_text(rules: Rules, texts: list[str], board: Any) -> None:
+    """Raise for a slot such as `"11"`, an id or a domino, unless other things are drawn in digits too."""
+    ids = [text for text in texts if re.fullmatch("[0-9]{1,3}", text) and int(text) < len(rules.pieces)]
+    for text in ids:
+        drawn = [each for each in (*texts, *board) if isinstance(each, str) and each not in ids]
+        in_digits = any(re.search("[01]", each) for each in drawn)
+        is_picture = re.fullmatch("1|1[01]?1", text)
+        if not (is_picture and (in_digits or rules.piece(read_slot(text)).id == int(text))):
+            raise ValueError(f"{text} could be a piece's id or its picture; draw the piece, as in ##/#.")
+
+
+def _checked_grace(rules: Rules, streak: int, grace: object) -> int:
+    """Return a user's grace. Left out, it is the rules' `streak_grace`, or 0 with no streak."""
+    if grace is None:
+        return rules.streak_grace if streak else 0
+    if grace != 0 and not rules.highest_grace:
+        raise ValueError(f"a streak has no grace in {rules.name}; leave the grace out")
+    grace = whole_number("grace", grace, 0, rules.highest_grace)
+    if grace and not streak:
+        raise ValueError(f"grace is {grace}, but with no streak it is 0; give the streak too")
+    return grace

@@ -4,26 +4,47 @@ import contextlib
 import hashlib
 import json
 import os
-from collections.abc import Mapping
-from dataclasses import dataclass, fields
-from functools import cache, cached_property
+from collections.abc import Iterator, Mapping
+from dataclasses import MISSING, dataclass, field, fields
+from functools import cache, cached_property, lru_cache
 from itertools import product
 from pathlib import Path
 from typing import Any, ClassVar, NamedTuple
 
 from blockenv.compiler.bitboard import to_words
-from blockenv.engine.records import Records, cell_bits, rules_table
-from blockenv.formats.bag import read_bag
-from blockenv.formats.inexpressible import refuse_the_inexpressible
-from blockenv.formats.rule_keys import KEYS, LIMITS, OPTIONAL_KEYS, checked_keys, tiles_of
-from blockenv.formats.rules_file import preset_file, read_rules_file
-from blockenv.formats.scoring_keys import DEFAULT_LINE_BONUS, bonus_pays, most_lines
-from blockenv.piece import Piece
-from blockenv.validation import known_keys, shown
+from blockenv.engine.records import (
+    HIGHEST_TOTAL_WEIGHT,
+    MOST_PIECES,
+    REGION_KINDS,
+    RULES,
+    Records,
+    cell_bits,
+    rules_table,
+)
+from blockenv.files import read_text
+from blockenv.formats.cells import read_rows
+from blockenv.formats.rules_file import LARGEST_FILE, check_keys, parse_toml, preset_file, read_entry
+from blockenv.formats.rules_file import PRESETS as PRESETS
+from blockenv.move import Actions
+from blockenv.piece import LARGEST, Piece
+from blockenv.validation import error_prefix, printable, shown, whole_number
 
 FORMAT = 1
-_SHIPPED = sorted(path.stem for path in Path(__file__).with_name("games").glob("*.toml"))
-PRESETS = tuple(dict.fromkeys(["fit", "puzzle", *_SHIPPED]))
+_LONGEST_NAME = 80
+_HIGHEST_LINE_BONUS = 1000
+_RICHEST_MOVE = 9_000_000_000
+"""A million such moves stay below 2^53, up to which JavaScript counts exactly."""
+
+_ALWAYS_WRITTEN = (
+    *("name", "title", "size", "clears", "par"),
+    *("highest_streak", "line_bonus", "all_clear_bonus", "redeals"),
+)
+"""Never extend this. Other keys are written only when not at their defaults, so old fingerprints hold."""
+
+
+def _number(lowest: int, highest: int, default: Any = MISSING) -> Any:
+    """Declare a whole-number key. Its check, `to_dict`, the fingerprint and `table` follow from this."""
+    return field(default=default, metadata={"range": (lowest, highest)})
 
 
 class Region(NamedTuple):
@@ -36,51 +57,54 @@ class Region(NamedTuple):
 
 @dataclass(frozen=True, kw_only=True, repr=False, eq=False)
 class Rules:
-    """A game's settings. Two rules are equal when they play alike, whatever their names and pars.
-
-    Attributes:
-        size: the board's side.
-        pieces: the bag, in the order that fixes the deals.
-        weights: how often each piece is dealt, relative to the others.
-        clears: the regions that empty when full, out of "rows", "columns" and "boxes".
-        box: the height and width of a box, if boxes clear.
-        line_bonus: `k` regions cleared at once pay this times `k(k+1)/2`.
-        line_points: what 1, 2, 3… regions pay instead, or None if `line_bonus` can say it. See `line_pays`.
-        streak_multiplies: whether that pay is multiplied by the streak.
-        streak_bonus: what a clear pays besides, for each earlier step of its streak.
-        streak_grace: how many moves with no clear a streak survives.
-        grace_per_piece: more of them, for each piece left in the tray by the clearing move.
-        redeals: how often a tray with no legal move is dealt again, before a piece is swapped.
-        redeal_until: "one-fits", or "all-fit" to look first for a tray that can be placed whole.
-        start: the rows of the first board, or None for an empty one.
-    """
+    """A game's settings. Two rules are equal when they play alike, whatever their names and pars."""
 
     name: str
+    """The game's name in tables, of up to 80 characters. It defaults to its file's name."""
     title: str
-    size: int
+    """The game's name in headings. It defaults to `name`."""
+    size: int = _number(5, 11)
+    """The board's side, from 5 to 11."""
     pieces: tuple[Piece, ...]
+    """The bag of 1 to 128 pieces, in the order that fixes the deals."""
     weights: tuple[int, ...]
+    """How often each piece is dealt, relative to the others."""
     clears: tuple[str, ...] = ("rows", "columns")
+    """The lines that are emptied when full: any of "rows", "columns" and "boxes"."""
     box: tuple[int, int] | None = None
-    highest_streak: int = 1
-    line_bonus: int = DEFAULT_LINE_BONUS
-    all_clear_bonus: int = 0
-    redeals: int = 0
+    """The height and width of a box, if boxes clear. Each divides `size`, and is from 2 to half of it."""
+    highest_streak: int = _number(1, 1_000_000, default=1)
+    """The cap on the streak, up to 1,000,000. At 1, a streak never pays."""
+    line_bonus: int = _number(0, _HIGHEST_LINE_BONUS, default=10)
+    """`k` lines cleared at once pay this times `k(k+1)/2`. Up to 1,000."""
+    all_clear_bonus: int = _number(0, 1_000_000, default=0)
+    """The points for a move that empties the board, up to 1,000,000."""
+    redeals: int = _number(0, 25, default=0)
+    """How often a tray with no legal move is dealt again before a piece is swapped, up to 25."""
     par: int | None = None
+    """The score to reach, if there is one."""
     line_points: tuple[int, ...] | None = None
+    """What 1, 2, 3… lines pay in place of `line_bonus`, each up to 1,000,000. See `line_pays`."""
     streak_multiplies: bool = True
-    streak_bonus: int = 0
-    streak_grace: int = 0
-    grace_per_piece: int = 0
+    """Whether the pay for lines is multiplied by the streak."""
+    streak_bonus: int = _number(0, 1_000_000, default=0)
+    """What a clear also pays for each earlier step of its streak, up to 1,000,000."""
+    streak_grace: int = _number(0, 100, default=0)
+    """How many moves with no clear a streak survives, up to 100."""
+    grace_per_piece: int = _number(0, 10, default=0)  # So `highest_grace` fits an observation's int8.
+    """More such moves for each piece left in the tray after the clear, up to 10."""
     redeal_until: str = "one-fits"
+    """With "all-fit", re-deals look first for a tray that can be placed whole."""
     start: tuple[str, ...] | None = None
+    """The rows of the first board, or None for an empty one."""
 
     tray_size: ClassVar[int] = 3
     """The number of slots in the tray."""
 
     def __post_init__(self) -> None:
-        for key, value in checked_keys(vars(self)).items():
-            object.__setattr__(self, key, value)
+        # Each check returns its fields in their one canonical form, and may rely on those before it.
+        for check in _check_simple_keys, _check_regions, _check_bag, _check_dealing, _check_scoring:
+            vars(self).update(check(self))
 
     def __repr__(self) -> str:
         return f"<Rules {self.name!r}>"
@@ -98,29 +122,20 @@ class Rules:
         return self
 
     @cached_property
+    def actions(self) -> Actions:
+        """The conversions between moves and action numbers."""
+        return Actions(self.size, self.tray_size)
+
+    @cached_property
     def action_count(self) -> int:
         """The size of the action space."""
-        return self.tray_size * self.size * self.size
+        return len(self.actions.moves)
 
     @cached_property
     def tiles(self) -> tuple[tuple[int, int], ...]:
         """The height and width of each kind of region in `clears`. Each kind tiles the board."""
-        return tuple(tiles_of(self.size, self.clears, self.box).values())
-
-    @cached_property
-    def line_pays(self) -> tuple[int, ...]:
-        """What 1, 2, 3… lines pay before the streak, up to the most that one move can clear."""
-        return self.line_points or bonus_pays(self.line_bonus, most_lines(self.size, self.tiles, self.pieces))
-
-    @cached_property
-    def highest_grace(self) -> int:
-        """The most grace that a position can have. Where it is 0, nothing shows a grace."""
-        return self.streak_grace + 2 * self.grace_per_piece
-
-    @cached_property
-    def start_bits(self) -> int:
-        """The first board, as `Position.bits` holds one."""
-        return sum(1 << cell for cell, mark in enumerate("".join(self.start or ())) if mark == "#")
+        shapes = {"rows": (1, self.size), "columns": (self.size, 1), "boxes": self.box or (0, 0)}
+        return tuple(shapes[kind] for kind in self.clears)
 
     @cached_property
     def regions(self) -> tuple[Region, ...]:
@@ -133,12 +148,28 @@ class Rules:
         return tuple(regions)
 
     @cached_property
+    def line_pays(self) -> tuple[int, ...]:
+        """What 1, 2, 3… lines pay before the streak, up to the most that one move can clear."""
+        return self.line_points or _triangular(self.line_bonus, _most_lines(self))
+
+    @cached_property
+    def highest_grace(self) -> int:
+        """The most grace that a position can have. Where it is 0, nothing shows a grace."""
+        return self.streak_grace + (self.tray_size - 1) * self.grace_per_piece
+
+    @cached_property
+    def start_bits(self) -> int:
+        """The first board, in the form of `Position.bits`."""
+        return self.board_bits(self.start) if self.start else 0
+
+    @cached_property
     def table(self) -> Records:
         """These rules as compiled code reads them: an array of one `records.RULES` record."""
-        plain = {key: getattr(self, key) for key in (*LIMITS, "streak_multiplies")}
-        plain |= {"all_fit": self.redeal_until == "all-fit", "start": to_words(self.start_bits)}
-        plain["box"] = self.box or 0
-        return rules_table(plain, self.line_points or (), self.clears, self.pieces, self.weights)
+        numbers = {each.name: getattr(self, each.name) for each in fields(self) if each.type in (int, bool)}
+        numbers |= {"tray_size": self.tray_size} if "tray_size" in (RULES.names or ()) else {}
+        numbers |= {"all_fit": self.redeal_until == "all-fit", "start": to_words(self.start_bits)}
+        numbers["box"] = self.box or 0
+        return rules_table(numbers, self.line_points or (), self.clears, self.pieces, self.weights)
 
     @cached_property
     def bag(self) -> Records:
@@ -148,7 +179,7 @@ class Rules:
 
     @cached_property
     def by_id(self) -> tuple[Piece | None, ...]:
-        """What a slot with each id holds: a piece, or None for `records.NO_PIECE`."""
+        """The piece with each id, and None for `records.NO_PIECE`."""
         return self.pieces + (None,) * (len(self.bag) - len(self.pieces))
 
     @cached_property
@@ -159,67 +190,75 @@ class Rules:
 
     @cached_property
     def preset(self) -> str | None:
-        """The name of the shipped game that plays like this one, if there is one."""
+        """The name of the preset that plays like these rules, if there is one."""
         return next((name for name in PRESETS if load_rules(name) == self), None)
-
-    def piece(self, picture: str) -> Piece:
-        """The bag's piece with this picture, or else a piece with no id."""
-        if known := self._by_picture.get(picture):
-            return known
-        piece = Piece(picture)
-        return self._by_picture.get(piece.picture, piece)
 
     @cached_property
     def _by_picture(self) -> dict[str, Piece]:
         return {piece.picture: piece for piece in self.pieces}
 
+    def piece(self, picture: str) -> Piece:
+        """Return the bag's piece with this picture, or else a piece with no id."""
+        piece = self._by_picture.get(picture) or Piece(picture)
+        return self._by_picture.get(piece.picture, piece)
+
+    def board_bits(self, board: object) -> int:
+        """Return an array or rows of text as `Position.bits`. Raise if these rules have no such board."""
+        size, wanted = self.size, f"but {self.name} is {self.size}×{self.size}"
+        if len(shape := tuple(getattr(board, "shape", ()))) > 1 and shape != (size, size):
+            raise ValueError(f"the board has shape {shape}, {wanted}")
+        if len(rows := read_rows(board)) != size:
+            raise ValueError(f"the board has {len(rows)} rows, {wanted}")
+        for number, row in enumerate(rows):
+            if len(row) != size:
+                raise ValueError(f"row {number} of the board has {len(row)} cells, {wanted}")
+        if "." not in (cells := "".join(rows)):
+            raise ValueError("the board is full; ⬛ counts as filled, so write ⬜, . or 0 for an empty cell")
+        bits = int(cells[::-1].replace("#", "1").replace(".", "0"), 2)
+        for kind, number, region in self.regions:
+            if bits & region == region:
+                name = "box" if kind == "boxes" else kind.removesuffix("s")
+                raise ValueError(
+                    f"{name} {number} of the board (counted from 0) is full, and would have cleared"
+                )
+        return bits
+
     def to_dict(self) -> dict[str, Any]:
-        """The rules in full, as game records, checkpoints and the browser hold them."""
-        optional = {
-            key: value for key in OPTIONAL_KEYS if (value := getattr(self, key)) != getattr(Rules, key)
-        }
-        return {
-            "format": FORMAT,
-            "name": self.name,
-            "title": self.title,
-            "clears": list(self.clears),
-            **({"box": list(self.box)} if self.box else {}),
-            **{key: getattr(self, key) for key in LIMITS if key not in OPTIONAL_KEYS},
-            **{key: list(value) if isinstance(value, tuple) else value for key, value in optional.items()},
-            "par": self.par,
-            "pieces": [
-                {"picture": piece.picture, "weight": weight}
-                for piece, weight in zip(self.pieces, self.weights, strict=True)
-            ],
-        }
+        """Return the rules in full, as game records, checkpoints and the browser hold them."""
+        written: dict[str, Any] = {"format": FORMAT}
+        for each in fields(self):
+            value = getattr(self, each.name)
+            if each.name in _ALWAYS_WRITTEN or each.default not in (MISSING, value):
+                written[each.name] = list(value) if isinstance(value, tuple) else value
+        bag = zip(self.pieces, self.weights, strict=True)
+        return written | {"pieces": [{"picture": piece.picture, "weight": weight} for piece, weight in bag]}
 
     @classmethod
     def from_dict(cls, data: Mapping[str, Any]) -> "Rules":
-        """The reverse of `to_dict`. It also takes all that a rules file may say, such as `ways`."""
+        """Return the rules in a result of `to_dict`, or in a parsed rules file."""
         if not isinstance(data, Mapping):
             raise ValueError(f"rules are a table with keys such as size and pieces, not {shown(data)}")
         if type(version := data.get("format", FORMAT)) is not int or version != FORMAT:
             raise ValueError(f"format is {shown(version)}; this version of blockenv reads format {FORMAT}")
-        if data.keys() == {each.name for each in fields(cls)}:  # As Gymnasium writes a spec to JSON.
-            with contextlib.suppress(TypeError, KeyError):
+        with contextlib.suppress(TypeError, KeyError):  # Gymnasium's JSON of a spec is `dataclasses.asdict`.
+            if "weights" in data and all("cells" in piece for piece in data["pieces"]):
                 return cls(**{**data, "pieces": [piece["picture"] for piece in data["pieces"]]})
-        refuse_the_inexpressible(data)
-        known_keys(data, KEYS)
-        for key, example in ("size", "size = 8"), ("pieces", 'pieces = [{ picture = "##" }]'):
-            if key not in data:
-                raise ValueError(f"{key} is missing; add it, as in {example}")
+        check_keys(data, KEYS)
         settings = {key: value for key, value in data.items() if key != "format"}
         settings.setdefault("title", settings.setdefault("name", "custom"))
-        settings["pieces"], settings["weights"] = read_bag(data["pieces"])
+        settings["pieces"], settings["weights"] = _read_bag(data["pieces"])
         return cls(**settings)
 
+
+KEYS = ("format", *(each.name for each in fields(Rules) if each.name != "weights"))
+"""The keys of a rules file."""
 
 RulesSource = str | os.PathLike[str] | Mapping[str, Any] | Rules
 """A preset's name, the path of a rules file, the result of `Rules.to_dict`, or the rules themselves."""
 
 
 def load_rules(game: RulesSource) -> Rules:
-    """The rules that `game` stands for."""
+    """Return the rules that `game` stands for."""
     if isinstance(game, Rules):
         return game
     if isinstance(game, str) and game in PRESETS:
@@ -229,11 +268,185 @@ def load_rules(game: RulesSource) -> Rules:
     if isinstance(game, str | os.PathLike):
         game = os.fspath(game)
         if os.path.isfile(path := os.path.expanduser(game)):  # noqa: PTH111, PTH113 (these never raise)
-            return read_rules_file(Path(path), Rules.from_dict)
+            text = read_text(Path(path), limit=LARGEST_FILE, what="rules file")
+            with error_prefix(path):
+                return _parse(text, Path(path).stem[:_LONGEST_NAME])
     problem = "there is no rules file" if str(game).lower().endswith(".toml") else "unknown game"
     raise ValueError(f"{problem} {shown(game)}; choose from {', '.join(PRESETS)}, or give a rules file")
 
 
+def preset_named(text: str) -> str | None:
+    """Return the preset with this name or title, in any letter case, if there is one."""
+    name = " ".join(text.lower().split())
+    titled = (preset for preset in PRESETS if _preset(preset).title.lower() == name)
+    return name if name in PRESETS else next(titled, None)
+
+
 @cache
 def _preset(name: str) -> Rules:
-    return read_rules_file(preset_file(name), Rules.from_dict)
+    return _parse(preset_file(name).read_text(encoding="utf-8"), name)
+
+
+@lru_cache(maxsize=32)
+def _parse(text: str, name: str) -> Rules:
+    """The cache is by content, so that many games of one file share their tables, and an edit is noticed."""
+    return Rules.from_dict({"name": name, **parse_toml(text)})
+
+
+def _read_bag(entries: object) -> tuple[tuple[Piece, ...], tuple[int, ...]]:
+    """Return the pieces and weights that `pieces` lists. Their order fixes the deals, so it never changes."""
+    if not isinstance(entries, list | tuple):
+        raise ValueError(f'pieces must be a list such as [{{ picture = "##" }}], not {shown(entries)}')
+    given_by: dict[Piece, int] = {}
+    weights: list[int] = []
+    for number, entry in enumerate(entries, 1):
+        with error_prefix(f"pieces, entry {number}"):
+            pictures, weight, ways = read_entry(entry, KEYS)
+            for piece in (
+                each for picture in pictures for each in dict.fromkeys(_ways(Piece(picture), ways))
+            ):
+                if piece in given_by:
+                    raise ValueError(
+                        f"piece {piece.picture!r} is given twice; entry {given_by[piece]} already gives it, "
+                        "as drawn or by its ways. Remove one picture, and raise weight to deal it more often"
+                    )
+                if len(weights) == MOST_PIECES:
+                    raise ValueError(f"a bag holds at most {MOST_PIECES} pieces, turns and mirrors included")
+                given_by[piece] = number
+                weights.append(whole_number("weight", weight, 1, HIGHEST_TOTAL_WEIGHT))
+    return tuple(given_by), tuple(weights)
+
+
+def _ways(piece: Piece, ways: str) -> Iterator[Piece]:
+    """Yield the piece and its clockwise turns, then its mirror image and those, as far as `ways` asks."""
+    for each in (piece, piece.mirrored()) if ways == "all" else (piece,):
+        yield each
+        for _ in range(0 if ways == "drawn" else 3):
+            yield (each := each.turned())
+
+
+def _check_simple_keys(rules: Rules) -> dict[str, Any]:
+    checked: dict[str, Any] = {}
+    for each in fields(rules):
+        key, value = each.name, getattr(rules, each.name)
+        if "range" in each.metadata:
+            checked[key] = whole_number(key, value, *each.metadata["range"])
+        elif each.type is bool and type(value) is not bool:
+            raise ValueError(f"{key} must be true or false, not {shown(value)}")
+    for key, name in ("name", rules.name), ("title", rules.title):
+        checked[key] = " ".join(name.split()) if isinstance(name, str) and len(name) <= _LONGEST_NAME else ""
+        if not checked[key] or checked[key] != printable(checked[key]):
+            raise ValueError(
+                f"{key} must be text of 1 to {_LONGEST_NAME} printable characters, not {shown(name)}"
+            )
+    return checked | {"par": None if rules.par is None else whole_number("par", rules.par, 1, 10**15)}
+
+
+def _check_regions(rules: Rules) -> dict[str, Any]:
+    size, box, given = (
+        rules.size,
+        rules.box,
+        [rules.clears] if isinstance(rules.clears, str) else rules.clears,
+    )
+    clears = tuple(kind for kind in REGION_KINDS if isinstance(given, list | tuple) and kind in given)
+    if not clears or len(clears) != len(given):
+        raise ValueError(
+            f'clears must list one or more of "rows", "columns" and "boxes", each once, not {shown(given)}'
+        )
+    if "boxes" not in clears:
+        if box is not None:
+            raise ValueError('box is set, but boxes do not clear; add "boxes" to clears, or remove box')
+        return {"clears": clears}
+    if not (sides := [side for side in range(2, size) if size % side == 0]):
+        raise ValueError(f"clears has boxes, but none tile a board of size {size}; use size 6, 8, 9 or 10")
+    if isinstance(box, list | tuple) and len(box) == 2 and all(type(n) is int and n in sides for n in box):
+        return {"clears": clears, "box": tuple(box)}
+    found = "it is missing" if box is None else f"not {shown(box)}"
+    raise ValueError(
+        f"box must be [height, width], each {' or '.join(map(str, sides))} to tile the board; {found}"
+    )
+
+
+def _check_bag(rules: Rules) -> dict[str, Any]:
+    if not 1 <= (count := len(rules.pieces)) <= MOST_PIECES:
+        raise ValueError(f"pieces: a bag holds 1 to {MOST_PIECES} pieces, not {count}")
+    if len(rules.weights) != count:
+        raise ValueError(f"weights: {count} pieces need as many weights, not {len(rules.weights)}")
+    weights = tuple(whole_number("weight", weight, 1, HIGHEST_TOTAL_WEIGHT) for weight in rules.weights)
+    if sum(weights) > HIGHEST_TOTAL_WEIGHT:
+        raise ValueError(f"pieces: the weights sum to over {HIGHEST_TOTAL_WEIGHT:,}; scale them down")
+    pieces = tuple(Piece(str(piece), number) for number, piece in enumerate(rules.pieces))
+    if len(set(pieces)) < count:
+        raise ValueError(f"pieces: {max(pieces, key=pieces.count).picture!r} is given twice")
+    return {"pieces": pieces, "weights": weights}
+
+
+def _check_dealing(rules: Rules) -> dict[str, Any]:
+    if rules.redeal_until not in ("one-fits", "all-fit"):
+        raise ValueError(f'redeal_until must be "one-fits" or "all-fit", not {shown(rules.redeal_until)}')
+    if rules.redeal_until == "all-fit" and not rules.redeals:
+        raise ValueError('redeal_until = "all-fit" needs redeals of 1 or more; add redeals = 25')
+    with error_prefix("start"):
+        is_blank = rules.start is None or (isinstance(rules.start, str) and not rules.start.strip())
+        rows = [] if is_blank else read_rows(rules.start)
+        if not (bits := rules.board_bits(rows) if rows else 0):
+            return {"start": None}
+        size = rules.size
+        if all(
+            bits >> top * size + left & cell_bits(size, piece.cells)
+            for piece in rules.pieces
+            for top, left in product(range(size - piece.height + 1), range(size - piece.width + 1))
+        ):
+            raise ValueError("no piece of the bag fits on this board; empty some of its cells")
+    return {"start": tuple(rows)}
+
+
+def _check_scoring(rules: Rules) -> dict[str, Any]:
+    """Rules that pay alike get the same values here, and so the same fingerprint."""
+    bonus, points, most, steps = (
+        rules.line_bonus,
+        rules.line_points,
+        _most_lines(rules),
+        rules.highest_streak - 1,
+    )
+    for key in "streak_bonus", "streak_grace", "grace_per_piece":
+        if getattr(rules, key) and not steps:
+            raise ValueError(f"{key} does nothing while highest_streak is 1; raise that, or remove {key}")
+    if points is not None:
+        if bonus != Rules.line_bonus:
+            raise ValueError("line_points and line_bonus both say what lines pay; remove one of them")
+        if not isinstance(points, list | tuple):
+            raise ValueError(f"line_points must be a list such as [10, 30, 60], not {shown(points)}")
+        points = tuple(whole_number("each of line_points", each, 0, 1_000_000) for each in points)[:most]
+        if len(points) < most:
+            raise ValueError(
+                f"line_points is too short: it has {len(points)} of the {most} numbers needed, "
+                f"since one piece of this bag can touch {most} lines"
+            )
+        if points[0] <= _HIGHEST_LINE_BONUS and points == _triangular(points[0], most):
+            bonus, points = points[0], None
+    best = max(points or _triangular(bonus, most))
+    richest = best + steps * (best * rules.streak_multiplies + rules.streak_bonus) + rules.all_clear_bonus
+    if richest + LARGEST**2 > _RICHEST_MOVE:
+        raise ValueError(
+            f"highest_streak is too high for these points: one move could pay {richest:,}, "
+            f"and the limit is {_RICHEST_MOVE:,}; lower it, or what a clear pays"
+        )
+    multiplies = rules.streak_multiplies or not steps * best
+    return {"line_bonus": bonus, "line_points": points, "streak_multiplies": multiplies}
+
+
+def _most_lines(rules: Rules) -> int:
+    """Return the most regions that one piece can touch, and so the most that one move clears."""
+    box_height, box_width = rules.box or (1, 1)
+    return max(
+        sum(len({((top + row) // h, (left + col) // w) for row, col in piece.cells}) for h, w in rules.tiles)
+        for piece in rules.pieces
+        for top, left in product(range(box_height), range(box_width))
+        if top + piece.height <= rules.size and left + piece.width <= rules.size
+    )
+
+
+def _triangular(line_bonus: int, most: int) -> tuple[int, ...]:
+    """Return what 1 to `most` lines pay under a `line_bonus`."""
+    return tuple(line_bonus * lines * (lines + 1) // 2 for lines in range(1, most + 1))

@@ -1,10 +1,11 @@
-"""Checks that every reader of users' values shares. Each raises a ValueError that names the value."""
+"""Checks of users' values, and the parts of their error messages. Every check raises a ValueError."""
 
+import contextlib
 import difflib
 import operator
 import re
 import reprlib
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
 _BRIEF = reprlib.Repr()
@@ -14,19 +15,19 @@ _UNPRINTABLE = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-
 
 
 def printable(text: str) -> str:
-    """A user's text on one line, with a stand-in for each character that could steer a terminal."""
+    """Return the text with `?` for each line break, and each character that could control a terminal."""
     return _UNPRINTABLE.sub("?", text)
 
 
 def shown(value: object) -> str:
-    """A value as a message quotes it: on one line, and short however large the value is."""
+    """Return a value's repr for an error message: on one line, and short however large the value is."""
     if isinstance(value, int) and value.bit_length() > 256:
         return "a huge number"
     return " ".join(_BRIEF.repr(value).split())[:120]
 
 
 def whole_number(name: str, value: Any, lowest: int, highest: int | None = None) -> int:
-    """`value` as an int, if it is a Python or numpy integer, or a 0-d array of one, within the limits."""
+    """Return a Python or numpy integer as an int. Raise if it is anything else, or outside the limits."""
     try:
         number = None if isinstance(value, bool) else operator.index(value)
     except TypeError:
@@ -40,15 +41,24 @@ def whole_number(name: str, value: Any, lowest: int, highest: int | None = None)
 
 
 def check_choice(name: str, value: Any, choices: Sequence[str | None]) -> None:
-    """Refuse a value that is none of the choices."""
+    """Raise if the value is none of the choices."""
     if value not in choices:
         raise ValueError(f"unknown {name} {shown(value)}; choose from {', '.join(map(repr, choices))}")
 
 
 def known_keys(given: Iterable[object], known: Sequence[str]) -> None:
-    """Refuse a key that is not one of `known`, and suggest the nearest."""
+    """Raise if a key is not one of `known`, and suggest the nearest."""
     for key in given:
         if key not in known:
             nearest = difflib.get_close_matches(str(key)[:60].lower(), known, n=1)
             remedy = f"did you mean {nearest[0]!r}?" if nearest else f"the keys are {', '.join(known)}"
             raise ValueError(f"unknown key {shown(key)}; {remedy}")
+
+
+@contextlib.contextmanager
+def error_prefix(place: object) -> Iterator[None]:
+    """Put `place`, such as "line 3", in front of the message of any ValueError, unless it is empty."""
+    try:
+        yield
+    except ValueError as error:
+        raise ValueError(f"{place}: {error}" if place else str(error)) from None

@@ -1,5 +1,6 @@
 """Reading a position back from an environment's observation."""
 
+import functools
 import math
 from collections.abc import Mapping
 from typing import Any
@@ -7,12 +8,13 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from blockenv.formats.position_parts import Parts, checked_parts
-from blockenv.piece import LARGEST
+from blockenv.engine.records import piece_record
+from blockenv.piece import LARGEST, Piece
 from blockenv.rules import Rules
 from blockenv.validation import shown
 
 _TRAY_SHAPE = (3, LARGEST, LARGEST)
+_USED_PICTURE = bytes(LARGEST * LARGEST)
 
 
 def streak_type(rules: Rules) -> type[np.signedinteger[Any]]:
@@ -20,7 +22,7 @@ def streak_type(rules: Rules) -> type[np.signedinteger[Any]]:
     return np.int8 if rules.highest_streak <= np.iinfo(np.int8).max else np.int32
 
 
-def read_observation(rules: Rules, observation: Any) -> Parts:
+def read_observation(rules: Rules, observation: Any) -> tuple[Any, ...]:
     """The position in one game's observation, in any layout."""
     shapes = {"board": (rules.size, rules.size), "tray": _TRAY_SHAPE, "streak": (1,)}
     shapes |= {"grace": (1,)} if rules.highest_grace else {}
@@ -45,7 +47,7 @@ def read_observation(rules: Rules, observation: Any) -> Parts:
         for slot in arrays["tray"]
     ]
     grace = _count(arrays["grace"]) if rules.highest_grace else 0
-    return checked_parts(rules, arrays["board"], tray, _count(arrays["streak"]), grace)
+    return arrays["board"], tray, _count(arrays["streak"]), grace
 
 
 def _count(array: NDArray[Any]) -> object:
@@ -72,3 +74,25 @@ def _as_dict(rules: Rules, array: NDArray[Any]) -> dict[str, Any]:
         f"one observation of {rules.name} is a dictionary, or an array of shape {flat} or {planes}, "
         f"not {array.shape}"
     )
+
+
+def observe(position: Any) -> dict[str, NDArray[Any]]:
+    """Return the position as the environments' default observation."""
+    rules = position.rules
+    return {
+        "board": position.board.view(np.int8),
+        "tray": tray_pictures(position.tray),
+        "streak": np.array([position.streak], streak_type(rules)),
+        **({"grace": np.array([position.grace], np.int8)} if rules.highest_grace else {}),
+    }
+
+
+def tray_pictures(tray: tuple[Piece | None, ...]) -> NDArray[np.int8]:
+    """A new array of shape `(3, 5, 5)`, with each piece at the top left."""
+    pictures = [_picture(piece.picture) if piece else _USED_PICTURE for piece in tray]
+    return np.ndarray((3, LARGEST, LARGEST), np.int8, bytearray().join(pictures))
+
+
+@functools.lru_cache(maxsize=1024)
+def _picture(picture: str) -> bytes:
+    return bytes(piece_record(Piece(picture), LARGEST)["picture"][: LARGEST * LARGEST])

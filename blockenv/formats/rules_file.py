@@ -1,47 +1,74 @@
-"""Reading a rules file, which is TOML."""
+"""Rules files, which are TOML: finding a preset's, parsing one, and reading the entries of its `pieces`."""
 
-import functools
 import re
 import tomllib
-from collections.abc import Callable, Mapping
+from collections.abc import Collection, Mapping
 from pathlib import Path
-from typing import Any, TypeVar, cast
+from typing import Any
 
-from blockenv.files import read_text
-from blockenv.formats.rule_keys import LONGEST_NAME
-from blockenv.validation import shown
+from blockenv.formats.cells import listed, read_picture
+from blockenv.formats.keys import MISSING_RULES, key_name
+from blockenv.validation import known_keys, shown
 
 LARGEST_FILE = 64 * 1024
 
-T = TypeVar("T")
+_GAMES = Path(__file__).parents[1] / "games"
+_LISTED_FIRST = ("fit", "puzzle", "blast", "boxes", "tenten", "combo")
+PRESETS = tuple(dict.fromkeys([*_LISTED_FIRST, *sorted(path.stem for path in _GAMES.glob("*.toml"))]))
+
+_SQUARE = "a board is always square, and size is its side"
+_UNSUPPORTED = {
+    **MISSING_RULES,
+    **dict.fromkeys(["width", "height", "rows", "columns"], _SQUARE),
+    **dict.fromkeys(["tray_size", "slots"], "a tray always has three pieces"),
+}
 
 
 def preset_file(name: str) -> Path:
-    """The rules file of a shipped game."""
-    return Path(__file__).parents[1] / "games" / f"{name}.toml"
+    """Return the path of a preset's rules file."""
+    return _GAMES / f"{name}.toml"
 
 
-def read_rules_file(path: Path, build: Callable[[Mapping[str, Any]], T]) -> T:
-    """What `build` makes of the file's keys. Any mistake is reported with the file's name."""
-    text = read_text(path, limit=LARGEST_FILE, what="rules file")
+def parse_toml(text: str) -> dict[str, Any]:
+    """Return parsed TOML, or raise a ValueError that quotes the faulty line."""
     try:
-        return cast(T, _parse(text, path.stem[:LONGEST_NAME], build))
+        return tomllib.loads(text)
     except tomllib.TOMLDecodeError as error:
-        raise ValueError(f"{path} is not valid TOML: {error}{_quoted_line(text, error)}") from None
+        place = re.search(r"\(at line (\d+), column \d+\)$", str(error))
+        line = ": " + shown(text.split("\n")[int(place[1]) - 1].strip()) if place else ""
+        raise ValueError(f"it is not valid TOML: {error}{line}") from None
     except RecursionError:
-        raise ValueError(f"{path} is nested too deeply to be a rules file") from None
-    except ValueError as error:
-        raise ValueError(f"{path}: {error}") from None
+        raise ValueError("it is nested too deeply to be a rules file") from None
 
 
-def _quoted_line(text: str, error: tomllib.TOMLDecodeError) -> str:
-    """The line that the error is in. TOML's own message names no key."""
-    place = re.search(r"\(at line (\d+), column \d+\)$", str(error))
-    lines = text.split("\n")
-    return f": {shown(lines[int(place[1]) - 1].strip())}" if place else ""
+def check_keys(data: Mapping[str, Any], known: tuple[str, ...]) -> None:
+    """Raise if rules have an unknown key, ask for something that rules cannot express, or lack a key."""
+    for key in data:
+        if key not in known and key_name(key) in _UNSUPPORTED:
+            raise ValueError(f"{shown(key)} is not supported: {_UNSUPPORTED[key_name(key)]}")
+    known_keys(data, known)
+    for key, example in ("size", "size = 8"), ("pieces", 'pieces = [{ picture = "##" }]'):
+        if key not in data:
+            raise ValueError(f"{key} is missing; add it, as in {example}")
+    size = data["size"]
+    if isinstance(size, list | tuple | Mapping) or (isinstance(size, str) and re.search("[x×]", size)):
+        raise ValueError(f"size must be one number, not {shown(size)}: {_SQUARE}")
 
 
-@functools.lru_cache(maxsize=32)
-def _parse(text: str, name: str, build: Callable[[Mapping[str, Any]], T]) -> T:
-    """Cached by content, so that many games from one file share their tables, and an edit is noticed."""
-    return build({"name": name, **tomllib.loads(text)})
+def read_entry(entry: object, rule_keys: Collection[str]) -> tuple[list[str], object, str]:
+    """Return the pictures, weight and ways of one entry of `pieces`, which is a table or a picture alone."""
+    if isinstance(listed(entry), str | list):
+        entry = {"picture": entry}
+    if not isinstance(entry, Mapping):
+        raise ValueError(f'expected a table such as {{ picture = "##", weight = 2 }}, not {shown(entry)}')
+    if misplaced := [key for key in rule_keys if key in entry]:
+        raise ValueError(f"{misplaced[0]} is not a key of a piece; a game's settings go above the pieces")
+    known_keys(entry, ("picture", "pictures", "weight", "ways"))
+    if ("picture" in entry) == ("pictures" in entry):
+        raise ValueError('give either picture = "##" or pictures = ["##", "#/#"]')
+    pictures, ways = entry.get("pictures", [entry.get("picture")]), entry.get("ways", "drawn")
+    if not isinstance(pictures, list | tuple) or not pictures:
+        raise ValueError(f'pictures must be a list such as ["##", "#/#"], not {shown(pictures)}')
+    if not isinstance(ways, str) or ways not in ("drawn", "turns", "all"):
+        raise ValueError(f'ways must be "drawn", "turns" or "all", not {shown(ways)}')
+    return [*map(read_picture, pictures)], entry.get("weight", 1), ways

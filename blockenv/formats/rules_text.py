@@ -2,7 +2,6 @@
 
 from itertools import zip_longest
 
-from blockenv.formats.piece_text import piece_rows
 from blockenv.formats.rules_file import preset_file
 from blockenv.rules import PRESETS, Rules, load_rules
 
@@ -39,7 +38,7 @@ def describe(rules: Rules) -> str:
             *(f"  {'' if row else 'start':13}{' '.join(marks)}" for row, marks in enumerate(rules.start)),
         ]
     drawings = [
-        [f"{piece.id}: {weight / sum(rules.weights):.1%}", *piece_rows(piece)]
+        [f"{piece.id}: {weight / sum(rules.weights):.1%}", *map(" ".join, piece.picture.split("/"))]
         for piece, weight in zip(rules.pieces, rules.weights, strict=True)
     ]
     for start in range(0, len(drawings), _PIECES_IN_A_ROW):

@@ -8,7 +8,6 @@ import pytest
 
 from blockenv import Game, IllegalMoveError, Position, load_rules
 from blockenv.agents.baselines import Classic
-from blockenv.formats.board import board_bits
 from blockenv.rules import PRESETS
 from tests.odd_rules import ODD_RULES
 from tests.reference_engine import ReferenceGame
@@ -50,7 +49,7 @@ def test_the_engine_equals_the_reference_on_random_games(rules):
 def test_re_deals_and_swaps_on_crowded_boards_equal_the_references(size):
     rules = load_rules(load_rules("blast").to_dict() | {"size": size, "redeals": 2})
     board = [(".#" * size)[row % 2 :][:size] for row in range(size)]
-    between_trays = Position._trusted(rules, board_bits(rules, board), (None,) * 3, 0)
+    between_trays = Position._trusted(rules, rules.board_bits(board), (None,) * 3, 0)
     last_attempts = set()
     for number in range(1, 41):
         reference = ReferenceGame(rules.to_dict(), number, board)

@@ -2,6 +2,8 @@ import errno
 import os
 
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from blockenv.files import decode_text, parse_json, read_text, write_atomically
 
@@ -18,6 +20,15 @@ def test_the_limit_counts_bytes_and_is_itself_allowed():
     assert decode_text("é" * 512, limit=1024, what="note") == "é" * 512
     with pytest.raises(ValueError, match="over the limit of 1 KB"):
         decode_text("é" * 513, limit=1024, what="note")
+
+
+@given(st.text(st.characters(codec="utf-8", exclude_characters="\0\r\ufeff")))
+def test_utf_8_and_marked_utf_16_read_exactly(text):
+    for content in (
+        text.encode(),
+        *(f"\ufeff{text}".encode(each) for each in ("utf-8", "utf-16-le", "utf-16-be")),
+    ):
+        assert decode_text(content, limit=2**20, what="note") == text
 
 
 def test_utf_16_that_is_cut_short_is_refused():

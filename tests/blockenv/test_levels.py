@@ -40,21 +40,22 @@ def test_all_fit_takes_the_first_whole_tray_and_else_deals_as_one_fits_does():
     assert seen.keys() == {(True, True), (True, False), (False, True)}
 
 
-def test_a_start_may_be_drawn_on_lines_in_any_marks():
+def test_a_start_may_be_drawn_on_lines_or_on_one_line_in_any_marks():
     drawn = "\n".join(f"  {' '.join(row.replace('#', 'X'))}" for row in START)
     assert dataclasses.replace(LEVEL, start=f"\n{drawn}\n") == LEVEL
+    assert dataclasses.replace(LEVEL, start="/".join(START)) == LEVEL
 
 
 @pytest.mark.parametrize(
     ("keys", "message"),
     [
-        ({"start": START[1:]}, "start has 7 rows"),
-        ({"start": ["#.#", *START[1:]]}, "start: row 0 has 3 cells"),
-        ({"start": ["#.#.o...", *START[1:]]}, "start: row 0 holds 'o'"),
-        ({"start": [*START[:7], "########"]}, "start: row 7 (counted from 0) is full"),
+        ({"start": START[1:]}, "start: the board has 7 rows"),
+        ({"start": ["#.#", *START[1:]]}, "start: row 0 of the board has 3 cells"),
+        ({"start": ["#.#.o...", *START[1:]]}, "start: row 0 of the board holds 'o'"),
+        ({"start": [*START[:7], "########"]}, "start: row 7 of the board (counted from 0) is full"),
         ({"start": ["..#....."] * 8}, "start: column 2"),
         ({"start": ["..##...."] * 2 + ["." * 8] * 6, "clears": ["boxes"], "box": [2, 2]}, "start: box 1"),
-        ({"start": 5}, "start must be rows of text"),
+        ({"start": 5}, "start: the board must be an array or a list of rows"),
         ({"pieces": ["###/###"]}, "start: no piece of the bag fits"),
         ({"redeal_until": "all-fit"}, "needs redeals of 1 or more"),
         ({"redeal_until": "all", "redeals": 1}, 'redeal_until must be "one-fits" or "all-fit"'),
@@ -62,8 +63,9 @@ def test_a_start_may_be_drawn_on_lines_in_any_marks():
         ({"width": 9}, "a board is always square"),
         ({"size": [8, 10]}, "a board is always square"),
         ({"size": "8x10"}, "a board is always square"),
-        ({"allow_rotation": True}, "a player never turns"),
-        ({"hold_slot": True}, "there is no hold slot"),
+        ({"allow_rotation": True}, "these rules have no turning"),
+        ({"hold_slot": True}, "these rules have no hold slot"),
+        ({"parking": True}, "these rules have no hold slot"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",
 )

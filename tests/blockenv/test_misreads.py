@@ -12,14 +12,16 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from blockenv import Piece, Position, Rules, load_rules
-from blockenv.formats.piece_text import piece_rows, read_picture
+from blockenv.formats.cells import read_picture
 from blockenv.pictures import draw_text
+from blockenv.position import read_position
 from blockenv.rules import PRESETS
 from tests.odd_rules import ODD_RULES
 
 ROWS = ["........", "........", "..#.....", "........", "........", "#.......", "##....##", "###..###"]
 POSITION = Position("fit", ROWS, ["##/#.", None, "#####"], streak=2)
 TRAY_AND_ROWS = "\n".join(["tray: ##/#. - #####", *ROWS])
+BARE_JSON = json.dumps({"board": ROWS, "tray": ["##/#.", None, "#####"]})
 
 PIECES = st.sets(st.tuples(st.integers(0, 4), st.integers(0, 4)), min_size=1).map(
     lambda cells: Piece("/".join("".join(".#"[(row, col) in cells] for col in range(5)) for row in range(5)))
@@ -63,9 +65,15 @@ def test_every_printed_form_of_a_position_reads_back(position):
 @settings(max_examples=200)
 @given(PIECES)
 def test_every_printed_form_of_a_piece_reads_back(piece):
-    for form in str(piece), "\n".join(piece_rows(piece)), matrix(piece):
-        assert Rules.from_dict({"size": 5, "pieces": [form]}).pieces == (piece,)
-    assert Position.parse("\n".join([f"tray: - {matrix(piece)} -", *ROWS])).tray == (None, piece, None)
+    rows = str(piece).split("/")
+    could_be_cells = piece.width == 2 and len({*rows}) == len(rows) > 2
+    for form in str(piece), "\n".join(map(" ".join, rows)), rows, matrix(piece):
+        try:
+            assert Rules.from_dict({"size": 5, "pieces": [form]}).pieces == (piece,)
+        except ValueError as error:
+            assert form == matrix(piece) and could_be_cells and "[row, col]" in str(error)
+    if not could_be_cells:
+        assert Position.parse("\n".join([f"tray: - {matrix(piece)} -", *ROWS])).tray == (None, piece, None)
 
 
 @settings(max_examples=300)
@@ -114,60 +122,77 @@ def test_the_tray_line_refuses_blanks_that_may_be_gaps(tray):
 
 
 @pytest.mark.parametrize(
-    ("line", "key"),
+    ("line", "message"),
     [
-        *[
-            (line, "streak")
-            for line in (
-                "Combo x2",
-                "2 combo",
-                "- streak: 2",
-                "chain: 3",
-                "×2",
-                "streak two",
-                "Current streak 2, best 5",
-            )
-        ],
-        *[(line, "game") for line in ("- game: blast", "**Game:** tetris", "Block Blast", "mode: combo")],
-        *[(line, "game") for line in ("Stuck in blast", "Combo", "using mine.toml")],
+        *[(line, "give it as 'streak'") for line in ("Combo x2", "chain: 3", "Current streak 2, best 5")],
+        *[(line, "give it as 'game'") for line in ("mode: combo", "Rules = mine.toml", "variant blast")],
+        *[(line, "streak is inside") for line in ("Score 120, streak 2", "score: 120  streak: 2")],
+        ("Level 3 (game: blast)", "game is inside"),
+        ("**Game:** tetris", "unknown game 'tetris'"),
+        ("streak 2 (best 5)", "streak must be"),
+        *[(line, "these rules have no hold slot") for line in ("hold: ####", "Hold ##/##", "hold: # #")],
+        ("Moves left: 12", "these rules have no move limit"),
     ],
 )
-@pytest.mark.parametrize(
-    "rest", [TRAY_AND_ROWS, json.dumps({"board": ROWS, "tray": [0, 1, 2]})], ids=["text", "json"]
-)
-def test_a_line_that_names_the_game_or_the_streak_in_another_way_is_refused(line, key, rest):
-    with pytest.raises(ValueError, match=f"line 1: is this the {key}"):
+@pytest.mark.parametrize("rest", [TRAY_AND_ROWS, BARE_JSON], ids=["text", "json"])
+def test_a_line_that_would_change_the_position_is_never_skipped(line, message, rest):
+    with pytest.raises(ValueError, match=f"line 1: .*{message}"):
         Position.parse(f"{line}\n{rest}")
-    assert Position.parse(f"# {line}\n{rest}").streak == 0
+    assert read_position(f"# {line}\n{rest}") == (Position.parse(TRAY_AND_ROWS), {}, ())
+
+
+@pytest.mark.parametrize("rest", [TRAY_AND_ROWS, BARE_JSON], ids=["text", "json"])
+def test_keys_are_read_in_a_list_in_bold_and_above_json(rest):
+    text = f"**Game:** combo\n- streak: 9\n* **grace**: 0\nGoal: points\n{rest}"
+    position, extras, _ = read_position(text, extra_keys=["goal"])
+    assert (position.rules.name, position.streak, position.grace) == ("combo", 9, 0)
+    assert extras == {"goal": "points"}
 
 
 @pytest.mark.parametrize(
     "line",
-    ["Where does this fit?", "A hard puzzle", "What a nice combo", "Best combo 7", "- game: fit", "8 x 8"],
+    [
+        *("Block Blast, 3 May", "What a nice combo", "Best combo 7", "8 x 8", "Game over", "Tray 12 of mine"),
+        *("Hold on", "Goal 1000", "Board: 482137", "____________", "best streak: 7", "hold: -"),
+    ],
 )
-def test_a_title_that_changes_nothing_is_passed_over(line):
-    assert Position.parse(f"{line}\n{TRAY_AND_ROWS}") == Position.parse(TRAY_AND_ROWS)
+def test_a_title_is_skipped_and_named(line):
+    position, _, (skipped,) = read_position(f"{line}\n{TRAY_AND_ROWS}", extra_keys=["goal"])
+    assert position == Position.parse(TRAY_AND_ROWS)
+    assert skipped in (f"line 1 ({line!r})", f"line 1 ({line.partition(':')[0]!r})")
 
 
-def test_a_grace_is_never_dropped():
-    with pytest.raises(ValueError, match="line 3: is this the grace"):
-        Position.parse(f"game: combo\nstreak: 9\n- grace: 0\n{TRAY_AND_ROWS}")
+@pytest.mark.parametrize(
+    ("line", "tray"),
+    [
+        ("tray: ## #", ["##", "#", None]),
+        ("tray: ##, ##, ##", ["##"] * 3),
+        ("tray: ##/#.,-,#", ["##/#.", None, "#"]),
+        ('tray: "# # #"', ["#"] * 3),
+        ('tray: "##","##",""', ["##", "##", None]),
+        ("tray: [[1, 1], [1, 0]]", ["##/#.", None, None]),
+        ("tray = [[[1,1]],null,[[1]]]", ["##", None, "#"]),
+        ("tray,##,,##,,,", ["##", None, "##"]),
+        ('"tray:";"";"##";"##"', [None, "##", "##"]),
+        ("tray\t##\t\t##", ["##", None, "##"]),
+        ("tray: ## // one left", ["##", None, None]),
+    ],
+)
+def test_a_tray_may_be_short_or_have_other_separators(line, tray):
+    assert Position.parse("\n".join([line, *ROWS])).to_dict()["tray"] == tray
 
 
-@pytest.mark.parametrize("more", [{"current_streak": 2}, {"multiplier": "2"}, {"variant": "blast"}], ids=str)
-def test_json_keys_that_name_the_game_or_the_streak_in_another_way_are_refused(more):
-    with pytest.raises(ValueError, match=f"unknown key '{next(iter(more))}'; did you mean"):
-        Position.from_dict({"board": ROWS, "tray": [0, 1, 2], **more})
-    assert Position.from_dict(POSITION.to_dict() | more | {"id": "blast", "trace": 1}) == POSITION
-
-
-def test_digits_are_a_picture_only_where_they_cannot_be_an_id():
-    with pytest.raises(ValueError, match="1 could be a piece's id or its picture"):
-        Position.from_dict({"board": ROWS, "tray": ["1", "10", "11"]})
-    in_digits = [row.replace("#", "1").replace(".", "0") for row in ROWS]
-    for board, tray in (in_digits, ["1", None, "11"]), (ROWS, ["1", "11/10", "11"]):
-        read = Position.from_dict({"board": board, "tray": tray})
-        assert [str(piece) for piece in read.tray[::2]] == ["#", "##"]
+@pytest.mark.parametrize(
+    ("tray", "message"),
+    [
+        *[(tray, "is ambiguous") for tray in ("##,## ###", "##,##", "#,#/#,#", "##,,#", '[["##", "#."]]')],
+        *[(tray, "is no picture") for tray in ("1x1 ##", "3x3 ##", "## # L")],
+        ("[[0,0],[0,1]] - -", "[row, col]"),
+    ],
+)
+def test_a_tray_with_two_readings_is_refused(tray, message):
+    with pytest.raises(ValueError, match=f"line 1: .*{re.escape(message)}"):
+        Position.parse("\n".join([f"tray: {tray}", *ROWS]))
 
 
 @pytest.mark.parametrize("separator", ",;\t")
@@ -201,7 +226,7 @@ DRAWING = draw_text(POSITION)
         (DRAWING + "\n\nstreak: 1", "streak is given twice"),
         (
             draw_text(Position(replace(POSITION.rules, redeals=0), ROWS, [0, 1, 2])),
-            "(own rules)' is no preset",
+            "line 1: unknown game 'Block Fit (own rules)'",
         ),
     ],
     ids=itertools.count(),

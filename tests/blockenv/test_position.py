@@ -26,7 +26,15 @@ CELLS = np.array([[mark == "#" for mark in row] for row in BOARD])
 
 @pytest.mark.parametrize(
     "board",
-    [CELLS, CELLS.astype("f4"), np.asfortranarray(CELLS, "i1"), CELLS.tolist(), list(CELLS), np.array(BOARD)],
+    [
+        CELLS * 7,
+        CELLS,
+        CELLS.astype("f4"),
+        np.asfortranarray(CELLS, "i1"),
+        CELLS.tolist(),
+        list(CELLS),
+        np.array(BOARD),
+    ],
 )
 def test_a_board_may_be_an_array_or_rows(board):
     assert Position("fit", board, TRAY, streak=np.int8(1)) == POSITION
@@ -49,7 +57,7 @@ def test_a_slot_takes_a_piece_an_id_or_a_picture(corner):
         ({"board": np.zeros((10, 10))}, r"shape \(10, 10\), but fit is 8×8"),
         ({"board": np.zeros((8, 8, 1))}, "shape"),
         ({"board": np.zeros(8)}, "row 0 of the board must be text or a list"),
-        ({"board": np.full((8, 8), 2)}, "holds 2"),
+        ({"board": np.full((8, 8), -1)}, "holds -1"),
         ({"board": np.full((8, 8), np.nan)}, "holds nan"),
         ({"board": [*EMPTY[:7], "...?...."]}, r"holds '\?'"),
         ({"board": None}, "must be an array"),

@@ -90,7 +90,7 @@ def test_titles_comments_case_and_order_change_nothing(text):
 
 @pytest.mark.parametrize("text", [TEXT, JSON], ids=["text", "json"])
 @pytest.mark.parametrize("newline", ["\r\n", "\r"])
-@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252"])
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "cp1252"])
 def test_files_from_windows_read_the_same(tmp_path, text, newline, encoding):
     path = tmp_path / "position.txt"
     path.write_bytes(f"Café\n{text}\n".replace("\n", newline).encode(encoding))
@@ -134,21 +134,19 @@ def test_a_position_cannot_have_a_file_quoted_that_is_no_rules_file(tmp_path):
         (lines(*KEYS[1:], *ROWS[1:]), "lines 3 to 9: the board has 7 rows and no game is named"),
         (TEXT.replace("###..###", "########"), "lines 4 to 11: row 7 of the board"),
         (TEXT.replace("fit", "tetris"), "line 1: unknown game 'tetris'"),
-        (TEXT.replace("streak", "streek"), "line 2: unknown key 'streek'; did you mean 'streak'?"),
-        (TEXT.replace("streak", "combo"), "line 2: unknown key 'combo'"),
-        (TEXT.replace("streak", "Current streak"), "line 2: is this the streak?"),
+        (TEXT.replace("streak", "combo"), "line 2: 'combo' is not read; give it as 'streak'"),
+        (TEXT.replace("streak: 1", "streak: 1,000"), "line 2: streak must be"),
         (TEXT.replace("streak: 1", "streak: 9"), "line 2: streak must be a whole number from 0 to 5"),
         (TEXT.replace("streak: 1", "streak: 1.5"), "line 2: streak must be"),
         (lines(TEXT, "streak: 2"), "line 12: streak is given twice, here and on line 2"),
-        (TEXT.replace(" - ", " "), "line 3: a tray has 3 slots, not 2"),
         (TEXT.replace(" - ", " - # "), "line 3: a tray has 3 slots, not 4"),
         (TEXT.replace("#####", "11"), "line 3: 11 could be a piece's id or its picture"),
         (TEXT.replace("#####", "######"), "line 3: slot 2 of the tray: piece '######' is 1×6"),
         (TEXT.replace("##/#. - #####", "- - -"), "line 3: the tray is empty"),
         (JSON.replace("null", "None"), "not valid JSON: line 4"),
-        (JSON.replace('"game"', '"Streak"'), "'streak' is given twice"),
+        (JSON.replace('"game"', '"Streak"'), "streak is given twice"),
         (JSON.replace('"game"', '"streak"'), "'streak' is given twice"),
-        (JSON.replace('"streak"', '"strek"'), "did you mean 'streak'?"),
+        (TEXT.encode("utf-16-le"), "save it as plain text in UTF-8"),
         ('{"board": ' + "[" * 30_000, "nested too deeply"),
         (b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR\0\0\0\0", "is not text"),
         (TEXT + " " * 65_536, "over the limit of 64 KB"),

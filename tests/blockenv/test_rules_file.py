@@ -74,6 +74,11 @@ def test_a_picture_may_be_drawn_on_several_lines(load):
     assert pictures(load(drawn.replace("\n", "\r\n"))) == ["##/#."]
 
 
+def test_a_picture_may_be_a_list_of_rows_and_clears_one_word(load):
+    rules = load(SIZE + 'clears = "rows"\npieces = [["##", "#."], { picture = ["#", "#"] }]')
+    assert (rules.clears, pictures(rules)) == (("rows",), ["##/#.", "#/#"])
+
+
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
 def test_a_file_saved_on_windows_reads_the_same(load, encoding):
     rules = load(SAMPLE.read_text().replace("Sixes", "Café").replace("\n", "\r\n").encode(encoding))
@@ -112,7 +117,10 @@ def test_rules_survive_json_and_pickle():
         (PIECES, "size is missing"),
         (SIZE, "pieces is missing"),
         (SIZE + PIECES + "redeal = 3", "unknown key 'redeal'; did you mean 'redeals'?"),
-        (SIZE + PIECES + "gravity = true", "unknown key 'gravity'; the keys are"),
+        (SIZE + PIECES + "music = true", "unknown key 'music'; the keys are"),
+        (SIZE + PIECES + "gravity = true", "'gravity' is not supported"),
+        (SIZE + "pieces = [[[0, 0], [1, 0], [1, 1]]]", "could be a list of [row, col] cells"),
+        (SIZE + 'pieces = ["##", "##"]', "Remove one picture, and raise weight"),
         (SIZE + PIECES + "format = 2", "format is 2; this version of blockenv reads format 1"),
         ("size = 4\n" + PIECES, "size must be a whole number from 5 to 11, not 4"),
         ("size = 12\n" + PIECES, "size must be a whole number from 5 to 11, not 12"),

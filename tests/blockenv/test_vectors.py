@@ -8,7 +8,6 @@ import pytest
 
 from blockenv import Game, Position, load_rules
 from blockenv.engine.dealing import draw, pick
-from blockenv.formats.board import board_bits
 from tests import reference_engine
 
 VECTORS = json.loads((Path(__file__).parents[1] / "vectors.json").read_text())
@@ -43,7 +42,7 @@ def test_a_board_number_decides_the_first_trays(case):
 @pytest.mark.parametrize("case", VECTORS["crowded_deals"])
 def test_a_crowded_board_is_dealt_again_and_then_gets_a_swap(case):
     rules = load_rules(case["game"])
-    between_trays = Position._trusted(rules, board_bits(rules, case["board"]), (None,) * 3, 0)
+    between_trays = Position._trusted(rules, rules.board_bits(case["board"]), (None,) * 3, 0)
     assert ids(Game.from_position(between_trays, case["board_number"]).tray) == case["tray"]
     reference = reference_engine.ReferenceGame(rules.to_dict(), case["board_number"], case["board"])
     assert reference.last_attempt == case["last_attempt"]

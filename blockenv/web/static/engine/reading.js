@@ -1,62 +1,164 @@
-// Checking a position's JSON form. Python's reader takes all that this one does, and reads it the same.
+// Reading a position's JSON form as Python does. `tests/reading_cases.json` holds the two equal.
 
-import { EMPTY, FILLED, parsePiece, pictureOf } from "./piece.js";
+import { asText, listed, markOf, marks, parsePiece } from "./piece.js";
 
 /** @import { Rules } from "./rules.js" */
 
-/** Keys that would be passed over, though they look meant for the streak or the grace. */
-const LOOKALIKES = { streak: /str[ea]{1,2}k|combo|chain|multiplier/i, grace: /grace/i };
-const PAST = /(best|max|highest|longest|record)[\W_]*(streak|combo|chain)/i;
+const KEYS = ["game", "board", "tray", "streak", "grace", "goal"];
+
+/** Other programs' names for our keys. Skipping one would give advice for another position. */
+const OTHER_NAMES = {
+  streak: ["combo", "chain", "multiplier", "current_streak"],
+  game: ["rules", "preset", "variant", "mode"],
+};
+
+/** The rules that other block puzzles have and ours lack, and the keys that ask for them. */
+const MISSING_RULES = {
+  "hold slot": ["hold", "held", "hold_slot", "parking", "stash", "reserve"],
+  turning: ["rotation", "rotate", "allow_rotation", "turning"],
+  "gems, bombs or gravity": ["gems", "bombs", "gravity"],
+  "move limit": ["move_limit", "moves_left"],
+};
+
+const OFF = ["", "-", "0", "false", "no", "none", "null", "off"];
+const USED_SLOT = ["", "-", "--", "–", "—", "−", ".", "_", "none", "null"];
 
 /**
- * The parts of a position that comes from outside. Throws a RangeError that names the mistake.
+ * Return the parts of a position that comes from outside, or throw a RangeError that names the mistake.
+ * An empty tray and full lines are allowed, since a position that is being set up may have them.
  * @param {Rules} rules
- * @param {any} data
+ * @param {unknown} data
  */
 export function readPosition(rules, data) {
-  const { size } = rules;
-  const { board, tray } = data ?? {};
-  const isRow = (/** @type {any} */ row) =>
-    row?.length === size && Array.from(row).every((mark) => EMPTY.has(mark) || FILLED.has(mark));
-  if (!Array.isArray(board) || board.length !== size || !Array.from(board).every(isRow)) {
+  const { board, tray, skipped, ...given } = readKeys(data);
+  const cells = readBoard(rules, board);
+  const streak = readCount("streak", given.streak, rules.highestStreak) ?? 0;
+  const grace = readCount("grace", given.grace, rules.highestGrace);
+  if (grace && !streak) throw new RangeError("with no streak the grace is 0; give the streak too");
+  return { board: cells, tray: readTray(rules, tray, board), streak, grace, skipped };
+}
+
+/**
+ * Return the value of each of `KEYS` that is given, in any letter case, inside or beside a `position` key.
+ * `skipped` lists the other keys. Throw a RangeError if skipping one would change the position.
+ * @param {any} data
+ * @returns {Record<string, any> & { skipped: string[] }}
+ */
+export function readKeys(data) {
+  if (!isObject(data)) throw new RangeError("a position is an object with a board and a tray");
+  const isInner = (/** @type {[string, unknown]} */ [key, value]) => nameOf(key) === "position" && isObject(value);
+  const beside = Object.entries(data);
+  const inside = beside.filter(isInner).flatMap(([, position]) => Object.entries(position));
+  /** @type {Record<string, any>} */
+  const found = {};
+  const others = [];
+  for (const [key, value] of [...beside.filter((entry) => !isInner(entry)), ...inside]) {
+    const name = nameOf(key);
+    if (!KEYS.includes(name)) others.push({ key, value });
+    else if (value !== null && value !== undefined) {
+      if (JSON.stringify((found[name] ??= value)) !== JSON.stringify(value)) {
+        throw new RangeError(`${name} is given twice`);
+      }
+    }
+  }
+  for (const { key, value } of others) if (nameOf(key) !== "id") checkSkippable(key, value, found, 4);
+  return { ...found, skipped: others.map(({ key }) => key) };
+}
+
+/** @param {unknown} value */
+const isObject = (value) => typeof value === "object" && value !== null && !listed(value);
+
+/** @param {string} key such as `movesLeft`, whose name is `moves_left` */
+const nameOf = (key) =>
+  key
+    .trim()
+    .replace(/([a-z])([A-Z])/g, "$1_$2")
+    .replace(/[\s-]+/g, "_")
+    .toLowerCase();
+
+/**
+ * Throw if skipping this key, or one nested in it, would lose a rule, or a key that is otherwise missing.
+ * @param {string} key
+ * @param {any} value
+ * @param {Record<string, unknown>} found
+ * @param {number} depth how many levels of nested objects are left to look into
+ */
+function checkSkippable(key, value, found, depth) {
+  const isEmpty = typeof value === "object" && Object.keys(value ?? {}).length === 0;
+  if (!value || isEmpty || (typeof value === "string" && OFF.includes(value.trim().toLowerCase()))) return;
+  const name = nameOf(key);
+  const lookUp = (/** @type {Record<string, string[]>} */ table) =>
+    Object.keys(table).find((each) => table[each].includes(name));
+  const [rule, ours] = [lookUp(MISSING_RULES), lookUp(OTHER_NAMES)];
+  if (rule) throw new RangeError(`"${key}" is not supported: these rules have no ${rule}`);
+  if (ours && !(ours in found)) throw new RangeError(`"${key}" is not read; give it as "${ours}"`);
+  if (KEYS.includes(name) && !(name in found)) {
+    throw new RangeError(`${name} is inside something else, where it is not read; give it beside the board`);
+  }
+  if (depth === 0 || !isObject(value)) return;
+  for (const [inner, item] of Object.entries(value)) checkSkippable(inner, item, found, depth - 1);
+}
+
+/**
+ * Return 1 for each filled cell, row by row. A number in a row is a colour, and 0 is empty.
+ * @param {Rules} rules
+ * @param {unknown} board
+ */
+function readBoard({ size }, board) {
+  const given = typeof board === "string" ? board.trim().split(/[/\n]/) : (listed(board) ?? []);
+  const rows = given.map((row) => (typeof row === "string" ? [...marks(row)] : (listed(row) ?? [])));
+  const cells = rows.flat().map((cell) => (Number.isInteger(cell) && cell > 0 ? "#" : markOf(cell)));
+  if (rows.length !== size || rows.some((row) => row.length !== size) || cells.includes("?")) {
     throw new RangeError(`the board must be ${size} rows of ${size} cells, each "#" or ".", or 1 or 0`);
   }
-  if (!Array.isArray(tray) || tray.length !== 3) throw new RangeError("the tray must have three slots");
-  const streak = readCount(data, "streak", rules.highestStreak) ?? 0;
-  const grace = readCount(data, "grace", rules.highestGrace);
-  if (grace && !streak) throw new RangeError("with no streak the grace is 0; give the streak too");
-  const marks = board.flatMap((row) => [...row]);
-  return {
-    board: Uint8Array.from(marks, (mark) => Number(FILLED.has(mark))),
-    tray: Array.from(tray, (held) => readSlot(rules, held)),
-    streak,
-    grace,
-  };
+  return Uint8Array.from(cells, (mark) => Number(mark === "#"));
+}
+
+/**
+ * Return a piece or null for each slot. Slots left off the end are used.
+ * @param {Rules} rules
+ * @param {unknown} tray
+ * @param {Iterable<unknown>} board as it was given, which shows whether things are drawn in digits
+ */
+function readTray(rules, tray, board) {
+  const { traySize = 3 } = rules;
+  const slots = listed(tray)?.map((slot) => (typeof slot === "string" && isId(slot.trim()) ? slot.trim() : slot));
+  if (!slots || slots.length > traySize) {
+    throw new RangeError(`the tray must be a list of up to ${traySize} slots`);
+  }
+  /** @param {unknown} text */
+  function isId(text) {
+    return typeof text === "string" && /^\d{1,3}$/.test(text) && Number(text) < rules.bag.length;
+  }
+  const inDigits = [...slots, ...board].some((each) => typeof each === "string" && !isId(each) && /[01]/.test(each));
+  for (const text of slots.filter(isId)) {
+    if (!/^(1|1[01]?1)$/.test(text) || !(inDigits || rules.bag[Number(text)].picture === marks(text))) {
+      throw new RangeError(`${text} could be a piece's id or its picture; draw the piece, as in ##/#.`);
+    }
+  }
+  return Array.from({ length: traySize }, (_, slot) => readSlot(rules, slots[slot]));
 }
 
 /**
  * @param {Rules} rules
- * @param {unknown} held a matrix of zeros is a used slot, as in an observation
+ * @param {unknown} slot a matrix of zeros is a used slot, as in an observation
  */
-function readSlot(rules, held) {
-  if (held === null || (Array.isArray(held) && /^\.[./]*$/.test(String(pictureOf(held))))) return null;
-  return (typeof held === "number" && rules.bag[held]) || parsePiece(held);
+function readSlot(rules, slot) {
+  if (typeof slot === "number" && rules.bag[slot]) return rules.bag[slot];
+  if (typeof slot === "string") return USED_SLOT.includes(slot.trim().toLowerCase()) ? null : parsePiece(slot);
+  return slot === null || slot === undefined || /^[./]*$/.test(marks(asText(slot))) ? null : parsePiece(slot);
 }
 
 /**
- * @param {Record<string, any>} data
- * @param {"streak" | "grace"} key
+ * Return a streak or a grace, which may be text, or undefined if it is left out.
+ * @param {string} key
+ * @param {any} given
  * @param {number} highest
  * @returns {number | undefined}
  */
-function readCount(data, key, highest) {
-  const count = data[key] ?? undefined;
-  if (count === undefined) {
-    const other = Object.keys(data).find(
-      (name) => LOOKALIKES[key].test(name) && !PAST.test(name) && data[name],
-    );
-    if (other && highest > 0) throw new RangeError(`unknown key "${other}"; did you mean "${key}"?`);
-  } else if (!Number.isInteger(count) || count < 0 || count > highest) {
+function readCount(key, given, highest) {
+  const count = typeof given === "string" ? Number(/^\+?(\d{1,9})([.,]00?)?$/.exec(given.trim())?.[1]) : given;
+  if (count !== undefined && (!Number.isInteger(count) || count < 0 || count > highest)) {
     throw new RangeError(`the ${key} must be a whole number from 0 to ${highest}`);
   }
   return count;

@@ -1,14 +1,16 @@
-"""The colours and shapes of `pictures.draw_rgb`. Lengths are in cells unless they are called pixels."""
+"""A position as an image, for `pictures.draw_rgb`. Lengths are in cells unless they are called pixels."""
 
 import functools
 import unicodedata
+from collections.abc import Sequence
+from typing import NamedTuple
 
 from PIL import Image, ImageDraw, ImageFont
 
-from blockenv.piece import LARGEST, Piece
-from blockenv.position import Position
+from blockenv.formats import LARGEST
 
 Colour = tuple[int, int, int]
+Cells = Sequence[tuple[int, int]]
 
 _PAGE, _PANEL, _WHITE = (20, 25, 43), (30, 37, 62), (255, 255, 255)
 _EMPTY = (42, 51, 83), (58, 69, 108)  # Neighbouring boxes take turns.
@@ -23,68 +25,73 @@ _SMOOTHING = 4
 """Shapes are drawn this many times too large and then shrunk, since Pillow does not smooth their edges."""
 
 
-def paint(
-    position: Position, score: int | None, caption: str, steps: dict[tuple[int, int], int], cell: int
-) -> Image.Image:
-    """The whole picture, with `cell` pixels to a cell."""
-    rules, size = position.rules, position.rules.size
-    image = _backdrop(size, rules.box, cell).copy()
+class Frame(NamedTuple):
+    """What an image shows. Text that is empty is left out."""
+
+    board: list[list[bool]]
+    box: tuple[int, int] | None
+    steps: dict[tuple[int, int], int]  # the highlighted cells; step 0 is drawn with no number
+    tray: list[tuple[Cells, bool]]  # each slot's cells, and whether its piece fits anywhere
+    title: str
+    streak: str
+    score: str
+    caption: str
+
+
+def paint(frame: Frame, cell: int) -> Image.Image:
+    """Return the image, with `cell` pixels to a cell."""
+    size, slots = len(frame.board), len(frame.tray)
+    image = _backdrop(size, frame.box, slots, cell).copy()
     left, top = round(_MARGIN * cell), round(_HEADER * cell)
-    for row, cells in enumerate(position.board.tolist()):
+    for row, cells in enumerate(frame.board):
         for col, filled in enumerate(cells):
-            step = steps.get((row, col))
-            if step is not None:
-                tile = _block(cell, _STEPS[step], str(step or ""))
-            elif filled:
-                tile = _block(cell, _FILLED)
-            else:
-                continue
-            image.paste(tile, (left + col * cell, top + row * cell), tile)
-    legal = position.action_mask.reshape(3, -1)
-    for slot, piece in enumerate(position.tray):
+            step = frame.steps.get((row, col))
+            if filled or step is not None:
+                tile = _block(cell, _FILLED) if step is None else _block(cell, _STEPS[step], str(step or ""))
+                image.paste(tile, (left + col * cell, top + row * cell), tile)
+    for (piece, fits), square in zip(frame.tray, _slot_squares(size, slots, cell), strict=True):
         if piece:
-            _paint_piece(image, piece, _slot_box(size, slot, cell), _FILLED if legal[slot].any() else _FADED)
+            _paint_piece(image, piece, square, _FILLED if fits else _FADED)
 
     draw, middle = ImageDraw.Draw(image), (_HEADER - _RIM) * cell / 2
-    points = "" if score is None else f"{score:,}"
-    font = _font((0.72 if len(points) <= 7 else 0.45) * cell)  # A long score leaves room for its streak.
-    draw.text((image.width - left, middle), points, _TEXT, font, "rm")
-    room = (size - 0.3) * cell - font.getlength(points)
-    has_streak = rules.highest_streak > 1 and position.streak > 0
-    _write(draw, rules.title, (left, middle - 0.2 * cell * has_streak), room, 0.5 * cell, _TEXT, "lm")
-    if has_streak:
-        streak = f"streak {position.streak:,}" + f", grace {position.grace}" * bool(rules.highest_grace)
-        _write(draw, streak, (left, middle + 0.3 * cell), room, 0.36 * cell, _STEPS[0], "lm")
+    font = _font((0.72 if len(frame.score) <= 7 else 0.45) * cell)  # A long score leaves room for the streak.
+    draw.text((image.width - left, middle), frame.score, _TEXT, font, "rm")
+    room = (size - 0.3) * cell - font.getlength(frame.score)
+    _write(draw, frame.title, (left, middle - 0.2 * cell * bool(frame.streak)), room, 0.5 * cell, _TEXT, "lm")
+    _write(draw, frame.streak, (left, middle + 0.3 * cell), room, 0.36 * cell, _STEPS[0], "lm")
     foot = image.width / 2, image.height - _FOOTER * cell / 2
-    _write(draw, caption, foot, (size + _MARGIN) * cell, 0.42 * cell, _QUIET_TEXT, "mm")
+    _write(draw, frame.caption, foot, (size + _MARGIN) * cell, 0.42 * cell, _QUIET_TEXT, "mm")
     return image
 
 
-def _slot_box(size: int, slot: int, cell: int) -> tuple[float, float, float]:
-    """The left, top and side of a slot's square, in pixels."""
+def _slot_squares(size: int, slots: int, cell: int) -> list[tuple[float, float, float]]:
+    """Return the left, top and side of each slot's square, in pixels."""
     gap = 2 * _RIM
-    side = (size + 2 * _RIM - 2 * gap) / 3
-    return (_MARGIN - _RIM + slot * (side + gap)) * cell, (_HEADER + size + _RIM + gap) * cell, side * cell
+    side, top = (size + 2 * _RIM - (slots - 1) * gap) / slots, _HEADER + size + _RIM + gap
+    return [((_MARGIN - _RIM + slot * (side + gap)) * cell, top * cell, side * cell) for slot in range(slots)]
 
 
-def _paint_piece(image: Image.Image, piece: Piece, box: tuple[float, float, float], colour: Colour) -> None:
-    left, top, side = box
+def _paint_piece(
+    image: Image.Image, piece: Cells, square: tuple[float, float, float], colour: Colour
+) -> None:
+    left, top, side = square
+    height, width = (max(axis) + 1 for axis in zip(*piece, strict=True))
     small = int(side / (LARGEST + 0.5))
-    x, y = round(left + (side - piece.width * small) / 2), round(top + (side - piece.height * small) / 2)
+    x, y = round(left + (side - width * small) / 2), round(top + (side - height * small) / 2)
     tile = _block(small, colour)
-    for row, col in piece.cells:
+    for row, col in piece:
         image.paste(tile, (x + col * small, y + row * small), tile)
 
 
 @functools.lru_cache(maxsize=16)
-def _backdrop(size: int, box: tuple[int, int] | None, cell: int) -> Image.Image:
-    """The page with an empty board and empty slots. Its sides are even, as video encoders want."""
-    _, tray_top, side = _slot_box(size, 0, cell)
+def _backdrop(size: int, box: tuple[int, int] | None, slots: int, cell: int) -> Image.Image:
+    """Return the page with an empty board and empty slots. Its sides are even, as video encoders want."""
+    squares = _slot_squares(size, slots, cell)
+    _, tray_top, side = squares[0]
     left, top, rim = round(_MARGIN * cell), round(_HEADER * cell), round(_RIM * cell)
     width, height = 2 * left + size * cell, round(tray_top + side + _FOOTER * cell)
     image = Image.new("RGB", (width + width % 2, height + height % 2), _PAGE)
-    panels = [(left - rim, top - rim, size * cell + 2 * rim), *(_slot_box(size, n, cell) for n in range(3))]
-    for x, y, length in panels:
+    for x, y, length in (left - rim, top - rim, size * cell + 2 * rim), *squares:
         shape = _rounded_square(round(length), 0, 0.28 * cell)
         image.paste(_PANEL, (round(x), round(y)), shape)
     box_height, box_width = box or (size, size)
@@ -98,7 +105,7 @@ def _backdrop(size: int, box: tuple[int, int] | None, cell: int) -> Image.Image:
 
 @functools.lru_cache(maxsize=128)
 def _block(pixels: int, colour: Colour, label: str = "") -> Image.Image:
-    """One filled cell, lit from above."""
+    """Return one filled cell, lit from above."""
     base = Image.new("RGB", (pixels, pixels), colour)
     tile = Image.blend(base, Image.new("RGB", base.size, _PAGE), 0.3)
     shape = _rounded_square(pixels, 0.05 * pixels, 0.16 * pixels)
@@ -112,7 +119,7 @@ def _block(pixels: int, colour: Colour, label: str = "") -> Image.Image:
 
 
 def _rounded_square(pixels: int, inset: float, radius: float) -> Image.Image:
-    """A mask."""
+    """Return a mask with smooth edges."""
     mask = Image.new("L", (pixels * _SMOOTHING,) * 2)
     near = round(inset * _SMOOTHING)
     far = mask.width - 1 - near
