@@ -55,3 +55,9 @@ def test_a_game_log_may_hold_keys_that_a_lone_position_may_not(more):
 def test_a_game_log_may_not_give_its_streak_or_its_game_under_another_name(more):
     with pytest.raises(ValueError, match="is not read; give it as"):
         read_position(PLAIN | {"game": None} | more, in_log=True)
+
+
+def test_the_manual_lists_exactly_the_refused_names():
+    manual = (Path(__file__).parents[2] / "docs/positions.md").read_text(encoding="utf-8")
+    rows = re.findall(r"^\| (`.*?) \|", manual.partition("## Skipped and refused keys")[2], re.MULTILINE)
+    assert set(re.findall(r"\w+", " ".join(rows))) == {*OTHER_NAMES, *MISSING_RULES}
