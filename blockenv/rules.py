@@ -302,9 +302,9 @@ def _read_bag(entries: object) -> tuple[tuple[Piece, ...], tuple[int, ...]]:
     for number, entry in enumerate(entries, 1):
         with error_prefix(f"pieces, entry {number}"):
             pictures, weight, ways = read_entry(entry, KEYS)
-            for piece in (
-                each for picture in pictures for each in dict.fromkeys(_ways(Piece(picture), ways))
-            ):
+            pieces = [each for picture in pictures for each in dict.fromkeys(_ways(Piece(picture), ways))]
+            weight = whole_number("weight", weight, 0, HIGHEST_TOTAL_WEIGHT)
+            for piece in pieces if weight else ():
                 if piece in given_by:
                     raise ValueError(
                         f"piece {piece.picture!r} is given twice; entry {given_by[piece]} already gives it, "
@@ -313,7 +313,9 @@ def _read_bag(entries: object) -> tuple[tuple[Piece, ...], tuple[int, ...]]:
                 if len(weights) == MOST_PIECES:
                     raise ValueError(f"a bag holds at most {MOST_PIECES} pieces, turns and mirrors included")
                 given_by[piece] = number
-                weights.append(whole_number("weight", weight, 1, HIGHEST_TOTAL_WEIGHT))
+                weights.append(weight)
+    if entries and not weights:
+        raise ValueError("pieces: every weight is 0, so nothing can be dealt; raise at least one")
     return tuple(given_by), tuple(weights)
 
 
@@ -343,11 +345,8 @@ def _check_simple_keys(rules: Rules) -> dict[str, Any]:
 
 
 def _check_regions(rules: Rules) -> dict[str, Any]:
-    size, box, given = (
-        rules.size,
-        rules.box,
-        [rules.clears] if isinstance(rules.clears, str) else rules.clears,
-    )
+    size, box = rules.size, rules.box
+    given = [rules.clears] if isinstance(rules.clears, str) else rules.clears
     clears = tuple(kind for kind in REGION_KINDS if isinstance(given, list | tuple) and kind in given)
     if not clears or len(clears) != len(given):
         raise ValueError(
@@ -403,12 +402,8 @@ def _check_dealing(rules: Rules) -> dict[str, Any]:
 
 def _check_scoring(rules: Rules) -> dict[str, Any]:
     """Rules that pay alike get the same values here, and so the same fingerprint."""
-    bonus, points, most, steps = (
-        rules.line_bonus,
-        rules.line_points,
-        _most_lines(rules),
-        rules.highest_streak - 1,
-    )
+    bonus, points = rules.line_bonus, rules.line_points
+    most, steps = _most_lines(rules), rules.highest_streak - 1
     for key in "streak_bonus", "streak_grace", "grace_per_piece":
         if getattr(rules, key) and not steps:
             raise ValueError(f"{key} does nothing while highest_streak is 1; raise that, or remove {key}")

@@ -30,6 +30,7 @@ _KEY = re.compile(_NAME.format(r"[^\W\d_][\w -]{0,40}?") + r" *[:=](?:\*\*|\"(?=
 _NAMES = "|".join(["game", "tray", "streak", "grace", "goal", *OTHER_NAMES, *MISSING_RULES])
 _KEY_WITHOUT_COLON = re.compile(_NAME.format(_NAMES.replace("_", "[_ ]")) + r"([ ,;|\t])(.*)", re.IGNORECASE)
 _FIELD_BREAK = re.compile(r"[,;|(]|\s\s|\s-\s|(?<=\d)\s")
+_BEFORE_NEXT_KEY = re.compile(r"([:=] *\w+) (?=\w+ *[:=])")
 _MATRIX, _QUOTED = r"\[\s*(?:\[[\d,\s]*\][,\s]*)+\]", r"[\"'“][^\"'”]*[\"'”]"
 _SLOT = re.compile(rf"{_MATRIX}|{_QUOTED}|(?: ?/ ?|[^\s,;|\[\]\"'“”])+")
 
@@ -75,10 +76,26 @@ def _read_lines(lines: list[str], is_preset: Callable[[str], bool]) -> Iterator[
             continue
         with error_prefix(place := f"line {number}"):
             name, value = _read_key(line, is_preset) or (None, line)
-            inner = [] if key_name(name) in KEYS else _FIELD_BREAK.split(line)[1:]
+            if name and number + 1 not in board:
+                _check_value_ends(name, value, numbered.get(number + 1, ""))
+            fields = _FIELD_BREAK.split(_BEFORE_NEXT_KEY.sub(r"\1,", line))
+            inner = [] if key_name(name) in KEYS else fields[1:]
             inner_keys = [_read_key(field.strip(" )"), is_preset) for field in inner]
         yield Entry(name, value, place)
         yield from (Entry(*key, place, nested=True) for key in inner_keys if key)
+
+
+def _check_value_ends(written: str, value: object, below: str) -> None:
+    """Raise if the next line, which would pass for a comment or a title, may be part of a key's value."""
+    name, words = key_name(written), [*map(marks, re.split(r"[\s/]+", below))]
+    is_pieces = "#" in "".join(words) and all(
+        len(word) <= LARGEST and not word.strip("#.-") for word in words
+    )
+    is_left_open = value is None and name != "board" and re.fullmatch(_NAMES, name)
+    if (name == "tray" and is_pieces) or (is_left_open and (is_pieces or re.fullmatch(r"[\w.]+", below))):
+        raise ValueError(
+            f"{name} goes on below this line; write it on one line, with / between a piece's rows"
+        )
 
 
 def _unquoted(text: str) -> str:
@@ -168,8 +185,9 @@ def split_tray(text: str, tray_size: int) -> list[Any]:
         re.sub(r"\s+", " ", gap) if len(slots) == tray_size else re.sub(" +", " ", gap) for gap in gaps[:-1]
     }
     widths = {len(marks(row)) for slot in slots for row in slot.split("/")}
+    between = separators if len(slots) == tray_size else {each.strip() for each in separators}
     could_be_one_piece = (
-        separators in ({","}, {";"}, {"|"}) and len(widths) == 1 and not opening and "-" not in slots
+        between in ({","}, {";"}, {"|"}) and len(widths) == 1 and not opening and "-" not in slots
     )
     is_regular = len(separators) <= 1 and all(re.fullmatch(r" ?[,;|\t]? ?", each) for each in separators)
     if could_be_one_piece or not is_regular or opening.strip() not in ("", "["):

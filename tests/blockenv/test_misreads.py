@@ -234,3 +234,20 @@ DRAWING = draw_text(POSITION)
 def test_what_cannot_be_read_for_certain_is_refused_with_its_true_cause(text, message):
     with pytest.raises(ValueError, match=re.escape(message)):
         Position.parse(text)
+
+
+@pytest.mark.parametrize(
+    ("lines", "cause"),
+    [
+        ("tray: ##\n##", "line 1: tray goes on below"),
+        ("tray: ##  #  ###\n      #.  #", "line 1: tray goes on below"),
+        ("tray:\n## # #", "line 1: tray goes on below"),
+        ("tray: #\nstreak:\n3", "line 2: streak goes on below"),
+        ("tray: #\nhold:\n####", "line 2: hold goes on below"),
+        ("tray: ##, ##", "is ambiguous"),
+        ("player: bob streak: 3 level: 2\ntray: #", "line 1: streak is inside"),
+    ],
+)
+def test_no_part_of_a_tray_or_a_streak_is_dropped_as_a_comment_or_a_title(lines, cause):
+    with pytest.raises(ValueError, match=cause):
+        Position.parse(lines + "\n........" * 8)

@@ -142,8 +142,8 @@ def test_rules_survive_json_and_pickle():
         (SIZE + 'pieces = ["#", "######"]', "pieces, entry 2: piece '######' is 1×6"),
         (SIZE + 'pieces = ["L"]', "pieces, entry 1: piece 'L' is no picture"),
         (SIZE + 'pieces = [{picture = "##", ways = "all"}, "#/#"]', "'#/#' is given twice; entry 1"),
-        (SIZE + 'pieces = [{picture = "#", weight = 0}]', "entry 1: weight must be a whole number from 1"),
-        (SIZE + 'pieces = [{picture = "#", weight = 0.5}]', "entry 1: weight must be a whole number from 1"),
+        (SIZE + 'pieces = [{picture = "#", weight = -1}]', "entry 1: weight must be a whole number from 0"),
+        (SIZE + 'pieces = [{picture = "#", weight = 0.5}]', "entry 1: weight must be a whole number from 0"),
         (SIZE + 'pieces = [{picture = "#", wieght = 2}]', "entry 1: unknown key 'wieght'"),
         (SIZE + 'pieces = [{picture = "#", ways = true}]', "entry 1: ways must be"),
         (SIZE + "pieces = [{weight = 2}]", "entry 1: give either picture"),
@@ -198,3 +198,14 @@ def test_any_value_is_refused_by_name_or_gives_a_playable_game(key, value):
         assert key in str(error) or (key == "size" and "box" in str(error))
     else:
         assert game.play(game.legal_moves()[0]).points > 0
+
+
+def test_a_weight_of_0_leaves_an_entry_out_but_still_checks_it():
+    def rules(*pieces):
+        return load_rules({"size": 8, "pieces": pieces})
+
+    assert rules({"picture": "##", "weight": 0, "ways": "all"}, "#", "##") == rules("#", "##")
+    with pytest.raises(ValueError, match="every weight is 0"):
+        rules({"picture": "##", "weight": 0})
+    with pytest.raises(ValueError, match="largest allowed"):
+        rules("#", {"picture": "######", "weight": 0})
