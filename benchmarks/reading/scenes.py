@@ -24,21 +24,25 @@ class Scene:
     tray: list[str | None]
 
 
-def random_scene(seed: int, style: str | None = None) -> Scene:
-    """A random position in a random theme, on a phone held upright or, one time in eight, on its side."""
+def random_scene(seed: int, style: str | None = None, tray_size: int = 3, tablet: bool = False) -> Scene:
+    """A random position in a random theme, on a screen held upright or, one time in eight, on its side.
+
+    A tablet has more room around its board, so its tray is farther away and its slots are farther apart.
+    """
     chance = Random(seed)
     theme = random_theme(chance, style)
     size = chance.choice([5, 6, 7, 8, 8, 8, 8, 9, 9, 9, 10, 10, 10, 11])
     board = _random_board(chance, size)
-    tray: list[str | None] = list(chance.choices(PIECES, k=3))
-    for slot in chance.sample(range(3), chance.choice([0, 0, 0, 1, 1, 2])):
+    tray: list[str | None] = list(chance.choices(PIECES, k=tray_size))
+    for slot in chance.sample(range(tray_size), min(chance.choice([0, 0, 0, 1, 1, 2]), tray_size - 1)):
         tray[slot] = None
 
-    cell = round(720 * chance.uniform(0.8, 0.96) / size)
+    cell = round(720 * chance.uniform(0.8, 0.96) * (0.65 if tablet else 1) / size)
     span, margin = cell * size, (720 - cell * size) // 2
-    small = round(min(cell * chance.uniform(0.42, 0.65), span / 16.5))
-    away = span + round(small * chance.uniform(3.2, 5))
-    along = [round(span * (0.5 + side / 3)) for side in (-1, 0, 1)]
+    small = round(min(cell * chance.uniform(0.42, 0.65), span / 5.5 / max(3, tray_size)))
+    away = span + round(small * chance.uniform(3.2, 5) * (4 if tablet else 1))
+    length = span * (chance.uniform(1, 1.5) if tablet else 1)
+    along = [round(span / 2 + length * ((slot + 0.5) / tray_size - 0.5)) for slot in range(tray_size)]
     if chance.random() < 1 / 8:
         picture, (left, top) = _page(theme, (1400, 720)), (chance.randint(200, 350), margin)
         middles = [(left + away, top + each) for each in along]

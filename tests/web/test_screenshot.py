@@ -35,24 +35,31 @@ def position(reading):
     return reading["board"], reading["tray"]
 
 
-def plain(board=BOARD, tray=TRAY):
-    """Orange tiles on a blue page. A cell is 40 pixels wide, and the board's corner is at (40, 120)."""
-    picture = Image.new("RGB", (80 + 40 * len(board), 420 + 40 * len(board)), "#35508c")
+def plain(board=BOARD, tray=TRAY, *, tile=20, away=90, inset=0, page="#35508c", empty="#202848"):
+    """Orange tiles on a page. A cell is 40 pixels wide, and the board's corner is at (40, 120).
+
+    The tray's tiles are `tile` pixels wide, and its middle is `away` pixels below the board.
+    """
+    span = 40 * len(board)
+    picture = Image.new("RGBA", (80 + span, 330 + span + away), page)
     draw = ImageDraw.Draw(picture)
 
-    def paint(rows, left, top, side, colours):
+    def paint(rows, left, top, side, is_board):
         for row, col in np.ndindex(len(rows), len(rows[0])):
-            if colour := colours.get(rows[row][col]):
-                x, y = left + col * side, top + row * side
-                draw.rectangle((x, y, x + side - 1, y + side - 1), colour, "#10142c")
+            x, y, margin = left + col * side, top + row * side, round(inset * side)
+            if is_board:
+                draw.rectangle((x, y, x + side - 1, y + side - 1), empty, "#10142c")
+            if rows[row][col] == "#":
+                box = (x + margin, y + margin, x + side - 1 - margin, y + side - 1 - margin)
+                draw.rectangle(box, "#f09030", None if inset else "#10142c")
 
-    paint(board, 40, 120, 40, {"#": "#f09030", ".": "#202848"})
+    paint(board, 40, 120, 40, is_board=True)
     for slot, piece in enumerate(tray):
         if piece:
-            rows, middle = piece.split("/"), 40 + 40 * len(board) * (slot + 0.5) // 3
-            top = picture.height - 210 - 10 * len(rows)
-            paint(rows, middle - 10 * len(rows[0]), top, 20, {"#": "#f09030"})
-    return picture
+            rows, middle = piece.split("/"), 40 + span * (slot + 0.5) // len(tray)
+            left, top = middle - tile * len(rows[0]) // 2, 120 + span + away - tile * len(rows) // 2
+            paint(rows, left, top, tile, is_board=False)
+    return picture if picture.getextrema()[3][0] < 255 else picture.convert("RGB")
 
 
 @pytest.mark.parametrize(("seed", "style"), list(enumerate(STYLES)))
@@ -90,9 +97,59 @@ def test_a_cell_that_is_neither_empty_nor_filled_is_doubtful(read):
     assert read(saved(picture))["doubtful"] == [[3, 2]]
 
 
-def test_a_board_without_its_tray_has_three_doubtful_slots(read):
-    reading = read(saved(plain().crop((20, 100, 380, 460))))
-    assert (*position(reading), reading["doubtfulSlots"]) == (BOARD, [None] * 3, [0, 1, 2])
+@pytest.mark.parametrize(
+    "look",
+    [
+        pytest.param({"tile": 9}, id="small pieces"),
+        pytest.param({"inset": 0.12, "page": "white", "empty": "white"}, id="inset flat tiles"),
+        pytest.param({"away": 330}, id="a tablet's far tray"),
+        pytest.param({"page": "#00000000", "empty": "#f0903018"}, id="a transparent canvas"),
+    ],
+)
+def test_an_unusual_look_is_read(read, look):
+    tray = ["#./##", "##", "##/##"]
+    assert position(read(saved(plain(tray=tray, **look)))) == (BOARD, tray)
+
+
+@pytest.mark.parametrize("tray", [["##/#."], [None, "###"], ["###", None, "#/#/#/#", "##/##"]], ids=len)
+def test_a_tray_of_another_size_is_read(read, tray):
+    reading = read(saved(plain(tray=tray, tile=16)), traySize=len(tray))
+    assert (*position(reading), reading["doubtfulSlots"]) == (BOARD, tray, [])
+
+
+def test_a_piece_too_many_is_counted_and_every_slot_is_doubtful(read):
+    reading = read(saved(plain(tray=["###", "##/#.", "#/#/#/#", "##/##"], tile=16)))
+    assert (reading["extraPieces"], reading["doubtfulSlots"]) == (1, [0, 1, 2])
+
+
+def test_a_slot_that_holds_something_unreadable_is_doubtful(read):
+    picture = plain()
+    ImageDraw.Draw(picture).line((180, 515, 220, 545), "white", 5)
+    reading = read(saved(picture))
+    assert (*position(reading), reading["doubtfulSlots"]) == (BOARD, TRAY, [1])
+
+
+@pytest.mark.parametrize("bottom", [460, 510, 540, 547])
+def test_a_picture_cut_off_above_or_through_the_tray_says_so(read, bottom):
+    reading = read(saved(plain().crop((0, 0, 400, bottom))))
+    assert (reading["board"], reading["trayCutOff"], reading["doubtfulSlots"]) == (BOARD, True, [0, 1, 2])
+
+
+@pytest.mark.parametrize("box", [(0, 0, 400, 360), (0, 0, 400, 420), (0, 175, 400, 740), (0, 0, 290, 740)])
+def test_a_picture_cut_off_through_the_board_is_refused_as_such(read, box):
+    assert read(saved(plain().crop(box)))["error"].startswith("RangeError: The board is cut off")
+
+
+def test_the_bounds_enclose_the_board_and_the_pieces(read):
+    bounds = {"left": 40 / 400, "top": 120 / 740, "width": 320 / 400, "height": 440 / 740}
+    assert read(saved(plain()))["bounds"] == pytest.approx(bounds, abs=0.01)
+
+
+def test_a_content_policy_that_forbids_blob_images_does_not_stop_the_reader(browser, url):
+    with browser.new_page() as page:
+        page.goto(url + "example.html")
+        page.set_content("""<meta http-equiv="Content-Security-Policy" content="img-src 'self'">""")
+        assert position(reader.read(page, saved(plain()))) == (BOARD, TRAY)
 
 
 @pytest.mark.parametrize(
@@ -147,6 +204,7 @@ def test_over_40_megapixels_is_refused(read):
 
 
 def test_sizes_that_no_game_has_are_the_callers_mistake(read):
+    assert read(saved(plain()), traySize=5)["error"].startswith("TypeError: traySize must be")
     assert read(saved(plain()), sizes=[4])["error"].startswith("TypeError: sizes must list")
 
 

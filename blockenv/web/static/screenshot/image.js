@@ -1,11 +1,15 @@
+// Colours, and the integral image from which the reader takes all its samples.
+
+import { clamp, median } from "./stats.js";
+
 /**
- * @import { Box } from "./boxes.js"
- * @import { Colour } from "./colours.js"
- * @typedef {{ width: number, height: number, data: ArrayLike<number> }} Pixels rows of RGBA bytes
+ * @import { Pixels } from "./api.d.ts"
+ * @typedef {{ left: number, top: number, width: number, height: number }} Box
+ * @typedef {number[]} Colour red, green and blue, each from 0 to 255
  */
 
-/** A picture kept as a summed-area table, so that any rectangle's mean colour takes four look-ups. */
-export class Picture {
+/** An image kept as a summed-area table, so that any rectangle's mean colour takes four look-ups. */
+export class IntegralImage {
   /**
    * @param {Int32Array} sums for each corner of a pixel, the red, green and blue above it and to its left
    * @param {number} width
@@ -22,15 +26,15 @@ export class Picture {
   }
 
   /**
-   * Some pixels, rescaled. Beyond their edges, the outermost ones are repeated.
+   * Return a box of some pixels, rescaled. Beyond their edges, the outermost pixels are repeated.
    * @param {Pixels} pixels
    * @param {Box} box the part to take
    * @param {number} scale
    */
   static of({ width: columns, height: rows, data }, box, scale) {
     const [xs, ys] = [
-      sources(box.left, box.width, scale, columns),
-      sources(box.top, box.height, scale, rows),
+      sourceRanges(box.left, box.width, scale, columns),
+      sourceRanges(box.top, box.height, scale, rows),
     ];
     const [width, height] = [xs.length / 2, ys.length / 2];
     const down = 3 * (width + 1);
@@ -57,16 +61,16 @@ export class Picture {
         sums[at + 2] = sums[at + 2 - down] + (blue += b / count) + 0.5;
       }
     }
-    return new Picture(sums, width, height, 3, down);
+    return new IntegralImage(sums, width, height, 3, down);
   }
 
-  /** The same picture with rows for columns, so that code for upright edges finds level ones too. */
-  get turned() {
-    return new Picture(this.sums, this.height, this.width, this.down, this.across);
+  /** A view with rows and columns swapped, so that code for vertical edges finds horizontal ones too. */
+  get transposed() {
+    return new IntegralImage(this.sums, this.height, this.width, this.down, this.across);
   }
 
   /**
-   * The mean colour of the square around a point.
+   * Return the mean colour of the square around a point.
    * @param {number} x
    * @param {number} y
    * @param {number} side
@@ -86,7 +90,7 @@ export class Picture {
   }
 
   /**
-   * The strength of an upright edge: how far apart the mean colours of the two columns on either side are.
+   * Return the strength of a vertical edge: the distance between the mean colours on its two sides.
    * Noise cancels along the edge, so a long one shows even when it is faint.
    * @param {number} x a whole number
    * @param {number} top
@@ -110,7 +114,7 @@ export class Picture {
   }
 
   /**
-   * The strongest upright edge in a rectangle.
+   * Return the strength of the strongest vertical edge in a rectangle.
    * @param {number} left
    * @param {number} right
    * @param {number} top
@@ -125,18 +129,25 @@ export class Picture {
   }
 }
 
-/** @type {(value: number, least: number, most: number) => number} */
-export const clamp = (value, least, most) => Math.max(least, Math.min(most, value));
-
 /**
- * Along one axis, where each new pixel's old pixels start and end.
+ * Return, for each pixel of a rescaled axis, where its source pixels start and end.
  * @type {(start: number, length: number, scale: number, limit: number) => Int32Array}
  */
-function sources(start, length, scale, limit) {
-  const ends = new Int32Array(2 * Math.ceil(length * scale));
-  for (let at = 0; at < ends.length; at += 2) {
-    ends[at] = clamp(Math.round(start + at / 2 / scale), 0, limit - 1);
-    ends[at + 1] = clamp(Math.round(start + (at / 2 + 1) / scale), ends[at] + 1, limit);
+function sourceRanges(start, length, scale, limit) {
+  const ranges = new Int32Array(2 * Math.ceil(length * scale));
+  for (let at = 0; at < ranges.length; at += 2) {
+    ranges[at] = clamp(Math.round(start + at / 2 / scale), 0, limit - 1);
+    ranges[at + 1] = clamp(Math.round(start + (at / 2 + 1) / scale), ranges[at] + 1, limit);
   }
-  return ends;
+  return ranges;
 }
+
+/** @type {(a: Colour, b: Colour) => number} */
+export const distance = (a, b) => Math.sqrt((a[0] - b[0]) ** 2 + (a[1] - b[1]) ** 2 + (a[2] - b[2]) ** 2);
+
+/**
+ * Return the median of each channel, which an icon or a spark among the samples does not change.
+ * @param {Colour[]} samples
+ * @returns {Colour}
+ */
+export const medianColour = (samples) => [0, 1, 2].map((part) => median(samples.map((each) => each[part])));

@@ -1,7 +1,7 @@
-// Summing up, ranking and grouping lists.
+// Statistics, ranking and clustering of short lists.
 
 /**
- * The value with this share of the others below it.
+ * Return the value that has this share of the others below it.
  * @type {(values: number[], share: number) => number}
  */
 export const quantile = (values, share) =>
@@ -19,20 +19,23 @@ export const mean = (values) => sum(values) / (values.length || 1);
 /** @param {number} count */
 export const range = (count) => [...Array(count).keys()];
 
-/** @type {<T>(items: T[], worth: (item: T) => number) => T[]} */
-export const bestFirst = (items, worth) =>
+/**
+ * Return the items sorted by a score, highest first.
+ * @type {<T>(items: T[], score: (item: T) => number) => T[]}
+ */
+export const rankBy = (items, score) =>
   items
-    .map((item) => ({ item, value: worth(item) }))
+    .map((item) => ({ item, value: score(item) }))
     .sort((a, b) => b.value - a.value)
     .map(({ item }) => item);
 
 /**
- * Items in groups, so that any two that touch are in the same one.
+ * Single-linkage clustering: return groups in which any two items that touch are together.
  * @template T
  * @param {T[]} items
  * @param {(a: T, b: T) => boolean} touch
  */
-export function linked(items, touch) {
+export function cluster(items, touch) {
   /** @type {T[][]} */
   let groups = [];
   for (const item of items) {
@@ -41,3 +44,6 @@ export function linked(items, touch) {
   }
   return groups;
 }
+
+/** @type {(value: number, least: number, most: number) => number} */
+export const clamp = (value, least, most) => Math.max(least, Math.min(most, value));
