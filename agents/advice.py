@@ -1,125 +1,270 @@
-"""`Advice`: what a hint says."""
+"""The hint's answers in compiled code: advice, a move's rating, and how bad a mistake is.
 
-from dataclasses import dataclass, field
-from typing import Any, NamedTuple, Self
+Python, JavaScript and C all call `answer`, and only copy its record into their own types.
+"""
 
-from blockenv.position import Move, Position
+import math
 
-Cells = tuple[tuple[int, int], ...]
+import numpy as np
+
+from blockenv.agents.reasons import FACTS, LOST, explain
+from blockenv.agents.search.beam import WORKSPACE, exact_points, play_action, search_tray
+from blockenv.agents.search.features.block import set_tray
+from blockenv.agents.search.top_k import PLAN, ranked
+from blockenv.agents.search.value import SAFE, planned_streak
+from blockenv.compiler.bitboard import clear_lsb, load, lsb
+from blockenv.compiler.jit import inline, kernel, routine
+from blockenv.compiler.text import TEXT, append
+from blockenv.engine.actions import NO_ACTION, decode_action, encode_action
+from blockenv.engine.game import greedy_move
+from blockenv.engine.moves import placements
+from blockenv.engine.records import TRAY_SIZE, Record, Records
+
+TASKS = ("act", "advise", "rate", "judge")
+ACT, ADVISE, RATE, JUDGE = range(len(TASKS))
+"""`ACT` sets only `actions[0]`. `ADVISE` sets the advice, `RATE` the rating of a move, and `JUDGE` all."""
+
+PLANS_COMPARED = 24
+MOST_ALTERNATIVES = 3
+HIGHEST_RISK = 0.99  # 1 is kept for a tray that is lost.
+LOST_WORTH = -1e9  # Of a move that loses the tray, to networks that put no price on a death.
+
+_LOG_10 = math.log(10)
+_LOWEST_LOG_RISK = -46.0  # About 1e-20. Smaller risks would need powers of ten that are not exact.
+
+ALTERNATIVE = np.dtype([("action", np.int64), ("risk", np.float64), ("points", np.int64)])
+
+ANSWER = np.dtype(
+    [
+        ("length", np.int64),  # of the plan; 0 if no move is legal
+        ("actions", np.int64, TRAY_SIZE),
+        ("points", np.int64),
+        ("whole", np.int64),
+        ("risk", np.float64),  # every risk is NaN if the networks cannot tell
+        ("alternative_count", np.int64),
+        ("alternatives", ALTERNATIVE, MOST_ALTERNATIVES),
+        ("reason", TEXT),
+        ("move_risk", np.float64),  # of the best plan that starts with the move asked about
+        ("move_plan", np.int64, TRAY_SIZE),  # the actions after that move
+        ("move_worth", np.float64),
+        ("lost_tray", np.int64),  # 1 if no plan that starts with it places the tray
+        ("loss", np.float64),  # how much worse it is than the advice, in risk or in worth; 0 for no mistake
+    ]
+)
+
+SCRATCH = np.dtype([("work", WORKSPACE), ("plans", PLAN, PLANS_COMPARED), ("facts", FACTS)])
 
 
-class _Unpacked(NamedTuple):
-    move: Move
-    action: int
-    cells: Cells
-    risk: float | None
+@kernel
+def answer_positions(
+    table: Records,
+    geometry: Records,
+    search: Records,
+    scratch: Records,
+    states: Records,
+    trays: Records,
+    task: int,
+    action: int,
+    answers: Records,
+) -> None:
+    """Call `answer` for each position."""
+    for index in range(len(states)):
+        state, tray = states[index], trays[index]
+        answer(table[0], geometry[0], search[0], scratch[0], state, tray, task, action, answers[index])
 
 
-class Alternative(_Unpacked):
-    """Another good first move, with the risk and the points of the best plan found that starts with it.
+@routine
+def answer(
+    rules: Record,
+    geometry: Record,
+    search: Record,
+    scratch: Record,
+    state: Record,
+    tray: Records,
+    task: int,
+    action: int,
+    out: Record,
+) -> None:
+    """Fill in a zeroed `ANSWER`. `action` is the move to rate or judge, which must be legal."""
+    work = scratch.work
+    held = set_tray(work.block, tray)
+    if task != RATE and held:
+        _advise(rules, geometry, search, scratch, state, held, task == ACT, out)
+    if task == RATE:
+        _rate(rules, geometry, search, work, state, held, action, out)
+    elif task == JUDGE:
+        _judge(rules, geometry, search, work, state, held, action, out)
 
-    It unpacks to `move, action, cells, risk`; `points` is an attribute only.
+
+@inline
+def _advise(
+    rules: Record,
+    geometry: Record,
+    search: Record,
+    scratch: Record,
+    state: Record,
+    held: int,
+    move_only: bool,
+    out: Record,
+) -> None:
+    work = scratch.work
+    best = search_tray(rules, geometry, search, work, state, held, 1 if move_only else PLANS_COMPARED)
+    if not best.size:
+        _plan_lost_tray(rules, work, state, held, out)
+        return
+    plans = scratch.plans[: best.size]
+    for rank in range(best.size):
+        plans[rank] = ranked(best, rank)
+    out.whole, out.length, out.actions[0] = 1, plans[0].length, plans[0].actions[0]
+    if move_only:
+        return
+    work.state = state
+    out.risk = _shown_risk(search, _follow(rules, geometry, search, work, held, plans[0], out.actions))
+    out.points = exact_points(rules, work, state, held, out)
+    _list_alternatives(rules, search, work, state, held, plans, out)
+    work.state, actions = state, out.actions[: out.length]
+    explain(rules, work.state, work.block.tray, actions, search.goal + 0, scratch.facts, out.reason)
+
+
+@routine
+def _follow(
+    rules: Record, geometry: Record, search: Record, work: Record, held: int, plan: Record, actions: Records
+) -> float:
+    """Follow the hint from `work.state` to the end of the tray, starting with the first move of `plan`.
+
+    A search from later in the tray looks more closely, and may change the plan. So it searches again after
+    each move, and writes the moves into `actions`. Return the log risk of the last board.
     """
-
-    points: int = 0
-
-    def __new__(cls, move: Move, action: int, cells: Cells, risk: float | None, points: int = 0) -> Self:
-        new = super().__new__(cls, move, action, cells, risk)
-        new.points = points
-        return new
-
-    def __repr__(self) -> str:
-        return f"{super().__repr__()[:-1]}, points={self.points})"
+    length = plan.length
+    for step in range(length):
+        actions[step] = plan.actions[0]
+        if step + 1 < length:
+            held = play_action(rules, work, held, actions[step])[0]
+            plan = ranked(search_tray(rules, geometry, search, work, work.state, held, 1), 0)
+    return np.float64(plan.risk)
 
 
-@dataclass(frozen=True)
-class Advice:
-    """The hint for a position.
-
-    Attributes:
-        position: the position that it is for.
-        plan: the moves that following the hint plays to the end of the tray, the one to play now first.
-        points: what the whole plan scores.
-        whole: whether the plan places every piece. If not, no plan does, and this one scores the most.
-        risk: the estimated risk of the board that the plan leaves; 1 if the tray is lost, and None from a
-            checkpoint that has had no search stage.
-        alternatives: up to three other first moves: the safest first, or for `points` the best first.
-        reason: a few words that are true of this plan.
-        goal: what the hint played for, `safe` or `points`.
-        untrained: whether the networks are borrowed from another game. `risk` is then None, or 1.
-    """
-
-    position: Position = field(repr=False)
-    plan: tuple[Move, ...]
-    points: int
-    whole: bool
-    risk: float | None
-    alternatives: tuple[Alternative, ...]
-    reason: str
-    goal: str = "safe"
-    untrained: bool = False
-
-    @property
-    def move(self) -> Move:
-        """The move to play."""
-        return self.plan[0]
-
-    @property
-    def action(self) -> int:
-        """Its action number."""
-        return self.move.action(self.position.rules.size)
-
-    @property
-    def cells(self) -> Cells:
-        """The `(row, col)` pairs that its piece would cover."""
-        return covered_cells(self.position, self.move)
-
-    @property
-    def approximate(self) -> bool:
-        """Whether the tray holds a piece from outside the bag, which suggests other rules."""
-        return self.position.approximate
-
-    def to_dict(self) -> dict[str, Any]:
-        """The JSON form."""
-        return {
-            **self._move_dict(self.move),
-            "plan": [self._move_dict(move) for move in self.plan],
-            "points": self.points,
-            "whole": self.whole,
-            "risk": self.risk,
-            "alternatives": [
-                self._move_dict(each.move) | {"risk": each.risk, "points": each.points}
-                for each in self.alternatives
-            ],
-            "reason": self.reason,
-            "approximate": self.approximate,
-            "goal": self.goal,
-            "untrained": self.untrained,
-        }
-
-    def _move_dict(self, move: Move) -> dict[str, Any]:
-        cells = [list(cell) for cell in covered_cells(self.position, move)]
-        return {**move._asdict(), "action": move.action(self.position.rules.size), "cells": cells}
+@inline
+def _list_alternatives(
+    rules: Record, search: Record, work: Record, state: Record, held: int, plans: Records, out: Record
+) -> None:
+    """List the first moves of the lesser plans, but none that the advice plays or that is already listed."""
+    tray, listed = work.block.tray, out.alternatives
+    for plan in plans:
+        action, count, is_new = plan.actions[0] + 0, out.alternative_count, True
+        for step in range(out.length):
+            is_new &= not _is_same_move(rules, tray, action, out.actions[step])
+        for index in range(count):
+            is_new &= not _is_same_move(rules, tray, action, listed[index].action)
+        if is_new and count < MOST_ALTERNATIVES:
+            risk = _shown_risk(search, np.float64(plan.risk))
+            while search.goal == SAFE and count and listed[count - 1].risk > risk:  # The safest comes first.
+                listed[count] = listed[count - 1]
+                count -= 1
+            listed[count].action, listed[count].risk = action, risk
+            listed[count].points = exact_points(rules, work, state, held, plan)
+            out.alternative_count += 1
 
 
-class BoardValue(NamedTuple):
-    """What the hint makes of a board between trays.
-
-    Attributes:
-        risk: as `Advice.risk`.
-        promise: the points that the board and its streak will score over an average board's. None from a
-            checkpoint of format 1.
-        worth: the promise less the price of the risk. The hint chooses the plan with the highest sum of
-            this and its own points.
-    """
-
-    risk: float | None
-    promise: float | None
-    worth: float
+@routine
+def _is_same_move(rules: Record, tray: Records, action: int, other: int) -> bool:
+    """Return whether two actions put equal pieces on the same cell."""
+    (slot, cell), (other_slot, other_cell) = decode_action(rules, action), decode_action(rules, other)
+    return bool(cell == other_cell and load(tray[slot].mask) == load(tray[other_slot].mask))
 
 
-def covered_cells(position: Position, move: Move) -> Cells:
-    """The cells of a move anywhere in a plan from this position; it need not be legal yet."""
-    piece = position.tray[move.slot]
-    assert piece is not None
-    return tuple((move.row + row, move.col + col) for row, col in piece.cells)
+@inline
+def _plan_lost_tray(rules: Record, work: Record, state: Record, held: int, out: Record) -> None:
+    """For a tray that cannot be placed whole, find the one or two moves that score most."""
+    tray = work.block.tray
+    for slot in range(TRAY_SIZE):
+        legal = placements(tray[slot], load(state.board))
+        while legal:
+            first, legal = encode_action(rules, slot, lsb(legal)), clear_lsb(legal)
+            work.state = state
+            left, points = play_action(rules, work, held, first)
+            second, more, _ = greedy_move(rules, work.state, tray, left)
+            if points + more > out.points or not out.length:
+                out.actions[0], out.actions[1], out.points = first, second, points + more
+                out.length = 1 + (second != NO_ACTION)
+    out.risk = 1
+    append(out.reason, LOST)
+
+
+@routine
+def _rate(
+    rules: Record,
+    geometry: Record,
+    search: Record,
+    work: Record,
+    state: Record,
+    held: int,
+    action: int,
+    out: Record,
+) -> None:
+    """Set `move_risk`, `move_worth` and `lost_tray`, from the best plan that starts with the action."""
+    costs, streak = search.costs, planned_streak(rules, state.streak + 0)
+    work.state = state
+    if costs.price:
+        work.state.streak = streak
+    left, points = play_action(rules, work, held, action)
+    lapse = costs.lapse_price * (work.state.streak < streak)
+    best = search_tray(rules, geometry, search, work, work.state, left, 1)
+    plan, out.lost_tray = ranked(best, 0), best.size == 0
+    if not costs.price:
+        out.move_worth = LOST_WORTH if out.lost_tray else -plan.rating
+    else:
+        cost = np.float64(costs.price) + costs.lapse_price if out.lost_tray else np.float64(plan.rating)
+        out.move_worth = points - cost - lapse
+    if costs.lapse_price:  # Back from the planned streak to the real one.
+        out.move_worth = out.move_worth * max(state.streak, 1) / planned_streak(rules, 1)
+
+    if out.lost_tray:
+        out.move_risk = 1 if search.has_risk else np.nan
+    else:
+        work.state = state
+        play_action(rules, work, held, action)
+        log_risk = _follow(rules, geometry, search, work, left, plan, out.move_plan)
+        out.move_risk = _shown_risk(search, log_risk)
+
+
+@inline
+def _judge(
+    rules: Record,
+    geometry: Record,
+    search: Record,
+    work: Record,
+    state: Record,
+    held: int,
+    action: int,
+    out: Record,
+) -> None:
+    """Compare a move with the advice in `out`: by risk under the goal `safe`, and otherwise by worth."""
+    if not out.whole or action == out.actions[0]:
+        out.move_risk = out.risk
+    elif search.goal == SAFE and search.has_risk:
+        _rate(rules, geometry, search, work, state, held, action, out)
+        out.loss = max(out.move_risk - out.risk, 0)
+    else:
+        _rate(rules, geometry, search, work, state, held, out.actions[0], out)
+        best_worth = out.move_worth
+        _rate(rules, geometry, search, work, state, held, action, out)
+        loss = best_worth - out.move_worth
+        out.loss = loss if loss > 0.05 * search.has_risk else 0  # Less than that shows as 0.0 points.
+
+
+@routine
+def _shown_risk(search: Record, log_risk: float) -> float:
+    return rounded_risk(log_risk) if search.has_risk else np.nan
+
+
+@inline
+def rounded_risk(log_risk: float) -> float:
+    """Return `exp(log_risk)` to three digits, by arithmetic that gives the same bits on every machine."""
+    rest, scale = min(max(log_risk, _LOWEST_LOG_RISK), 0.0), 100.0
+    while rest < 0:
+        rest, scale = rest + _LOG_10, scale * 10
+    leading = 1.0
+    for term in range(30, 0, -1):  # The Taylor series of exp(rest), which is from 1 to 10.
+        leading = 1 + leading * rest / term
+    return min(int(leading * 100 + 0.5) / scale, HIGHEST_RISK)

@@ -8,13 +8,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from blockenv.agents.search.features.arrays import move_features, position_features
-from blockenv.agents.search.features.block import STATE
 from blockenv.agents.search.features.catalog import catalog, features_of
 from blockenv.agents.search.features.lines import box_lines, lines
 from blockenv.agents.search.features.outline import box_outline, outline
 from blockenv.agents.search.features.pieces import bag_room, pair, pieces_left, scoring
 from blockenv.agents.search.planner import as_records
-from blockenv.engine.records import NO_PIECE, Records
+from blockenv.engine.records import NO_PIECE, STATE, Records
 from blockenv.piece import LARGEST
 from blockenv.position import Position
 from blockenv.rules import Rules, RulesSource, load_rules

@@ -1,4 +1,4 @@
-"""Questions about positions, put to the shipped agent or to a checkpoint that is named."""
+"""`hint` and the other functions that judge a position, by the shipped checkpoint or a named one."""
 
 import functools
 import os
@@ -6,13 +6,13 @@ from collections.abc import Callable, Sequence
 from itertools import groupby
 from typing import Any, overload
 
-from blockenv.agents.advice import Advice, BoardValue
-from blockenv.agents.hint_agent import HintAgent, check_effort, check_goal
+from blockenv.agents.hint_agent import Advice, BoardValue, HintAgent, check_effort, check_goal
 from blockenv.agents.registry import NAMES, AgentName, kind_and_path, load
 from blockenv.agents.search.loss_chance import loss_chances
 from blockenv.agents.search.planner import as_records
+from blockenv.engine.game import fits_whole
 from blockenv.game import Game
-from blockenv.position import Position
+from blockenv.position import Position, kernel_arguments
 from blockenv.rules import Rules
 
 
@@ -32,7 +32,7 @@ def hint(
 
 
 def hint(position: Any, agent: AgentName | None = None, effort: str = "normal", goal: str = "safe") -> Any:
-    """Advice for a position or a game, or None if no move is legal. For a list of them, a list.
+    """Return advice for a position or a game, or None if no move is legal. For a list, return a list.
 
     Args:
         agent: the path of a checkpoint of your own; by default, the one shipped for the position's game.
@@ -55,15 +55,21 @@ def board_value(
 
 
 def board_value(position: Any, goal: str = "safe", agent: AgentName | None = None) -> Any:
-    """What the hint makes of a position's board and streak as they await a new tray. For a list, a list.
+    """Return the hint's estimates for a board and its streak as they await a new tray, or a list for a list.
 
     The position's own tray is ignored. `goal` and `agent` are as in `hint`.
     """
     return _ask(HintAgent.board_values, position, agent, "normal", goal)
 
 
+def can_place_whole(position: Position | Game) -> bool:
+    """Return whether all the pieces left in the tray can be placed, in some order. It is exact."""
+    position = _position_of(position)
+    return bool(fits_whole(position.rules.table, *kernel_arguments(position)))
+
+
 def loss_chance(position: Position | Game) -> float:
-    """The exact chance that the next tray dealt to this position's board cannot be placed whole."""
+    """Return the exact chance that the next tray dealt to this position's board cannot be placed whole."""
     position = _position_of(position)
     return float(loss_chances(position.rules, as_records([position])[0]["board"]).dealt[0])
 
@@ -75,7 +81,7 @@ def _ask(
     effort: str,
     goal: str,
 ) -> Any:
-    """The answer for one position, or the answers for a list, from the agent for each one's rules."""
+    """Return the answer for one position, or the answers for a list, from the agent for each one's rules."""
     check_effort(effort)
     check_goal(goal)
     if not isinstance(agent, str | os.PathLike | None):
@@ -102,7 +108,7 @@ def _hint_agent(name: str, rules: Rules, effort: str, goal: str, file_version: o
 
 
 def _file_version(name: str) -> object:
-    """Changes when the checkpoint is written again, as it is while a run goes on."""
+    """Return a value that changes when the checkpoint is written again, as it is while a run goes on."""
     if name in NAMES or not (path := kind_and_path(name)[1]).is_file():
         return None
     status = path.stat()

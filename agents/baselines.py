@@ -1,4 +1,4 @@
-"""Players that learn nothing, to measure others against. They play any rules and any pieces."""
+"""Baseline agents, which learn nothing. They play any rules and any pieces."""
 
 import functools
 import hashlib
@@ -9,14 +9,15 @@ from numpy.typing import NDArray
 
 from blockenv.compiler.bitboard import Bitboard, clear_lsb, load, lsb, popcount
 from blockenv.compiler.jit import inline, kernel
-from blockenv.engine.moves import clear_and_score, clear_lines, fit_in_turn, footprint, placements
-from blockenv.engine.records import Record, Records, rectangle
+from blockenv.engine.actions import NO_ACTION, encode_action
+from blockenv.engine.moves import clear_and_score, clear_lines, footprint, line_pay, pair_fits, placements
+from blockenv.engine.records import TRAY_SIZE, Record, Records, rectangle
 from blockenv.move import Move
 from blockenv.position import Position, kernel_arguments
-from blockenv.rules import RulesSource, load_rules
+from blockenv.rules import Rules, RulesSource, load_rules
 from blockenv.validation import whole_number
 
-_NO_MOVE = -1
+_LINE_VALUE, _HOLE_COST, _RUN_COST = 10, 3, 2
 _WORST = -(2**62)
 
 
@@ -34,11 +35,11 @@ class Baseline:
         return f"<{self.name} for {self.rules.name}>"
 
     def act(self, position: Position) -> Move:
-        """The move to play."""
+        """Return the move to play."""
         if not isinstance(position, Position):
             raise ValueError(f"act takes a Position, such as game.position, not a {type(position).__name__}")
         action = self._action(position)
-        if action == _NO_MOVE:
+        if action == NO_ACTION:
             raise ValueError("no piece in the tray has a legal move, so the game is over")
         return Move.from_action(action, position.rules.size)
 
@@ -55,26 +56,30 @@ class Random(Baseline):
         legal = position.action_mask.nonzero()[0]
         seen = f"{self.seed} {position.bits} {position.streak} {' '.join(map(str, position.tray))}"
         drawn = int.from_bytes(hashlib.blake2b(seen.encode(), digest_size=8).digest())
-        return int(legal[drawn % len(legal)]) if len(legal) else _NO_MOVE
+        return int(legal[drawn % len(legal)]) if len(legal) else NO_ACTION
 
 
 class Greedy(Baseline):
     """The move that scores most now, and the lowest action number among equals."""
 
     name = "greedy"
-    _costs = 0, 0  # of a hole, and of a run
 
     def _action(self, position: Position) -> int:
-        rules = position.rules
-        board, tray = kernel_arguments(position)
-        return _best_move(rules.table, _sides(rules.size), board, tray, position.streak, *self._costs)
+        return _best_move(position.rules.table, _sides(position.rules.size), *_arguments(position), False)
 
 
-class Classic(Greedy):
-    """The move with the highest `points − 3·holes − 2·runs`. It sets par."""
+class Classic(Baseline):
+    """The move with the highest `points − 3·holes − 2·runs`. It sets par.
+
+    So that the scale of the scoring does not matter, it counts 1 for a cell and scales the rest of a move's
+    points so that one line pays 10. Where one line pays nothing, it takes lines to pay 10, 30, 60 and so on.
+    """
 
     name = "classic"
-    _costs = 3, 2
+
+    def _action(self, position: Position) -> int:
+        table = _with_paying_lines(position.rules)
+        return _best_move(table, _sides(position.rules.size), *_arguments(position), True)
 
 
 class Tips(Baseline):
@@ -93,15 +98,27 @@ class Tips(Baseline):
 BASELINES: dict[str, type[Baseline]] = {kind.name: kind for kind in (Random, Greedy, Tips, Classic)}
 
 
+def _arguments(position: Position) -> tuple[NDArray[np.uint64], Records, int]:
+    return *kernel_arguments(position), position.streak
+
+
+@functools.lru_cache(maxsize=32)
+def _with_paying_lines(rules: Rules) -> Records:
+    table = rules.table.copy()
+    if not rules.line_pays[0]:
+        table["line_bonus"], table["listed_lines"] = _LINE_VALUE, 0
+    return table
+
+
 @functools.cache
 def _sides(size: int) -> NDArray[np.uint64]:
-    """The cells that have a neighbour on their left, and those that have one on their right."""
+    """Return the cells with a neighbour on their left, and those with one on their right."""
     return np.array([rectangle(size, range(size), cols) for cols in (range(1, size), range(size - 1))], "u8")
 
 
 @inline
 def _holes_and_runs(rules: Record, sides: NDArray[np.uint64], board: Bitboard) -> tuple[int, int]:
-    """Empty cells with no empty neighbour, and stretches of empty cells along rows and columns."""
+    """Count the empty cells with no empty neighbour, and the runs of empty cells along rows and columns."""
     empty = load(rules.whole) & ~board
     left, right = empty << 1 & load(sides[0]), empty >> 1 & load(sides[1])
     above, below = empty << rules.size, empty >> rules.size
@@ -117,30 +134,31 @@ def _best_move(
     words: NDArray[np.uint64],
     tray: Records,
     streak: int,
-    hole_cost: int,
-    run_cost: int,
+    is_classic: bool,
 ) -> int:
     rules, board = table[0], load(words)
-    best, action = _WORST, _NO_MOVE
-    for slot in range(3):
+    best, action = _WORST, NO_ACTION
+    for slot in range(TRAY_SIZE):
         legal = placements(tray[slot], board)
         while legal:
             cell, legal = lsb(legal), clear_lsb(legal)
-            # What a move pays does not depend on the grace.
-            after, _, _, _, bonus = clear_and_score(rules, board | footprint(tray[slot], cell), streak, 0, 0)
-            holes, runs = _holes_and_runs(rules, sides, after)
-            rating = tray[slot].cells + bonus - hole_cost * holes - run_cost * runs
+            filled, cells = board | footprint(tray[slot], cell), tray[slot].cells
+            after, _, _, _, rating = clear_and_score(rules, filled, 0 if is_classic else cells, streak, 0, 0)
+            if is_classic:  # Both sides are multiplied by a line's pay, so that integers stay exact.
+                holes, runs = _holes_and_runs(rules, sides, after)
+                shape = cells - _HOLE_COST * holes - _RUN_COST * runs
+                rating = rating * _LINE_VALUE + shape * line_pay(rules, 1)
             if rating > best:
-                best, action = rating, slot * rules.size * rules.size + cell
+                best, action = rating, encode_action(rules, slot, cell)
     return action
 
 
 @kernel
 def _follow_tips(table: Records, sides: NDArray[np.uint64], words: NDArray[np.uint64], tray: Records) -> int:
     rules, board = table[0], load(words)
-    best, action = (False, _WORST, _WORST), _NO_MOVE
-    for slot in range(3):
-        one, other = tray[(slot + 1) % 3], tray[(slot + 2) % 3]
+    best, action = (False, _WORST, _WORST), NO_ACTION
+    for slot in range(TRAY_SIZE):
+        one, other = tray[(slot + 1) % TRAY_SIZE], tray[(slot + 2) % TRAY_SIZE]
         legal = placements(tray[slot], board)
         awkwardness = -popcount(legal)
         while legal:
@@ -150,9 +168,9 @@ def _follow_tips(table: Records, sides: NDArray[np.uint64], words: NDArray[np.ui
             # A piece adds few runs where it leans on the walls or on what is already built there.
             tidiness = 4 * _has_empty_3x3(rules, sides, after) - 2 * holes - runs + rules.size * lines
             if (True, awkwardness, tidiness) > best:  # Otherwise the search for room cannot matter.
-                has_room = fit_in_turn(rules, after, one, other) or fit_in_turn(rules, after, other, one)
+                has_room = pair_fits(rules, after, one, other)
                 if (has_room, awkwardness, tidiness) > best:
-                    best, action = (has_room, awkwardness, tidiness), slot * rules.size * rules.size + cell
+                    best, action = (has_room, awkwardness, tidiness), encode_action(rules, slot, cell)
     return action
 
 

@@ -4,7 +4,7 @@ import functools
 import hashlib
 import json
 import os
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass, field, fields, replace
 from importlib import resources
 from pathlib import Path
 from typing import Any
@@ -22,7 +22,7 @@ from blockenv.position import Position
 from blockenv.rules import Rules, RulesSource, load_rules
 from blockenv.validation import shown
 
-FORMAT = 2
+FORMAT = 3
 LARGEST_FILE = 4_000_000
 GENERAL = "general"
 """The name of the shipped networks that were trained on many rules at once."""
@@ -37,7 +37,7 @@ class Checkpoint:
     Attributes:
         rules: the game that it is for.
         actor: rates each legal move's afterstate; the softmax of the ratings is the policy.
-        critic: PPO's value of a position, kept so that training can go on.
+        critic: PPO's value of a position, kept so that training can go on. An export has none.
         search: the networks of the goal `safe`; None until the search stage has run.
         training: the settings, steps and seed that made it; anything that JSON can hold.
         points: the networks of the goal `points`, if it has been trained for that.
@@ -46,7 +46,7 @@ class Checkpoint:
 
     rules: Rules
     actor: Network
-    critic: Network
+    critic: Network | None
     search: SearchNetworks | None = None
     training: dict[str, Any] = field(default_factory=dict)
     points: SearchNetworks | None = None
@@ -64,7 +64,7 @@ class Checkpoint:
     @property
     def networks(self) -> dict[str, Network]:
         """The networks that it holds, by name."""
-        networks = {"actor": self.actor, "critic": self.critic}
+        networks = {"actor": self.actor} | ({"critic": self.critic} if self.critic else {})
         for goal, trained in self.goals.items():
             named = {"sieve": trained.sieve, "scout": trained.scout, "risk": trained.risk}
             networks |= {_PREFIXES[goal] + name: each for name, each in named.items() if each}
@@ -212,12 +212,14 @@ def _decode(content: bytes) -> Checkpoint:
         networks = {name: _network(tensors, name, features) for name, features in about["features"].items()}
         safe, points = (_goal(about, tensors, networks, goal) for goal in _PREFIXES)
         rules, training = Rules.from_dict(about["rules"]), {**about["training"]}
-        actor, critic, lender = networks["actor"], networks["critic"], about.get("borrowed_from")
+        actor, critic, lender = networks["actor"], networks.get("critic"), about.get("borrowed_from")
         checkpoint = Checkpoint(rules, actor, critic, safe, training, points, lender and str(lender))
         if about["digest"] != checkpoint.digest:
             raise ValueError("its weights are damaged: they do not match their hash")
     except (AttributeError, KeyError, TypeError, json.JSONDecodeError):
         raise ValueError("it is damaged, or was not written by blockenv") from None
+    if critic and not critic.layers[0][0].any():  # An export in format 2 held zeros in place of its critic.
+        return replace(checkpoint, critic=None)
     return checkpoint
 
 

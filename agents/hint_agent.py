@@ -1,26 +1,140 @@
-"""The `hint` and `points` agents: the trained agent, searching the orders and places of the whole tray."""
+"""`HintAgent`, which plays the agents `hint` and `points`, and the answers that it gives."""
 
 import math
-from collections.abc import Iterator, Sequence
-from itertools import islice
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from blockenv.agents.advice import Advice, Alternative, BoardValue, covered_cells
+from blockenv.agents.advice import ACT, ADVISE, ANSWER, JUDGE, RATE, SCRATCH, answer_positions, rounded_risk
 from blockenv.agents.checkpoint import Checkpoint
-from blockenv.agents.reasons import LOST, explain
-from blockenv.agents.search.exhaustive import richest_partial_plan
-from blockenv.agents.search.planner import EFFORTS, Planner, as_records, budgets_for, found
-from blockenv.agents.search.value import Costs, planned_streak
+from blockenv.agents.search.features.block import thread_record
+from blockenv.agents.search.planner import EFFORTS, Planner, as_records, budgets_for
+from blockenv.agents.search.value import GOALS
 from blockenv.engine.records import Record, Records
-from blockenv.move import IllegalMoveError, Move, MoveLike, all_moves
+from blockenv.move import IllegalMoveError, Move, MoveLike, action_number, all_moves
 from blockenv.position import Position
 from blockenv.validation import shown
 
-PLANS_COMPARED = 24
-MOST_ALTERNATIVES = 3
-HIGHEST_RISK = 0.99  # 1 is kept for a tray that is lost.
-_POSITIONS_AT_ONCE = 1024
+Cells = tuple[tuple[int, int], ...]
+
+
+class Alternative(NamedTuple):
+    """Another good first move, with the risk and the points of the best plan found that starts with it."""
+
+    move: Move
+    action: int
+    cells: Cells
+    risk: float | None
+    points: int
+
+
+@dataclass(frozen=True)
+class Advice:
+    """The hint for a position.
+
+    Attributes:
+        position: the position that it is for.
+        plan: the moves that following the hint plays to the end of the tray, the one to play now first.
+        points: what the whole plan scores.
+        whole: whether the plan places every piece. If not, no plan does, and this one scores the most.
+        risk: the estimated risk of the board that the plan leaves; 1 if the tray is lost, and None from a
+            checkpoint that has had no search stage.
+        alternatives: up to three other first moves: the safest first, or for `points` the best first.
+        reason: a few words that are true of this plan.
+        goal: what the hint played for, `safe` or `points`.
+        untrained: whether the networks are borrowed from another game. `risk` is then None, or 1.
+    """
+
+    position: Position = field(repr=False)
+    plan: tuple[Move, ...]
+    points: int
+    whole: bool
+    risk: float | None
+    alternatives: tuple[Alternative, ...]
+    reason: str
+    goal: str = "safe"
+    untrained: bool = False
+
+    @property
+    def move(self) -> Move:
+        """The move to play."""
+        return self.plan[0]
+
+    @property
+    def action(self) -> int:
+        """Its action number."""
+        return self.move.action(self.position.rules.size)
+
+    @property
+    def cells(self) -> Cells:
+        """The `(row, col)` pairs that its piece would cover."""
+        return _cells(self.position, self.move)
+
+    @property
+    def approximate(self) -> bool:
+        """Whether the tray holds a piece from outside the bag, which suggests other rules."""
+        return self.position.approximate
+
+    def to_dict(self) -> dict[str, Any]:
+        """Return the JSON form."""
+        return {
+            **self._move_dict(self.move),
+            "plan": [self._move_dict(move) for move in self.plan],
+            "points": self.points,
+            "whole": self.whole,
+            "risk": self.risk,
+            "alternatives": [
+                self._move_dict(each.move) | {"risk": each.risk, "points": each.points}
+                for each in self.alternatives
+            ],
+            "reason": self.reason,
+            "approximate": self.approximate,
+            "goal": self.goal,
+            "untrained": self.untrained,
+        }
+
+    def _move_dict(self, move: Move) -> dict[str, Any]:
+        cells = [list(cell) for cell in _cells(self.position, move)]
+        return {**move._asdict(), "action": move.action(self.position.rules.size), "cells": cells}
+
+
+class Judgement(NamedTuple):
+    """How a move compares with the hint's.
+
+    Attributes:
+        advice: the hint for the same position.
+        risk: that of the best plan that starts with the move. None if the hint gives no risks.
+        loss: above 0 for a mistake, and higher for a worse one. It is the risk added under the goal `safe`,
+            and otherwise the worth lost.
+        lost_tray: whether the tray could be placed whole before the move and not after it. This is exact,
+            and is worse than any `loss`.
+        points_lost: for the goal `points`, what the move is estimated to cost in this tray and those to
+            come. None if `risk` is.
+    """
+
+    advice: Advice
+    risk: float | None
+    loss: float
+    lost_tray: bool
+    points_lost: float | None
+
+
+class BoardValue(NamedTuple):
+    """What the hint's networks estimate for a board between trays.
+
+    Attributes:
+        risk: as `Advice.risk`.
+        promise: the board's value: the points that it and its streak will score over an average board's.
+            None from a checkpoint of format 1.
+        worth: the promise less the cost of the risk. The hint chooses the plan with the highest sum of
+            this and its own points.
+    """
+
+    risk: float | None
+    promise: float | None
+    worth: float
 
 
 class HintAgent:
@@ -38,121 +152,99 @@ class HintAgent:
         check_goal(goal)
         self.name, self.effort, self.goal = name, effort, goal
         self.checkpoint, self.rules = checkpoint, checkpoint.rules
-        self._trained = checkpoint.networks_for(goal)
-        self._knows_risk = bool(self._trained) and not checkpoint.borrowed_from
-        self._about = goal, bool(checkpoint.borrowed_from)
+        self._trained, self._untrained = checkpoint.networks_for(goal), bool(checkpoint.borrowed_from)
+        self._has_risk = bool(self._trained) and not self._untrained
         budgets = budgets_for(self._trained, goal, effort)
-        self._planner = Planner(self.rules, checkpoint.actor, self._trained, budgets)
+        self._planner = Planner(self.rules, checkpoint.actor, self._trained, budgets, goal, self._has_risk)
         self._move_of: list[Move] = all_moves(self.rules.size).tolist()
 
     def __reduce__(self) -> tuple[object, ...]:
         return HintAgent, (self.checkpoint, self.effort, self.name, self.goal)
 
     def act(self, position: Position) -> Move:
-        """The move that `advise` gives, without the rest of the advice."""
-        self.checkpoint.require_position(position)
-        plans = self._planner.plans(position)
-        moves = self._moves(plans[0]) if len(plans) else richest_partial_plan(position)
-        if not moves:
+        """Return the move that `advise` gives, without working out the rest of the advice."""
+        answer = self._answers([position], ACT)[0]
+        if not answer["length"]:
             raise IllegalMoveError("no piece in the tray has a legal move, so the game is over")
-        return moves[0]
+        return self._move_of[int(answer["actions"][0])]
 
     def advise(self, position: Position) -> Advice | None:
-        """The best plan found and what there is to say about it, or None if no move is legal."""
+        """Return the hint for a position, or None if no move is legal."""
         return self.advise_all([position])[0]
 
     def advise_all(self, positions: Sequence[Position]) -> list[Advice | None]:
-        """What `advise` gives for each position, with less work between them."""
-        for position in positions:
-            self.checkpoint.require_position(position)
-        advice: list[Advice | None] = []
-        for start in range(0, len(positions), _POSITIONS_AT_ONCE):
-            some = positions[start : start + _POSITIONS_AT_ONCE]
-            advice += map(self._advice, some, *self._planner.follow(*as_records(some), PLANS_COMPARED))
-        return advice
+        """Return the hint for each position, from one compiled call for every 1,024 of them."""
+        batches = (positions[start : start + 1024] for start in range(0, len(positions), 1024))
+        return [each for batch in batches for each in map(self._advice, batch, self._answers(batch, ADVISE))]
 
     def risk_after(self, position: Position, move: MoveLike) -> float:
-        """The risk after the best plan that starts with this move; 1 if the move loses the tray."""
-        if not self._knows_risk:
+        """Return the risk of the best plan that starts with this move; 1 if the move loses the tray."""
+        if not self._has_risk:
             raise ValueError(
                 "this checkpoint cannot estimate risks: it has had no search stage for these rules"
             )
-        self.checkpoint.require_position(position)
-        plans, followed = self._planner.follow(*as_records([position.after(move)[0]]), 1)
-        return _as_risk(float(followed[0]["risk"])) if len(found(plans[0])) else 1.0
+        return float(self._answer_about(position, move, RATE)["move_risk"])
 
     def worth_after(self, position: Position, move: MoveLike) -> float:
-        """What the best plan that starts with this move is worth to the goal, in points.
+        """Return what the best plan that starts with this move is worth to the goal, in points.
 
-        Only differences between the moves of one position mean anything. A checkpoint with no prices gives
+        Only differences between the moves of one position mean anything. A checkpoint of format 1 gives
         numbers that only rank the moves.
         """
-        self.checkpoint.require_position(position)
-        stakes = self._trained.stakes if self._trained else Costs()
-        if not stakes.price:
-            plans = self._planner.plans(position.after(move)[0])
-            return -float(plans[0]["rating"]) if len(plans) else -1e9
-        rules, streak = position.rules, planned_streak(position.rules, position.streak)
-        after, outcome = Position._trusted(rules, position.bits, position.tray, streak, position.grace).after(
-            move
+        return float(self._answer_about(position, move, RATE)["move_worth"])
+
+    def judge(self, position: Position, move: MoveLike) -> Judgement:
+        """Compare a legal move with the hint's."""
+        answer = self._answer_about(position, move, JUDGE)
+        advice, risk, loss = (
+            self._advice(position, answer),
+            _known(answer["move_risk"]),
+            float(answer["loss"]),
         )
-        plans = self._planner.plans(after)
-        cost = float(plans[0]["rating"]) if len(plans) else stakes.price + stakes.lapse_price
-        worth = outcome.points - cost - (stakes.lapse_price if after.streak < streak else 0)
-        return worth * max(position.streak, 1) / planned_streak(rules, 1) if stakes.lapse_price else worth
+        assert advice
+        points_lost = round(loss, 1) if self.goal == "points" and self._has_risk else None
+        return Judgement(advice, risk, loss, bool(answer["lost_tray"]), points_lost)
 
     def board_values(self, positions: Sequence[Position]) -> list[BoardValue]:
-        """What each board and its streak are worth as they await a new tray. Their trays are ignored."""
-        for position in positions:
-            self.checkpoint.require_position(position)
-        states, trays = as_records(positions)
+        """Return what each board and its streak are worth as they await a new tray. Trays are ignored."""
+        states, trays = self._records(positions)
         plans = self._planner.search(states, np.zeros_like(trays), 1)[:, 0]
         unit = self._trained.stakes.promise_price if self._trained else 0
         return [
-            BoardValue(self._risk(risk), unit * promise if unit else None, -rating)
-            for risk, promise, rating in plans[["risk", "promise", "rating"]].tolist()
+            BoardValue(
+                rounded_risk(risk) if self._has_risk else None, unit * value if unit else None, -rating
+            )
+            for risk, value, rating in plans[["risk", "promise", "rating"]].tolist()
         ]
 
-    def _advice(self, position: Position, plans: Records, followed: Record) -> Advice | None:
-        if not any(position.tray):
+    def _records(self, positions: Sequence[Position]) -> tuple[Records, Records]:
+        for position in positions:
+            self.checkpoint.require_position(position)
+        return as_records(positions)
+
+    def _answers(self, positions: Sequence[Position], task: int, action: int = 0) -> Records:
+        answers, scratch = np.zeros(len(positions), ANSWER), thread_record(SCRATCH)
+        answer_positions(*self._planner.tables, scratch, *self._records(positions), task, action, answers)
+        return answers
+
+    def _answer_about(self, position: Position, move: MoveLike, task: int) -> Record:
+        self.checkpoint.require_position(position)
+        position.cells(move)  # Raises for an illegal move, which must not reach compiled code.
+        return self._answers([position], task, action_number(move, self.rules.size))[0]
+
+    def _advice(self, position: Position, answer: Record) -> Advice | None:
+        length, actions, points, whole, risk, count, others, (size, text), *_ = answer.item()
+        if not length:
             return None
-        plans, plan = found(plans), self._moves(followed)
-        if not len(plans):
-            return self._lost_tray_advice(position)
-        alternatives = list(islice(self._alternatives(position, plan, plans), MOST_ALTERNATIVES))
-        if self.goal == "safe":
-            alternatives.sort(key=lambda each: each.risk or 0)
-        points, risk = int(followed["points"]), self._risk(float(followed["risk"]))
-        reason = explain(position, plan, self.goal)
-        return Advice(position, plan, points, True, risk, (*alternatives,), reason, *self._about)
-
-    def _moves(self, plan: Record) -> tuple[Move, ...]:
-        return tuple(self._move_of[action] for action in plan["actions"].tolist()[: plan["length"]])
-
-    def _risk(self, logarithm: float) -> float | None:
-        return _as_risk(logarithm) if self._knows_risk else None
-
-    def _alternatives(
-        self, position: Position, plan: Sequence[Move], plans: Records
-    ) -> Iterator[Alternative]:
-        """For each lesser plan, its first move, unless the best plan has it or it is already listed."""
-        pictures = [piece and piece.picture for piece in position.tray]
-        seen = {(pictures[slot], row, col) for slot, row, col in plan}
-        columns = plans["actions"][:, 0], plans["risk"], plans["points"]
-        for action, risk, points in zip(*(each.tolist() for each in columns), strict=True):
-            slot, row, col = move = self._move_of[action]
-            if (pictures[slot], row, col) not in seen:
-                seen.add((pictures[slot], row, col))
-                yield Alternative(move, action, covered_cells(position, move), self._risk(risk), points)
-
-    def _lost_tray_advice(self, position: Position) -> Advice | None:
-        plan, after, points = richest_partial_plan(position), position, 0
-        if not plan:
-            return None
-        for move in plan:
-            after, outcome = after.after(move)
-            points += outcome.points
-        return Advice(position, plan, points, False, 1.0, (), LOST, *self._about)
+        plan = tuple(self._move_of[action] for action in actions[:length].tolist())
+        alternatives = tuple(
+            Alternative(
+                self._move_of[action], action, _cells(position, self._move_of[action]), _known(risk), pay
+            )
+            for action, risk, pay in others[:count].tolist()
+        )
+        reason, about = text[:size].tobytes().decode(), (self.goal, self._untrained)
+        return Advice(position, plan, points, bool(whole), _known(risk), alternatives, reason, *about)
 
 
 def check_effort(effort: str) -> None:
@@ -162,14 +254,20 @@ def check_effort(effort: str) -> None:
 
 def check_goal(goal: str) -> None:
     """Raise unless it names a goal."""
-    _check("goal", goal, [*EFFORTS])
+    _check("goal", goal, GOALS)
 
 
-def _check(what: str, name: object, names: list[str]) -> None:
+def _check(what: str, name: object, names: Sequence[str]) -> None:
     if not isinstance(name, str) or name not in names:
         raise ValueError(f"unknown {what} {shown(name)}; choose from {', '.join(names)}")
 
 
-def _as_risk(logarithm: float) -> float:
-    """Rounded to three digits, which hides the last-bit differences between one `exp` and another."""
-    return min(float(f"{math.exp(min(logarithm, 0)):.2e}"), HIGHEST_RISK)
+def _known(risk: float) -> float | None:
+    return None if math.isnan(risk) else float(risk)
+
+
+def _cells(position: Position, move: Move) -> Cells:
+    """Return the cells of a move anywhere in a plan from this position; it need not be legal yet."""
+    piece = position.tray[move.slot]
+    assert piece is not None
+    return tuple((move.row + row, move.col + col) for row, col in piece.cells)

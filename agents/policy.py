@@ -14,8 +14,9 @@ from blockenv.agents.search.planner import as_records
 from blockenv.compiler.bitboard import clear_lsb, load, lsb, popcount
 from blockenv.compiler.floats import LANES
 from blockenv.compiler.jit import inline, kernel
+from blockenv.engine.actions import encode_action
 from blockenv.engine.moves import placements
-from blockenv.engine.records import Record, Records
+from blockenv.engine.records import TRAY_SIZE, Record, Records
 from blockenv.position import IllegalMoveError, Move, Position
 from blockenv.rules import Rules
 
@@ -89,18 +90,20 @@ def _fill_shortlists(
         for place in range(moves.shape[1]):
             moves[game, place].action, ratings[game, place] = NO_MOVE, -np.inf
         held = set_tray(block, tray)
-        for slot in range(3):
-            block.left, spots = held ^ 1 << slot, placements(tray[slot], load(state.board))
-            while spots:
-                fill_block(rules, block, state, tray[slot], spots)
+        for slot in range(TRAY_SIZE):
+            block.left, legal = held ^ 1 << slot, placements(tray[slot], load(state.board))
+            while legal:
+                fill_block(rules, block, state, tray[slot], legal)
                 run_network(rules, geometry[0], block, actor[0])
-                for lane in range(min(popcount(spots), LANES)):
+                for lane in range(min(popcount(legal), LANES)):
                     if block.outputs[lane] > ratings[game, worst]:
-                        note_move(block, lane, game, slot * rules.size**2 + lsb(spots), moves[game, worst])
+                        note_move(
+                            block, lane, game, encode_action(rules, slot, lsb(legal)), moves[game, worst]
+                        )
                         copy_inputs(block, lane, features[game, worst])
                         ratings[game, worst] = block.outputs[lane]
                         worst = _worst_place(moves[game], ratings[game])
-                    spots = clear_lsb(spots)
+                    legal = clear_lsb(legal)
 
 
 @inline

@@ -1,26 +1,77 @@
-"""Why a plan's first move is good, in a few words that are true of that very plan.
+"""The reason for a hint: a few words that are true of its plan, chosen and written in compiled code.
 
-A clause is about the move shown and the board just after it, unless it names a later piece or the tray.
-The browser reads the same tables of words, so run `make core` after changing one.
+`_find_facts` replays the plan and notes what is true of it. Each table of clauses then gives the first clause
+whose facts all hold. A clause is about the first move and the board just after it, unless it names a later
+piece or the tray.
 """
 
-import functools
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from blockenv.agents.search.value import SAFE
 from blockenv.compiler.bitboard import Bitboard, clear_lsb, has_cell, load, lsb_mask, popcount
-from blockenv.compiler.jit import inline, kernel, routine
-from blockenv.engine.moves import clear_and_score, footprint, full_corners, placements, whole_regions
-from blockenv.engine.records import BOXES, Record, Records
-from blockenv.move import Move
-from blockenv.piece import Piece
-from blockenv.position import Position, kernel_arguments
+from blockenv.compiler.jit import inline, routine
+from blockenv.compiler.text import append, append_code, append_number, code_at, length
+from blockenv.engine.actions import decode_action
+from blockenv.engine.game import greedy_move
+from blockenv.engine.moves import footprint, full_corners, held_slots, placements, play_piece, whole_regions
+from blockenv.engine.records import BOXES, TRAY_SIZE, Record, Records
+
+PER_BOX = 100
+"""A fact about a clear counts its rows and columns, plus this much for each box."""
+NEARLY_FULL = 2
+"""A row or column is nearly full if it has at most so many empty cells."""
+
+# A fact that does not hold is 0. One about a piece is its slot plus 1.
+_OF_THE_MOVE = {
+    "piece": "the piece that it places",
+    "clears": "what it clears",
+    "multiple": "how many lines that is, if two or more",
+    "empties": "it leaves the board empty",
+    "frees": "a piece left that had no place, and has one now",
+    "streak": "the streak after it, if it clears and that is above 1",
+    "passes_up": "how much more the best-paying move would score now, if that clears more lines",
+    "only_place": "the piece has no other place",
+    "snug": "at least half of the piece's sides touch a wall or a filled cell",
+    "exact": "they all do",
+    "more": "pieces are left",
+    "rest_fit": "pieces are left, and each has a place",
+    "room": "the bag's largest piece has a place",
+}
+_OF_THE_TRAY = {
+    "helps": "the first later piece whose clear takes cells of this one",
+    "helped_clear": "what that piece clears",
+    "helped_multiple": "how many lines that is, if two or more",
+    "later_multiple": "the most lines that a later move clears, if two or more",
+    "later_clears": "a later move clears something",
+    "later_empties": "a later move leaves the board empty",
+    "end_room": "at the end, the bag's largest piece has a place",
+    "end_streak": "the streak at the end, in a game that has streaks",
+    "end_long_streak": "the same, if it is above 1",
+    "end_nearly_full": "the rows and columns that are nearly full at the end, if two or more",
+    "points": "what the whole plan scores",
+}
+_OF_THE_RULES = {
+    "largest": "the id of the bag's first piece with the most cells",
+    "all_clear_pays": "the bonus for an empty board",
+}
+_NAMES = [*_OF_THE_MOVE, *_OF_THE_TRAY, *_OF_THE_RULES]
+FACTS = np.dtype(
+    {
+        "names": [*_NAMES, "by_index"],
+        "formats": [*(np.int64 for _ in _NAMES), (np.int64, len(_NAMES))],
+        "offsets": [*range(0, 8 * len(_NAMES), 8), 0],
+    }
+)
+"""A field for each fact, and over the same memory an array of them all."""
 
 LOST = "the tray cannot be placed whole, and this scores the most"
 
+# Each key lists the facts that its clause needs. `{fact:format}` is filled in as `_append_fact` writes it.
 _FOR_SAFETY = {
     "empties": "clears the whole board",
     "later_empties": "leads to clearing the whole board with this tray",
@@ -59,148 +110,182 @@ _WHAT_IT_IS_FOR = {
     "": ", and the tray scores {points:points}",
 }
 CLAUSES = {"safe": [_FOR_SAFETY], "points": [_WHAT_IT_DOES, _WHAT_IT_IS_FOR]}
-"""For each goal, the tables that give a clause each: the first one whose `FACTS` all hold."""
 
-WORDS = {
-    "numbers": ["no", "a", "two", "three", "four", "five", "six"],
-    "multiples": ["", "", "a double", "a triple", "a quadruple"],
-    "bars": ["", "single", "domino"],
-    "slots": ["left", "middle", "right"],
-}
-
-_BLANK = re.compile(r"\{(\w+):(\w+)\}")
+_FORMATS = ("number", "points", "regions", "multiple", "slot", "piece")
+_NUMBER, _POINTS, _REGIONS, _MULTIPLE, _SLOT, _PIECE = range(len(_FORMATS))
+_COUNTS = ("no", "a", "two", "three", "four", "five", "six")
+_MULTIPLES = ("", "", "a double", "a triple", "a quadruple")
+_SLOTS = ("left ", "middle ", "right ")
 
 
-def explain(position: Position, plan: Sequence[Move], goal: str = "safe") -> str:
-    """The most telling facts about a plan that places the whole tray."""
-    rules, found = position.rules, np.zeros(1, FACTS)
-    actions = np.array([move.action(rules.size) for move in plan])
-    find_facts(rules.table, *kernel_arguments(position), position.streak, position.grace, actions, found)
-    facts = dict(zip(FACTS.names or (), found.item(), strict=True))
-    holding = {name for name, value in facts.items() if value}
-    text = "".join(next(words for needed, words in table if needed <= holding) for table in _tables(goal))
-    return _BLANK.sub(lambda blank: _word(position, blank[2], facts[blank[1]]), text)
+def _encoded(table: Mapping[str, str]) -> tuple[tuple[int, str], ...]:
+    """Return each clause as a bit for each fact that it needs, and its words.
+
+    A blank becomes two characters, whose codes are the indexes of its format and of its fact.
+    """
+
+    def encode_blank(blank: re.Match[str]) -> str:
+        return chr(_FORMATS.index(blank[2])) + chr(_NAMES.index(blank[1]))
+
+    return tuple(
+        (
+            sum(1 << _NAMES.index(name) for name in needs.split()),
+            re.sub(r"{(\w+):(\w+)}", encode_blank, words),
+        )
+        for needs, words in table.items()
+    )
 
 
-@functools.cache
-def _tables(goal: str) -> list[list[tuple[set[str], str]]]:
-    return [[(set(needed.split()), words) for needed, words in table.items()] for table in CLAUSES[goal]]
+_SAFE_CLAUSES, _MOVE_CLAUSES, _PURPOSE_CLAUSES = map(_encoded, (_FOR_SAFETY, _WHAT_IT_DOES, _WHAT_IT_IS_FOR))
 
 
-def _word(position: Position, kind: str, value: int) -> str:
-    match kind:
-        case "regions":
-            counts = (value % PER_BOX, "line", "lines"), (value // PER_BOX, "box", "boxes")
-            return " and ".join(
-                f"{_listed('numbers', count) or count} {one if count == 1 else many}"
-                for count, one, many in counts
-                if count
-            )
-        case "multiple":
-            return _listed("multiples", value) or f"{value} at once"
-        case "slot":
-            shapes = [piece and _shape(piece) for piece in position.tray]
-            shape = shapes[value - 1]
-            is_clear = shape and shapes.count(shape) == 1
-            return f"{shape}" if is_clear else f"{WORDS['slots'][value - 1]} {shape or 'piece'}"
-        case "piece":
-            shape = _shape(position.rules.pieces[value])
-            return f"a {shape}" if shape else "the bag's largest piece"
-        case "points":
-            return "1 point" if value == 1 else f"{value} points"
-    return str(value)
-
-
-def _listed(kind: str, number: int) -> str | None:
-    return WORDS[kind][number] if number < len(WORDS[kind]) else None
-
-
-def _shape(piece: Piece) -> str | None:
-    """What players call a solid rectangle, whichever way it lies."""
-    if "." in piece.picture:
-        return None
-    short, long = sorted((piece.height, piece.width))
-    return f"{short}×{long}" if short > 1 else _listed("bars", long) or f"bar of {long}"
-
-
-PER_BOX = 100
-"""A clear is told as its rows and columns, plus this much for each box."""
-NEARLY_FULL = 2
-"""A row or column with at most so many empty cells, and at least one."""
-
-# A fact that does not hold is 0. One about a piece is its slot plus 1.
-_OF_THE_MOVE = {
-    "piece": "the piece that it places",
-    "clears": "what it clears",
-    "multiple": "how many lines that is, if two or more",
-    "empties": "it leaves the board empty",
-    "frees": "a piece left that had no place, and has one now",
-    "streak": "the streak after it, if it clears and that is above 1",
-    "only_place": "the piece has no other place",
-    "snug": "at least half of the piece's sides touch a wall or a filled cell",
-    "exact": "they all do",
-    "more": "pieces are left",
-    "rest_fit": "pieces are left, and each has a place",
-    "room": "the bag's largest piece has a place",
-}
-_OF_THE_TRAY = {
-    "helps": "the first later piece whose clear takes cells of this one",
-    "helped_clear": "what that piece clears",
-    "helped_multiple": "how many lines that is, if two or more",
-    "later_multiple": "the most lines that a later move clears, if two or more",
-    "later_empties": "a later move leaves the board empty",
-    "end_room": "at the end, the bag's largest piece has a place",
-    "end_streak": "the streak at the end, in a game that has streaks",
-    "end_long_streak": "the same, if it is above 1",
-    "end_nearly_full": "the rows and columns that are nearly full at the end, if two or more",
-    "points": "what the whole plan scores",
-}
-_OF_THE_RULES = {
-    "largest": "the id of the bag's first piece with the most cells",
-    "all_clear_pays": "the bonus for an empty board",
-}
-FACTS = np.dtype([(name, np.int64) for name in _OF_THE_MOVE | _OF_THE_TRAY | _OF_THE_RULES])
-
-
-@kernel
-def find_facts(
-    table: Records,
-    words: NDArray[np.uint64],
+@routine
+def explain(
+    rules: Record,
+    state: Record,
     tray: Records,
-    streak: int,
-    grace: int,
     actions: NDArray[np.int64],
-    found: Records,
+    goal: int,
+    facts: Record,
+    text: Record,
 ) -> None:
-    """Fill in a zeroed `FACTS` record, for a position and the legal actions that place its tray."""
-    rules, facts, board = table[0], found[0], load(words)
+    """Append to `text` the reason for a plan that places the whole tray. It changes `state` and `facts`."""
+    _find_facts(rules, state, tray, actions, facts)
+    if goal == SAFE:
+        _append_clause(text, rules, tray, facts, _first_true(_SAFE_CLAUSES, facts))
+    else:
+        _append_clause(text, rules, tray, facts, _first_true(_MOVE_CLAUSES, facts))
+        _append_clause(text, rules, tray, facts, _first_true(_PURPOSE_CLAUSES, facts))
+
+
+@inline
+def _first_true(clauses: Any, facts: Record) -> Any:
+    holding = 0
+    for index in range(len(facts.by_index)):
+        holding |= (facts.by_index[index] != 0) << index
+    for needs, words in clauses:
+        if not needs & ~holding:
+            return words
+    return clauses[-1][1]
+
+
+@routine
+def _append_clause(text: Record, rules: Record, tray: Records, facts: Record, words: str) -> None:
+    at = 0
+    while at < length(words):
+        code = code_at(words, at)
+        if code < len(_FORMATS):
+            at += 1
+            _append_fact(text, rules, tray, code, facts.by_index[code_at(words, at)])
+        else:
+            append_code(text, code)
+        at += 1
+
+
+@inline
+def _append_fact(text: Record, rules: Record, tray: Records, form: int, value: int) -> None:
+    if form == _REGIONS:
+        boxes, lines = divmod(value, PER_BOX)
+        _append_count(text, lines, " line", " lines")
+        append(text, " and " if lines and boxes else "")
+        _append_count(text, boxes, " box", " boxes")
+    elif form == _MULTIPLE and value < len(_MULTIPLES):
+        append(text, _MULTIPLES[value])
+    elif form == _SLOT:
+        _append_slot(text, tray, value - 1)
+    elif form == _PIECE and _rectangle(rules.bag[value])[0]:
+        append(text, "a ")
+        _append_shape(text, rules.bag[value])
+    elif form == _PIECE:
+        append(text, "the bag's largest piece")
+    else:
+        append_number(text, value)
+        if form != _NUMBER:
+            append(text, " at once" if form == _MULTIPLE else " point" if value == 1 else " points")
+
+
+@routine
+def _append_count(text: Record, count: int, one: str, many: str) -> None:
+    if count >= len(_COUNTS):
+        append_number(text, count)
+    elif count:
+        append(text, _COUNTS[count])
+    append(text, "" if not count else one if count == 1 else many)
+
+
+@inline
+def _append_slot(text: Record, tray: Records, slot: int) -> None:
+    """Name a piece by its shape, and also by its slot if the shape alone would not tell it apart."""
+    sides, alike = _rectangle(tray[slot]), 0
+    for other in range(TRAY_SIZE):
+        alike += _rectangle(tray[other]) == sides
+    if alike > 1 or not sides[0]:
+        append(text, _SLOTS[slot])
+    _append_shape(text, tray[slot])
+
+
+@routine
+def _append_shape(text: Record, piece: Record) -> None:
+    """Append what players call a solid rectangle, whichever way it lies, or else "piece"."""
+    short, long = _rectangle(piece)
+    if long <= 2 and short <= 1:
+        append(text, ("piece", "single", "domino")[long])
+    elif short == 1:
+        append(text, "bar of ")
+        append_number(text, long)
+    else:
+        append_number(text, short)
+        append(text, "×")
+        append_number(text, long)
+
+
+@routine
+def _rectangle(piece: Record) -> tuple[int, int]:
+    """Return the short and long sides of a solid rectangle, or zeros for any other piece."""
+    height = width = 0
+    for index in range(len(piece.row_cells)):
+        height = index + 1 if piece.row_cells[index] else height
+        width = index + 1 if piece.col_cells[index] else width
+    return (min(height, width), max(height, width)) if piece.cells == height * width else (0, 0)
+
+
+@inline
+def _find_facts(
+    rules: Record, state: Record, tray: Records, actions: NDArray[np.int64], facts: Record
+) -> None:
+    for index in range(len(facts.by_index)):
+        facts.by_index[index] = 0
+    board = load(state.board)
     facts.all_clear_pays, first_cells = rules.all_clear_bonus, board ^ board
     for number in range(rules.piece_count):
         if rules.bag[number].cells > rules.bag[facts.largest].cells:
             facts.largest = number
+    _, most_points, most_lines = greedy_move(rules, state, tray, held_slots(tray))
 
     for step in range(len(actions)):
-        slot, cell = divmod(actions[step], rules.size * rules.size)
+        slot, cell = decode_action(rules, actions[step])
         before, cells = board, footprint(tray[slot], cell)
-        board, streak, grace, lines, bonus = clear_and_score(
-            rules, before | cells, streak, grace, len(actions) - 1 - step
-        )
-        facts.points += tray[slot].cells + bonus
+        points, lines = play_piece(rules, state, tray[slot], cell, len(actions) - 1 - step)
+        board = load(state.board)
+        facts.points += points
         if step == 0:
             facts.piece, facts.empties, first_cells = slot + 1, popcount(board) == 0, cells
             facts.clears, facts.multiple = _clear(rules, before | cells), _if_several(lines)
-            facts.streak = _if_several(streak) if lines else 0
+            facts.streak = _if_several(state.streak) if lines else 0
+            facts.passes_up = most_points - points if most_lines > lines else 0
             _note_fit(rules, facts, tray[slot], cell, before)
             _note_room(rules, facts, tray, before, board)
         else:
             facts.later_empties |= popcount(board) == 0
+            facts.later_clears |= lines > 0
             facts.later_multiple = max(facts.later_multiple, _if_several(lines))
             if not facts.clears and not facts.helps and first_cells & ~board:
                 facts.helps, facts.helped_clear = slot + 1, _clear(rules, before | cells)
                 facts.helped_multiple = _if_several(lines)
 
     facts.end_room = bool(placements(rules.bag[facts.largest], board))
-    facts.end_streak, facts.end_long_streak = streak if rules.highest_streak > 1 else 0, _if_several(streak)
+    facts.end_streak = state.streak if rules.highest_streak > 1 else 0
+    facts.end_long_streak = _if_several(state.streak)
     facts.end_nearly_full = _if_several(_nearly_full(rules, board))
 
 
@@ -221,7 +306,7 @@ def _note_fit(rules: Record, facts: Record, piece: Record, cell: int, board: Bit
 @routine
 def _note_room(rules: Record, facts: Record, tray: Records, before: Bitboard, after: Bitboard) -> None:
     facts.room, all_fit = bool(placements(rules.bag[facts.largest], after)), True
-    for slot in range(3):
+    for slot in range(TRAY_SIZE):
         if slot + 1 != facts.piece and tray[slot].cells:
             fits = bool(placements(tray[slot], after))
             facts.more, all_fit = 1, all_fit and fits

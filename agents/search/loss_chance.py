@@ -1,7 +1,7 @@
-"""The chance that a board loses its next tray: that the three pieces dealt cannot all be placed.
+"""The chance that the next tray dealt to a board cannot be placed whole.
 
 A good player dies once in many thousand trays, so counting deaths takes very long. The mean of this chance
-over its boards is the same death rate, with far less noise.
+over its boards is an estimate of the same death rate, with far less variance.
 """
 
 import functools
@@ -20,7 +20,7 @@ from blockenv.compiler.bitboard import (
 )
 from blockenv.compiler.jit import inline, kernel, routine
 from blockenv.engine.moves import clear_lines, footprint, placements, tray_fits
-from blockenv.engine.records import PIECE, Record, Records
+from blockenv.engine.records import PIECE, TRAY_SIZE, Record, Records
 from blockenv.piece import Piece
 from blockenv.rules import Rules
 
@@ -35,6 +35,14 @@ _ENTRY = np.dtype(
     ]
 )
 
+_CHANCES = np.dtype(
+    [
+        ("stuck", np.float64),  # of drawing a piece that fits nowhere
+        ("lost", np.float64),  # of drawing a tray that cannot be placed whole
+        ("lost_one_fits", np.float64),  # of such a tray in which just one piece has a legal move
+    ]
+)
+
 
 class Losses(NamedTuple):
     """For each board, the chance of a lost tray: as the game deals, and with no re-deals."""
@@ -46,24 +54,30 @@ class Losses(NamedTuple):
 def loss_chances(
     rules: Rules, boards: NDArray[np.uint64], rng: np.random.Generator | None = None, examined: int = 48
 ) -> Losses:
-    """The chances for boards given as words, shape `(boards, 2)`.
+    """Return the chances for bitboards of shape `(boards, 2)`.
 
-    They are exact, but that a swap after the last re-deal counts as a loss. With `rng` they are far quicker
-    on crowded boards, and right on average: of the doubtful trays, about `examined` are tried in full.
+    Without `rng` they are exact. With it they are unbiased estimates, far quicker on crowded boards: of the
+    trays that a quick look cannot place, a sample of about `examined` is searched in full.
     """
-    entries, chances = _entries(rules), np.empty((len(boards), 2))
+    entries, chances = _entries(rules), np.zeros(len(boards), _CHANCES)
     doubtful = np.empty((len(entries), len(entries), 2), np.uint64)
     offsets, most = (rng.random(len(boards)), float(examined)) if rng else (np.zeros(len(boards)), np.inf)
     _find_chances(rules.table, entries, np.ascontiguousarray(boards), offsets, most, doubtful, chances)
-    drawn, stuck = chances[:, 0].clip(max=1), chances[:, 1] ** 3
-    redealt = drawn if rules.redeal_until == "all-fit" else np.minimum(stuck, drawn)
+    drawn, stuck = chances["lost"].clip(max=1), chances["stuck"].clip(max=1)
+    dead = np.minimum(stuck**TRAY_SIZE, drawn)
+    redealt = drawn if rules.redeal_until == "all-fit" else dead
     attempts = sum(redealt**attempt for attempt in range(rules.redeals))
-    return Losses((drawn - redealt) * attempts + drawn * redealt**rules.redeals, drawn)
+    dealt = (drawn - redealt) * attempts + drawn * redealt**rules.redeals
+    if rules.redeals:  # When every attempt is dead, one piece is swapped for a piece that fits.
+        one_fits = TRAY_SIZE * stuck ** (TRAY_SIZE - 1) * (1 - stuck)
+        lost = np.divide(chances["lost_one_fits"], one_fits, np.ones_like(stuck), where=one_fits > 1e-12)
+        dealt -= dead ** (rules.redeals + 1) * (1 - lost.clip(max=1))
+    return Losses(dealt, drawn)
 
 
 @functools.lru_cache(maxsize=32)
 def _entries(rules: Rules) -> Records:
-    """The bag, with the pieces of most cells first."""
+    """Return the bag, with the pieces of most cells first."""
     ids = np.argsort([-len(piece.cells) for piece in rules.pieces], kind="stable")
     pieces, entries = [rules.pieces[number] for number in ids], np.zeros(len(ids), _ENTRY)
     entries["piece"], entries["chance"] = (
@@ -92,32 +106,30 @@ def _find_chances(
     offsets: NDArray[np.float64],
     examined: float,
     doubtful: NDArray[np.uint64],
-    chances: NDArray[np.float64],
+    chances: Records,
 ) -> None:
-    """Give each board the chance of a lost tray, and that of a piece that fits nowhere.
+    """Fill in a zeroed `_CHANCES` record for each board.
 
-    A quick look settles nearly all trays. The rest are tried in full, or a sample of them that is drawn by
-    their chances with evenly spaced tickets.
+    A few greedy tries place nearly all trays. The doubtful rest are searched in full, or a systematic sample
+    of them, weighted by their chances.
     """
     for index in range(len(boards)):
-        board, doubt, stuck = load(boards[index]), 0.0, 0.0
+        board, found, doubt = load(boards[index]), chances[index], 0.0
         for a in range(len(entries)):
-            stuck += 0.0 if placements(entries[a].piece, board) else entries[a].chance
+            found.stuck += 0.0 if placements(entries[a].piece, board) else entries[a].chance
             for b in range(a, len(entries)):
                 thirds = _doubtful_thirds(table[0], entries, board, a, b)
                 store(doubtful[a, b], thirds)
                 while thirds:
                     doubt += _tray_chance(entries, a, b, lsb(thirds))
                     thirds = clear_lsb(thirds)
-        lost = (
-            _examine(table[0], entries, board, doubtful, doubt / examined, offsets[index]) if doubt else 0.0
-        )
-        chances[index, 0], chances[index, 1] = lost, stuck
+        if doubt:
+            _examine(table[0], entries, board, doubtful, doubt / examined, offsets[index], found)
 
 
 @inline
 def _doubtful_thirds(rules: Record, entries: Records, board: Bitboard, a: int, b: int) -> Bitboard:
-    """The entries from `b` on, as bits, for which a few ways of placing `a` and then `b` leave no room."""
+    """Return the entries from `b` on, as bits, for which a few ways of placing `a` and then `b` leave no room."""
     thirds, firsts, tries = load(entries[b].later), placements(entries[a].piece, board), 0
     while firsts:
         once = clear_lines(rules, board | footprint(entries[a].piece, lsb(firsts)))[0]
@@ -143,9 +155,10 @@ def _examine(
     doubtful: NDArray[np.uint64],
     spacing: float,
     offset: float,
-) -> float:
-    """The chance of the doubtful trays that are lost. One that is tried stands for at least `spacing`."""
-    lost, to_ticket = 0.0, offset * spacing
+    found: Record,
+) -> None:
+    """Add up the chances of the doubtful trays that are lost. A sampled one stands for at least `spacing`."""
+    to_ticket = offset * spacing
     for a in range(len(entries)):
         for b in range(a, len(entries)):
             thirds = load(doubtful[a, b])
@@ -156,12 +169,15 @@ def _examine(
                 if to_ticket <= 0:
                     to_ticket += spacing
                     if not tray_fits(rules, board, entries[a].piece, entries[b].piece, entries[c].piece):
-                        lost += max(chance, spacing)
-    return lost
+                        weight, fitting = max(chance, spacing), 0
+                        for entry in a, b, c:
+                            fitting += bool(placements(entries[entry].piece, board))
+                        found.lost += weight
+                        found.lost_one_fits += weight * (fitting == 1)
 
 
 @inline
 def _tray_chance(entries: Records, a: int, b: int, c: int) -> float:
-    """The chance of these entries, given in rising order, in any order."""
+    """Return the chance of drawing these three entries in any order, given `a <= b <= c`."""
     orders = 1 if a == c else 3 if b in (a, c) else 6
     return float(orders * entries[a].chance * entries[b].chance * entries[c].chance)

@@ -1,6 +1,5 @@
-"""`Planner`: the search of `beams`, set up with networks, prices and a budget."""
+"""`Planner`: the beam search, set up with its networks, costs and beam widths."""
 
-import bisect
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -8,20 +7,20 @@ from typing import NamedTuple
 
 import numpy as np
 
-from blockenv.agents.search.beam import SWEEP, WORKSPACE, plan_trays
-from blockenv.agents.search.features.block import STATE, thread_record
+from blockenv.agents.search.beam import SEARCH, WORKSPACE, search_positions
+from blockenv.agents.search.features.block import thread_record
 from blockenv.agents.search.features.catalog import feature_tables
 from blockenv.agents.search.network import Network, network_table
 from blockenv.agents.search.top_k import PLAN
-from blockenv.agents.search.value import COSTS, Costs
+from blockenv.agents.search.value import GOALS, Costs
 from blockenv.compiler.bitboard import to_words
-from blockenv.engine.records import PIECE, Records
+from blockenv.engine.records import PIECE, STATE, TRAY_SIZE, Records
 from blockenv.formats.tray import tray_records
 from blockenv.position import Position
 from blockenv.rules import Rules
 
 ALL_PLACEMENTS = 128
-"""More than a piece has places. A sweep that keeps so many first moves finds a whole plan if there is one."""
+"""More than a piece has placements. A sweep that keeps so many first moves finds a whole plan if there is one."""
 
 
 class Budget(NamedTuple):
@@ -51,25 +50,26 @@ EFFORTS = {
         "deep": (_complete(128, 96, 128), *_DEEP[1:]),
     },
 }
-"""The sweeps of each goal and effort. A later one runs only if the best plan so far is above its alarm."""
+"""The sweeps of each goal and effort. A later one runs only if the best plan so far is too risky."""
 UNSCOUTED_EFFORTS = {
     "quick": (Budget(16, 3, 16, 5, 16), Budget(16, 8, 32, 16, 32), _complete(96, 48, 48)),
     "normal": (Budget(16, 6, 32, 10, 16), Budget(64, 32, 96, 48, 48), _complete(384, 192, 192)),
     "deep": _DEEP,
 }
-"""Networks with no scout rank the early moves less well, so their sweeps keep more of them."""
+"""Without move ordering, networks rank the early moves less well, so the sweeps keep more of them."""
 
 
 @dataclass(frozen=True, eq=False)
 class SearchNetworks:
-    """What the search stage of training adds to a PPO agent, for one goal. `stakes` explains the outputs.
+    """One goal's networks, which the search stage of training learns. `value.py` explains their outputs.
 
     Attributes:
-        sieve: a cheap guess at `risk`, which decides the boards that get a closer look.
+        sieve: the leaf filter, a cheap estimate of `risk` that picks the whole plans to rate closely.
         risk: rates a board that awaits a new tray.
-        alarms: the logarithms of the risks above which a search is widened, once and then again.
-        scout: a cheap guess at the best plan from a position with pieces left. Format 1 had none.
-        stakes: the prices that turn the outputs into worth. Format 1 had none, and ranks by risk alone.
+        alarms: the thresholds of log risk above which the second and third sweeps run.
+        scout: the move ordering, a cheap estimate of the best plan from a position with pieces left.
+            Format 1 had none.
+        stakes: the costs that turn the outputs into points. Format 1 had none, and ranks by risk alone.
     """
 
     sieve: Network
@@ -87,7 +87,7 @@ class SearchNetworks:
 
 
 def budgets_for(trained: SearchNetworks | None, goal: str, effort: str) -> Sequence[Budget]:
-    """The sweeps with which these networks search."""
+    """Return the sweeps with which these networks search."""
     return (EFFORTS[goal] if trained and trained.scout else UNSCOUTED_EFFORTS)[effort]
 
 
@@ -98,53 +98,44 @@ class Planner:
         trained: None before the search stage. The actor then does every job, and a later sweep runs only if
             there is no plan yet.
         budgets: one for each of up to three sweeps.
+
+    Attributes:
+        tables: the rules, their geometry and the `SEARCH` record, as kernels take them.
     """
 
     def __init__(
-        self, rules: Rules, actor: Network, trained: SearchNetworks | None, budgets: Sequence[Budget]
+        self,
+        rules: Rules,
+        actor: Network,
+        trained: SearchNetworks | None,
+        budgets: Sequence[Budget],
+        goal: str = "safe",
+        has_risk: bool = True,
     ) -> None:
         actor = actor.negated()
         trained = trained or SearchNetworks(actor, actor, (math.inf, math.inf))
         sweeps = [
-            (
-                alarm,
-                (each.first_shortlist, each.second_shortlist, each.finalists),
-                (each.first_beam, each.second_beam),
-            )
-            for alarm, each in zip((math.inf, *trained.alarms), budgets, strict=False)
+            (threshold, budget[::2], budget[1::2])  # A budget's shortlists and beams alternate.
+            for threshold, budget in zip((math.inf, *trained.alarms), budgets, strict=False)
         ]
-        self._tables = (
-            *feature_tables(rules),
-            network_table(rules, [trained.sieve, trained.scout, actor, trained.risk]),
-            np.array([trained.stakes], COSTS),
-            np.array(sweeps, SWEEP),
-        )
-
-    def plans(self, position: Position, most: int = 1) -> Records:
-        """Up to `most` `PLAN` records for a position, best first. An empty tray has one, with no moves."""
-        return found(self.search(*as_records([position]), most)[0])
+        search = np.zeros(1, SEARCH)
+        search["networks"] = network_table(rules, [trained.sieve, trained.scout, actor, trained.risk])
+        search["sweeps"][0, : len(sweeps)], search["sweep_count"] = sweeps, len(sweeps)
+        search["costs"], search["goal"], search["has_risk"] = trained.stakes, GOALS.index(goal), has_risk
+        self.tables = (*feature_tables(rules), search)
 
     def search(self, states: Records, trays: Records, most: int) -> Records:
-        """`PLAN` records of shape `(positions, most)`; one with an infinite rating stands for no plan."""
-        return self._run(states, trays, most, 0)[0]
+        """Return each position's `most` best `PLAN` records, best first. An infinite rating means no plan.
 
-    def follow(self, states: Records, trays: Records, most: int) -> tuple[Records, Records]:
-        """What `search` gives, and for each position the plan that following the hint plays."""
-        return self._run(states, trays, most, len(states))
-
-    def _run(self, states: Records, trays: Records, most: int, to_follow: int) -> tuple[Records, Records]:
-        plans, followed = np.zeros((len(states), most), PLAN), np.zeros(to_follow, PLAN)
-        plan_trays(*self._tables, thread_record(WORKSPACE), states, trays, plans, followed)
-        return plans, followed
+        An empty tray has one plan, with no moves.
+        """
+        plans = np.zeros((len(states), most), PLAN)
+        search_positions(*self.tables, thread_record(WORKSPACE), states, trays, plans)
+        return plans
 
 
 def as_records(positions: Sequence[Position]) -> tuple[Records, Records]:
-    """Positions as kernels take them: a `STATE` and three `PIECE` records for each."""
+    """Return positions as kernels take them: a `STATE` and a tray of `PIECE` records for each."""
     states = np.array([(to_words(each.bits), each.streak, each.grace) for each in positions], STATE)
     trays = bytearray().join(tray_records(each.rules, each.tray).tobytes() for each in positions)
-    return states, np.ndarray((len(positions), 3), PIECE, trays)
-
-
-def found(plans: Records) -> Records:
-    """One position's row of plans, without the padding."""
-    return plans[: bisect.bisect_left(plans["rating"].tolist(), math.inf)]
+    return states, np.ndarray((len(positions), TRAY_SIZE), PIECE, trays)

@@ -1,11 +1,10 @@
-"""A ranking: the best few distinct boards that a search has met, lowest rating first."""
+"""A top-k list: the best few distinct boards that a search has met, lowest rating first."""
 
 import numpy as np
 
-from blockenv.agents.search.features.block import STATE
 from blockenv.compiler.bitboard import Bitboard, load, store
 from blockenv.compiler.jit import inline, routine
-from blockenv.engine.records import Record
+from blockenv.engine.records import STATE, TRAY_SIZE, Record
 
 WIDEST = 4096
 
@@ -17,12 +16,12 @@ PLAN = np.dtype(
         ("risk", np.float32),  # these three are the outputs of the network that rated it
         ("promise", np.float32),
         ("lapse", np.float32),
-        ("actions", np.int16, 3),
+        ("actions", np.int16, TRAY_SIZE),
         ("length", np.int16),
     ]
 )
 
-RANKING = np.dtype(
+TOP_K = np.dtype(
     [
         ("size", np.int64),
         ("width", np.int64),  # the most that it keeps
@@ -35,48 +34,48 @@ RANKING = np.dtype(
 
 
 @inline
-def empty_ranking(ranking: Record, width: int) -> None:
+def reset(top: Record, width: int) -> None:
     """Forget everything, and keep `width` plans from now on."""
-    ranking.size, ranking.width, ranking.cutoff[0] = 0, width, np.inf
+    top.size, top.width, top.cutoff[0] = 0, width, np.inf
 
 
 @inline
-def ranked(ranking: Record, rank: int) -> Record:
-    """The plan at this rank; 0 is the best."""
-    return ranking.plans[ranking.order[rank]]
+def ranked(top: Record, rank: int) -> Record:
+    """Return the plan at this rank; 0 is the best."""
+    return top.plans[top.order[rank]]
 
 
 @routine
-def admit(ranking: Record, rating: np.float32, board: Bitboard, points: np.int64) -> int:
-    """Make room for a board, and give the index of the plan whose other fields the caller must fill in.
+def insert(top: Record, rating: np.float32, board: Bitboard, points: np.int64) -> int:
+    """Make room for a board, and return the index of the plan whose other fields the caller must fill in.
 
-    Gives -1 if it is not wanted. Among equal ratings the first comer leads, and of two ways to one board
-    the one with more points stays.
+    Return -1 if it is not kept. Among equal ratings the earlier plan ranks first, and of two plans that
+    reach one board the one with more points stays.
     """
-    low, high = 0, ranking.size
+    low, high = 0, top.size
     while low < high:
         middle = (low + high) >> 1
-        low, high = (middle + 1, high) if ranking.ratings[middle] < rating else (low, middle)
+        low, high = (middle + 1, high) if top.ratings[middle] < rating else (low, middle)
     rank = low
-    while rank < ranking.size and ranking.ratings[rank] == rating:
-        plan = ranked(ranking, rank)
+    while rank < top.size and top.ratings[rank] == rating:
+        plan = ranked(top, rank)
         if load(plan.board) == board:
             if points <= plan.points:
                 return -1
             plan.points = points
-            return int(ranking.order[rank])
+            return int(top.order[rank])
         rank += 1
-    if rank == ranking.width:
+    if rank == top.width:
         return -1
 
-    last = min(ranking.size, ranking.width - 1)
-    index = ranking.size if last == ranking.size else int(ranking.order[last])
-    _shift_up(ranking.ratings[rank : last + 1])
-    _shift_up(ranking.order[rank : last + 1])
-    ranking.ratings[rank], ranking.order[rank], ranking.size = rating, index, last + 1
-    if ranking.size == ranking.width:
-        ranking.cutoff[0] = ranking.ratings[last]
-    plan = ranking.plans[index]
+    last = min(top.size, top.width - 1)
+    index = top.size if last == top.size else int(top.order[last])
+    _shift_up(top.ratings[rank : last + 1])
+    _shift_up(top.order[rank : last + 1])
+    top.ratings[rank], top.order[rank], top.size = rating, index, last + 1
+    if top.size == top.width:
+        top.cutoff[0] = top.ratings[last]
+    plan = top.plans[index]
     store(plan.board, board)
     plan.rating, plan.points = rating, points
     return int(index)

@@ -15,6 +15,8 @@ from blockenv.engine.moves import line_pay
 from blockenv.engine.records import Record
 
 RISK, VALUE, STREAK_RISK = range(3)
+GOALS = ("safe", "points")
+SAFE, POINTS = range(len(GOALS))
 SHORT_STREAK, LONG_STREAK = 16, 100
 
 

@@ -1,1 +1,1 @@
-"""The rules as compiled code: the records that it reads, placing, dealing and stepping."""
+"""The rules as compiled code: its records, action numbers, moves, dealing and whole games."""

@@ -7,7 +7,7 @@ import numpy as np
 from blockenv.compiler.bitboard import Bitboard, load
 from blockenv.compiler.jit import inline, routine
 from blockenv.engine.moves import placements, tray_fits
-from blockenv.engine.records import Record
+from blockenv.engine.records import TRAY_SIZE, Record
 
 HIGHEST_BOARD_NUMBER = 2**53 - 1
 FIRST_VALIDATION_BOARD = 1_000_000_000
@@ -26,14 +26,14 @@ def mix(z: Any) -> Any:
 
 @inline
 def draw(board_number: Any, tray: int, attempt: int, slot: int) -> Any:
-    """The 32 random bits behind one slot of one attempt at a tray."""
+    """Return the 32 random bits that decide one slot of one attempt at a tray."""
     counter = np.uint64(128 * tray + 4 * attempt + slot + 1)
     return np.int64(mix(mix(np.uint64(board_number) + GOLDEN) + counter * GOLDEN) >> np.uint64(32))
 
 
 @inline
 def pick(rules: Record, drawn: int) -> int:
-    """The id of the bag's piece that a draw selects."""
+    """Return the id of the bag's piece that a draw selects."""
     ticket = drawn * rules.total_weight >> 32
     piece = int(rules.first_pick[drawn >> 24])
     piece += rules.running_weights[piece] <= ticket  # With no branch, since it cannot be predicted.
@@ -44,11 +44,11 @@ def pick(rules: Record, drawn: int) -> int:
 
 @inline
 def can_move(rules: Record, tray: Any, board: Bitboard) -> bool:
-    """Whether any piece of a tray of ids has a legal move."""
-    bag = rules.bag
-    return bool(
-        placements(bag[tray[0]], board) or placements(bag[tray[1]], board) or placements(bag[tray[2]], board)
-    )
+    """Return whether any piece of a tray of ids has a legal move."""
+    for slot in range(TRAY_SIZE):  # noqa: SIM110 (compiled code has no generators)
+        if placements(rules.bag[tray[slot]], board):
+            return True
+    return False
 
 
 @routine
@@ -67,7 +67,7 @@ def deal(rules: Record, game: Record) -> None:
 
 @inline
 def deal_first_attempt(rules: Record, game: Record) -> None:
-    """`deal`, for a caller who goes on to find the legal moves, and calls `redeal` if there is none."""
+    """Deal without checking for a legal move. The caller checks, and calls `redeal` if there is none."""
     if rules.all_fit:
         deal(rules, game)
     else:
@@ -77,7 +77,7 @@ def deal_first_attempt(rules: Record, game: Record) -> None:
 
 @inline
 def redeal(rules: Record, game: Record) -> None:
-    """Replace a tray from `deal_first_attempt` with the one that `deal` gives."""
+    """Replace a tray from `deal_first_attempt` with the one that `deal` would have dealt."""
     game.trays -= 1
     deal(rules, game)
 
@@ -85,13 +85,13 @@ def redeal(rules: Record, game: Record) -> None:
 @inline
 def _attempt(rules: Record, game: Record, tray: int, attempt: int) -> None:
     number = game.board_number
-    for slot in range(3):
+    for slot in range(TRAY_SIZE):
         game.tray[slot] = pick(rules, draw(number, tray, attempt, slot))
 
 
 @routine
 def _deal_whole(rules: Record, game: Record, tray: int) -> bool:
-    """Deal the first attempt whose three pieces can all be placed, in some order. Gives whether one can."""
+    """Deal the first attempt whose pieces can all be placed. Return whether there is one."""
     board, bag = load(game.board), rules.bag
     for attempt in range(rules.redeals + 1):
         _attempt(rules, game, tray, attempt)
@@ -113,5 +113,5 @@ def _swap_in_fitting_piece(rules: Record, game: Record, tray: int) -> None:
         if placements(rules.bag[piece], board):
             ticket -= rules.bag[piece].weight
             if ticket < 0:
-                game.tray[draw(game.board_number, tray, attempt, 0) * 3 >> 32] = piece
+                game.tray[draw(game.board_number, tray, attempt, 0) * TRAY_SIZE >> 32] = piece
                 return

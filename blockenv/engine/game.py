@@ -1,4 +1,7 @@
-"""A game from move to move, on a `records.GAME` record. Everything that plays games calls these."""
+"""A game from move to move, on a `GAME` record, and the kernels behind `Game` and `Position`.
+
+Kernels take any action in the action space and check that it is legal.
+"""
 
 from typing import Any
 
@@ -7,17 +10,20 @@ from numpy.typing import NDArray
 
 from blockenv.compiler.bitboard import Bitboard, clear_lsb, has_cell, join_words, load, lsb, store
 from blockenv.compiler.jit import inline, kernel, routine
+from blockenv.engine.actions import NO_ACTION, decode_action, encode_action
 from blockenv.engine.dealing import can_move, deal
 from blockenv.engine.moves import (
     clear_and_score,
     clear_lines,
     footprint,
     full_corners,
-    pieces_in,
+    held_slots,
     placements,
     score,
+    slot_count,
+    tray_fits,
 )
-from blockenv.engine.records import NO_PIECE, Record, Records
+from blockenv.engine.records import NO_PIECE, TRAY_SIZE, Record, Records
 
 
 @inline
@@ -32,7 +38,7 @@ def start(rules: Record, game: Record, board_number: Any, board: Bitboard) -> No
 
 @inline
 def advance(rules: Record, game: Record, slot: int, cell: int) -> tuple[int, int]:
-    """Play a move that is known to be legal. Gives its points and the number of regions that it cleared."""
+    """Play a move that is known to be legal. Return its points and how many regions it cleared."""
     points, lines = make_move(rules, game, slot, cell)
     game.over = not can_move(rules, game.tray, load(game.board))
     return points, lines
@@ -40,7 +46,7 @@ def advance(rules: Record, game: Record, slot: int, cell: int) -> tuple[int, int
 
 @inline
 def make_move(rules: Record, game: Record, slot: int, cell: int) -> tuple[int, int]:
-    """All of `advance` but setting `game.over`, for callers who go on to find the legal moves anyway."""
+    """Do as `advance` but leave `game.over` to the caller, which finds the legal moves anyway."""
     board, lines = clear_lines(rules, load(game.board) | footprint(rules.bag[game.tray[slot]], cell))
     points, left = finish_move(rules, game, slot, board, lines)
     if not left:
@@ -50,16 +56,16 @@ def make_move(rules: Record, game: Record, slot: int, cell: int) -> tuple[int, i
 
 @inline
 def finish_move(rules: Record, game: Record, slot: int, board: Bitboard, lines: int) -> tuple[int, int]:
-    """Score a slot's piece that has cleared `lines` and left `board`. Gives the points and pieces left."""
+    """Score a slot's piece that has cleared `lines` and left `board`. Return the points and pieces left."""
     cells, left = rules.bag[game.tray[slot]].cells, -1
-    for each in range(3):
+    for each in range(TRAY_SIZE):
         left += game.tray[each] != NO_PIECE
     game.tray[slot] = NO_PIECE
-    game.streak, game.grace, bonus = score(rules, board, lines, game.streak, game.grace, left)
+    game.streak, game.grace, points = score(rules, board, cells, lines, game.streak, game.grace, left)
     store(game.board, board)
-    game.score += cells + bonus
+    game.score += points
     game.moves += 1
-    return cells + bonus, left
+    return points, left
 
 
 SIGNED_BITS = 63
@@ -68,7 +74,7 @@ SIGNED_BITS = 63
 
 @kernel
 def begin(table: Records, state: Records, needs_tray: bool) -> None:
-    """Make a game ready whose board, board number, streak and grace are set."""
+    """Deal if asked, and set `over`, in a game whose board, board number and streak are set."""
     rules, game = table[0], state[0]
     if needs_tray:
         deal(rules, game)
@@ -77,9 +83,9 @@ def begin(table: Records, state: Records, needs_tray: bool) -> None:
 
 @kernel
 def play(table: Records, state: Records, action: int) -> tuple[int, int]:
-    """Play in a game. Gives the points, which are 0 only for an illegal move, and the cleared regions."""
+    """Play in a game. Return the points, which are 0 only for an illegal move, and the cleared regions."""
     rules, game = table[0], state[0]
-    slot, cell = divmod(action, rules.size * rules.size)
+    slot, cell = decode_action(rules, action)
     piece, board = rules.bag[game.tray[slot]], load(game.board)
     if not has_cell(placements(piece, board), cell):
         return 0, 0
@@ -91,15 +97,16 @@ def play(table: Records, state: Records, action: int) -> tuple[int, int]:
 def place(
     table: Records, board: NDArray[np.uint64], tray: Records, streak: int, grace: int, action: int
 ) -> tuple[int, int, int, int]:
-    """Like `play`, on a board alone, which it changes. Also gives the new streak and grace."""
+    """Like `play`, on a board alone, which it changes. Also return the new streak and grace."""
     rules = table[0]
-    slot, cell = divmod(action, rules.size * rules.size)
+    slot, cell = decode_action(rules, action)
     if not has_cell(placements(tray[slot], load(board)), cell):
         return 0, 0, 0, 0
     filled = load(board) | footprint(tray[slot], cell)
-    settled, streak, grace, _, bonus = clear_and_score(rules, filled, streak, grace, pieces_in(tray) - 1)
-    store(board, settled)
-    return tray[slot].cells + bonus, _full_regions(rules, filled), streak, grace
+    left = slot_count(held_slots(tray)) - 1
+    after, streak, grace, _, points = clear_and_score(rules, filled, tray[slot].cells, streak, grace, left)
+    store(board, after)
+    return points, _full_regions(rules, filled), streak, grace
 
 
 @kernel
@@ -107,12 +114,33 @@ def mark_legal(
     pieces: Records, first: int, second: int, third: int, low: int, high: int, mask: NDArray[np.bool_]
 ) -> None:
     """Set each legal action in a cleared mask. The tray is three indexes into `pieces`."""
-    board, cells = _joined(low, high), len(mask) // 3
+    board, cells = _joined(low, high), len(mask) // TRAY_SIZE
     for slot, index in enumerate((first, second, third)):
         legal = placements(pieces[index], board)
         while legal:
             mask[slot * cells + lsb(legal)] = True
             legal = clear_lsb(legal)
+
+
+@kernel
+def fits_whole(table: Records, board: NDArray[np.uint64], tray: Records) -> bool:
+    """Return whether a tray of `PIECE` records can be placed whole."""
+    return tray_fits(table[0], load(board), tray[0], tray[1], tray[2])
+
+
+@routine
+def greedy_move(rules: Record, state: Record, tray: Records, held: int) -> tuple[int, int, int]:
+    """Return the first action of the slots `held` that scores most, its points and its lines; or `NO_ACTION`."""
+    board, best = load(state.board), (NO_ACTION, 0, 0)
+    for slot in range(TRAY_SIZE):
+        piece, legal = tray[slot], placements(tray[slot], board)
+        while legal and held >> slot & 1:
+            cell, legal = lsb(legal), clear_lsb(legal)
+            filled = board | footprint(piece, cell)
+            _, _, _, lines, points = clear_and_score(rules, filled, piece.cells, state.streak + 0, 0, 0)
+            if points > best[1] or best[0] == NO_ACTION:
+                best = encode_action(rules, slot, cell), points, lines
+    return best
 
 
 @inline
@@ -122,7 +150,7 @@ def _joined(low: int, high: int) -> Bitboard:
 
 @routine
 def _full_regions(rules: Record, filled: Bitboard) -> int:
-    """A bit for each of `Rules.regions`, set if the region is full."""
+    """Return a bit for each of `Rules.regions`, set if the region is full."""
     found, bit = 0, 1
     for kind in range(rules.region_kinds):
         full, corners = full_corners(rules.regions[kind], filled), load(rules.regions[kind].corners)

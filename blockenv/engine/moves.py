@@ -1,18 +1,19 @@
 """The rules of a move: where a piece fits, what clears and what it scores.
 
 Placing, clearing and scoring work on one board with integers, or on sixteen at once with `Floats`.
+That is why they use `min` and `max` where a branch would be usual.
 """
 
 from typing import Any
 
-from blockenv.compiler.bitboard import Bitboard, clear_lsb, load, lsb, moved_to, popcount
+from blockenv.compiler.bitboard import Bitboard, clear_lsb, load, lsb, moved_to, popcount, store
 from blockenv.compiler.jit import inline, routine
-from blockenv.engine.records import Record, Records
+from blockenv.engine.records import TRAY_SIZE, Record, Records
 
 
 @inline
 def placements(piece: Record, board: Bitboard) -> Bitboard:
-    """The cells where the top-left corner of the piece's bounding box may go."""
+    """Return the cells where the top-left corner of the piece's bounding box may go."""
     blocked = board >> piece.offsets[0]
     for index in range(1, piece.cells):
         blocked |= board >> piece.offsets[index]
@@ -21,13 +22,13 @@ def placements(piece: Record, board: Bitboard) -> Bitboard:
 
 @inline
 def footprint(piece: Record, cell: int) -> Bitboard:
-    """The cells that the piece covers when placed at `cell`."""
+    """Return the cells that the piece covers when placed at `cell`."""
     return moved_to(load(piece.mask), cell)
 
 
 @inline
 def full_corners(regions: Record, board: Bitboard) -> Bitboard:
-    """The top-left cell of each full region of one kind."""
+    """Return the top-left cell of each full region of one kind: rows, columns or boxes."""
     for index in range(regions.step_count):
         board &= board >> regions.steps[index]
     return board & load(regions.corners)
@@ -35,7 +36,7 @@ def full_corners(regions: Record, board: Bitboard) -> Bitboard:
 
 @inline
 def whole_regions(regions: Record, corners: Bitboard) -> Bitboard:
-    """Every cell of the regions with these top-left cells."""
+    """Return every cell of the regions that have these top-left cells."""
     for index in range(regions.step_count):
         corners |= corners << regions.steps[index]
     return corners
@@ -43,7 +44,7 @@ def whole_regions(regions: Record, corners: Bitboard) -> Bitboard:
 
 @inline
 def clear_lines(rules: Record, filled: Bitboard) -> tuple[Bitboard, Any]:
-    """Empty all full regions together. Gives the board, and how many regions there were."""
+    """Empty all full regions together. Return the board and how many regions there were."""
     cleared = filled ^ filled
     lines = popcount(cleared)
     for kind in range(rules.region_kinds):
@@ -55,7 +56,7 @@ def clear_lines(rules: Record, filled: Bitboard) -> tuple[Bitboard, Any]:
 
 @inline
 def line_pay(rules: Record, lines: Any) -> Any:
-    """What so many lines pay before the streak. More lines than the rules list pay as the last listed."""
+    """Return what so many lines pay before the streak. More lines than the rules list pay as the last."""
     pay = lines * (lines + 1) // 2 * rules.line_bonus
     for fewer in range(rules.listed_lines):
         pay += min(max(lines - fewer, 0), 1) * rules.line_steps[fewer]
@@ -63,61 +64,84 @@ def line_pay(rules: Record, lines: Any) -> Any:
 
 
 @inline
-def clear_and_score(
-    rules: Record, filled: Bitboard, streak: Any, grace: Any, pieces_left: int
-) -> tuple[Bitboard, Any, Any, Any, Any]:
-    """What follows once a piece's cells are filled: the board, streak, grace, lines and bonus points.
-
-    `pieces_left` counts the tray after this move, before any new deal.
-    """
-    board, lines = clear_lines(rules, filled)
-    streak, grace, bonus = score(rules, board, lines, streak, grace, pieces_left)
-    return board, streak, grace, lines, bonus
-
-
-@inline
 def score(
-    rules: Record, board: Bitboard, lines: Any, streak: Any, grace: Any, pieces_left: int
+    rules: Record, board: Bitboard, cells: int, lines: Any, streak: Any, grace: Any, pieces_left: int
 ) -> tuple[Any, Any, Any]:
-    """The streak, grace and bonus points after a move that cleared `lines` and left `board`."""
+    """Return the streak, grace and points after a move that placed `cells`, cleared `lines` and left `board`.
+
+    `pieces_left` counts the tray after the move, before any new deal.
+    """
     cleared, all_clear = min(lines, 1), 1 - min(popcount(board), 1)
     streak = min(streak + cleared, rules.highest_streak) * min(lines + grace, 1)
     renewed = rules.streak_grace + rules.grace_per_piece * pieces_left
     grace = cleared * renewed + (1 - cleared) * max(grace - 1, 0)
     pay = line_pay(rules, lines)
     for_each_step = pay * rules.streak_multiplies + cleared * rules.streak_bonus
-    return streak, grace, pay + (streak - 1) * for_each_step + all_clear * rules.all_clear_bonus
+    return streak, grace, pay + (streak - 1) * for_each_step + all_clear * rules.all_clear_bonus + cells
+
+
+@inline
+def clear_and_score(
+    rules: Record, filled: Bitboard, cells: int, streak: Any, grace: Any, pieces_left: int
+) -> tuple[Bitboard, Any, Any, Any, Any]:
+    """Finish a move whose `cells` are already filled. Return the board, streak, grace, lines and points."""
+    board, lines = clear_lines(rules, filled)
+    streak, grace, points = score(rules, board, cells, lines, streak, grace, pieces_left)
+    return board, streak, grace, lines, points
 
 
 @routine
-def fit_in_turn(rules: Record, board: Bitboard, first: Record, second: Record) -> bool:
-    """Whether two slots' pieces can be placed in this order. A used slot needs no room."""
-    if first.cells == 0:
-        return second.cells == 0 or bool(placements(second, board))
-    legal = placements(first, board)
-    while legal:
-        after, _ = clear_lines(rules, board | footprint(first, lsb(legal)))
-        if second.cells == 0 or placements(second, after):
-            return True
-        legal = clear_lsb(legal)
-    return False
+def play_piece(rules: Record, state: Record, piece: Record, cell: int, pieces_left: int) -> tuple[int, int]:
+    """Play a legal move on a record that has the fields of `STATE`. Return the points and the lines."""
+    filled = load(state.board) | footprint(piece, cell)
+    board, state.streak, state.grace, lines, points = clear_and_score(
+        rules, filled, piece.cells, state.streak + 0, state.grace + 0, pieces_left
+    )
+    store(state.board, board)
+    return points, lines
+
+
+@routine
+def pair_fits(rules: Record, board: Bitboard, first: Record, second: Record) -> bool:
+    """Return whether two slots' pieces can both be placed, in either order. A used slot needs no room."""
+    for _ in range(2):
+        legal = placements(first, board)
+        while legal:
+            after, _lines = clear_lines(rules, board | footprint(first, lsb(legal)))
+            if second.cells == 0 or placements(second, after):
+                return True
+            legal = clear_lsb(legal)
+        first, second = second, first
+    return bool(first.cells + second.cells == 0)
 
 
 @routine
 def tray_fits(rules: Record, board: Bitboard, first: Record, second: Record, third: Record) -> bool:
-    """Whether three slots' pieces, of which there is at least one, can all be placed in some order."""
-    for _ in range(3):
+    """Return whether three slots' pieces can all be placed, in some order."""
+    for _ in range(TRAY_SIZE):
         legal = placements(first, board)
         while legal:
             after, _lines = clear_lines(rules, board | footprint(first, lsb(legal)))
-            if fit_in_turn(rules, after, second, third) or fit_in_turn(rules, after, third, second):
+            if pair_fits(rules, after, second, third):
                 return True
             legal = clear_lsb(legal)
         first, second, third = second, third, first
-    return False
+    return bool(first.cells + second.cells + third.cells == 0)
 
 
 @inline
-def pieces_in(tray: Records) -> int:
-    """How many of three `PIECE` records are pieces, and not used slots."""
-    return int(tray[0].cells > 0) + int(tray[1].cells > 0) + int(tray[2].cells > 0)
+def held_slots(tray: Records) -> int:
+    """Return a bit for each slot of a tray of `PIECE` records that still holds its piece."""
+    held = 0
+    for slot in range(TRAY_SIZE):
+        held |= int(tray[slot].cells > 0) << slot
+    return held
+
+
+@inline
+def slot_count(slots: int) -> int:
+    """Return how many slots' bits are set."""
+    total = 0
+    for slot in range(TRAY_SIZE):
+        total += slots >> slot & 1
+    return total

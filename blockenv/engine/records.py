@@ -1,4 +1,8 @@
-"""The records that compiled code reads: rules, pieces and the state of a game."""
+"""The numpy records that compiled code reads (rules, pieces, the state of a game), and how they are filled.
+
+The `complete_` functions derive every field that follows from others. Python runs them uncompiled, so that
+start-up compiles nothing, and the browser runs them compiled. Indexing a record by name works in both.
+"""
 
 import functools
 from collections.abc import Iterable, Mapping, Sequence
@@ -15,6 +19,7 @@ Record = Any
 """One record, whose fields compiled code reads as attributes."""
 Records = NDArray[np.void]
 
+TRAY_SIZE = 3
 MOST_PIECES = 128
 MOST_LINES = 19
 """A 5×5 piece touches five rows, five columns and at most nine boxes."""
@@ -64,6 +69,7 @@ RULES = np.dtype(
         ("streak_grace", np.int64),
         ("grace_per_piece", np.int64),
         ("all_clear_bonus", np.int64),
+        ("highest_grace", np.int64),
         ("redeals", np.int64),
         ("all_fit", np.int64),  # 1 if re-deals look for a tray that can be placed whole
         ("region_kinds", np.int64),
@@ -80,6 +86,9 @@ RULES = np.dtype(
     align=True,
 )
 
+STATE = np.dtype([("board", *_BOARD), ("streak", np.int32), ("grace", np.int32)])
+"""A position without its tray."""
+
 GAME = np.dtype(
     [
         ("board", *_BOARD),
@@ -87,7 +96,7 @@ GAME = np.dtype(
         ("score", np.int64),
         ("moves", np.int64),
         ("trays", np.int64),  # how many have been dealt
-        ("tray", np.uint8, 3),
+        ("tray", np.uint8, TRAY_SIZE),
         ("over", np.bool_),
         ("streak", np.int32),
         ("grace", np.int32),
@@ -97,12 +106,12 @@ GAME = np.dtype(
 
 
 def cell_bits(size: int, cells: Iterable[tuple[int, int]]) -> int:
-    """The `(row, col)` cells as the bits of an integer."""
+    """Return the `(row, col)` cells as the bits of an integer."""
     return sum(1 << row * size + col for row, col in cells)
 
 
 def rectangle(size: int, rows: range, cols: range) -> tuple[int, int]:
-    """The words of the board that holds these rows and columns' common cells."""
+    """Return the two words of the bitboard where these rows cross these columns."""
     return to_words(cell_bits(size, ((row, col) for row in rows for col in cols)))
 
 
@@ -113,7 +122,7 @@ def rules_table(
     pieces: Sequence[Piece],
     weights: Sequence[int],
 ) -> Records:
-    """An array of one `RULES` record. `numbers` holds its plain fields, such as `size`."""
+    """Return an array of one `RULES` record. `numbers` holds its plain fields, such as `size`."""
     table = np.zeros(1, RULES)
     rules = table[0]
     for key, number in numbers.items():
@@ -129,7 +138,7 @@ def rules_table(
 
 @functools.lru_cache(maxsize=1024)
 def piece_record(piece: Piece, size: int) -> Record:
-    """A `PIECE` record, with weight 0."""
+    """Return a `PIECE` record, with weight 0."""
     record = np.zeros(1, PIECE)[0]
     _draw(record, piece)
     complete_piece(record, size)
@@ -142,8 +151,9 @@ def _draw(record: Record, piece: Piece) -> None:
 
 @routine
 def complete_rules(rules: Record) -> None:
-    """Work out the rest from what `rules_table` sets. `line_steps` starts as the rules' `line_points`."""
+    """Derive the fields that `rules_table` does not set. `line_steps` starts as the rules' `line_points`."""
     size = int(rules["size"])
+    rules["highest_grace"] = rules["streak_grace"] + (TRAY_SIZE - 1) * rules["grace_per_piece"]
     add_cells(rules["whole"], size, range(size), range(size))
     for lines in range(rules["listed_lines"] - 1, 0, -1):
         rules["line_steps"][lines] -= rules["line_steps"][lines - 1]
@@ -170,7 +180,7 @@ def complete_rules(rules: Record) -> None:
 
 @routine
 def complete_piece(piece: Record, size: int) -> None:
-    """Work out the rest from its `picture`. A used slot has none, and stays all zero."""
+    """Derive a piece's fields from its `picture`. A used slot has none, and stays all zero."""
     picture, cells, height, width = piece["picture"], 0, 0, 0
     for at in range(LARGEST * LARGEST):
         if picture[at]:
@@ -187,7 +197,7 @@ def complete_piece(piece: Record, size: int) -> None:
 
 @inline
 def tile(rules: Record, kind: int) -> tuple[int, int]:
-    """The height and width of `ROWS`, `COLUMNS` or `BOXES`."""
+    """Return the height and width of `ROWS`, `COLUMNS` or `BOXES`."""
     if kind == BOXES:
         return int(rules["box"][0]), int(rules["box"][1])
     return (int(rules["size"]), 1) if kind == COLUMNS else (1, int(rules["size"]))
@@ -195,7 +205,7 @@ def tile(rules: Record, kind: int) -> tuple[int, int]:
 
 @routine
 def add_cells(words: Any, size: int, rows: range, cols: range) -> None:
-    """Add these rows and columns' common cells to the board in an array of two words."""
+    """Set the cells where these rows cross these columns, in an array of two words."""
     low = high = 0
     for row in rows:
         for col in cols:
@@ -210,7 +220,7 @@ def add_cells(words: Any, size: int, rows: range, cols: range) -> None:
 
 @inline
 def _add_steps(regions: Record, length: int, stride: int) -> None:
-    """Shifts that stretch one cell into a run of `length`, at most doubling it each time."""
+    """Append the shifts that stretch one cell into a run of `length`, at most doubling it each time."""
     run = 1
     while run < length:
         step = min(run, length - run)

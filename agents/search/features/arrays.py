@@ -5,7 +5,6 @@ from numpy.typing import NDArray
 
 from blockenv.agents.search.features.block import (
     BLOCK,
-    STATE,
     copy_inputs,
     fill_block,
     set_lane,
@@ -16,8 +15,9 @@ from blockenv.agents.search.features.catalog import describe, feature_tables, in
 from blockenv.compiler.bitboard import clear_lsb, load, lsb, popcount
 from blockenv.compiler.floats import LANES
 from blockenv.compiler.jit import inline, kernel
+from blockenv.engine.actions import encode_action
 from blockenv.engine.moves import placements
-from blockenv.engine.records import Record, Records
+from blockenv.engine.records import STATE, TRAY_SIZE, Record, Records
 from blockenv.rules import Rules
 
 Features = NDArray[np.float32]
@@ -99,7 +99,7 @@ def _describe_positions(
 def _count_moves(states: Records, trays: Records) -> int:
     total = 0
     for game in range(len(states)):
-        for slot in range(3):
+        for slot in range(TRAY_SIZE):
             total += popcount(placements(trays[game, slot], load(states[game].board)))
     return total
 
@@ -119,12 +119,12 @@ def _describe_moves(
     for game in range(len(states)):
         state, tray = states[game], trays[game]
         held = set_tray(block, tray)
-        for slot in range(3):
-            block.left, spots = held ^ 1 << slot, placements(tray[slot], load(state.board))
-            while spots:
-                fill_block(rules, block, state, tray[slot], spots)
+        for slot in range(TRAY_SIZE):
+            block.left, legal = held ^ 1 << slot, placements(tray[slot], load(state.board))
+            while legal:
+                fill_block(rules, block, state, tray[slot], legal)
                 describe(rules, geometry[0], block, inputs[0])
-                for lane in range(min(popcount(spots), LANES)):
-                    note_move(block, lane, game, slot * rules.size**2 + lsb(spots), moves[done])
+                for lane in range(min(popcount(legal), LANES)):
+                    note_move(block, lane, game, encode_action(rules, slot, lsb(legal)), moves[done])
                     copy_inputs(block, lane, features[done])
-                    done, spots = done + 1, clear_lsb(spots)
+                    done, legal = done + 1, clear_lsb(legal)

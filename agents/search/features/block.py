@@ -20,17 +20,15 @@ from blockenv.compiler.bitboard import (
 )
 from blockenv.compiler.floats import LANES, Floats, floats, load_floats, store_floats
 from blockenv.compiler.jit import inline, routine
-from blockenv.engine.moves import clear_and_score, footprint
-from blockenv.engine.records import MOST_PIECES, PIECE, Record, Records
+from blockenv.engine.moves import clear_and_score, footprint, held_slots, slot_count
+from blockenv.engine.records import MOST_PIECES, PIECE, TRAY_SIZE, Record, Records
+from blockenv.engine.records import STATE as STATE
 from blockenv.piece import LARGEST
 
 MOST_INPUTS = 384
 """No layer of a network is wider, the inputs included."""
 MOST_FEATURES = 1024
 MOST_OUTPUTS = 4
-
-STATE = np.dtype([("board", np.uint64, 2), ("streak", np.int32), ("grace", np.int32)])
-"""A position without its tray."""
 
 BLOCK = np.dtype(
     [
@@ -47,7 +45,7 @@ BLOCK = np.dtype(
         ("inputs", np.float32, MOST_INPUTS * LANES),  # those that one network reads
         ("hidden", np.float32, (2, MOST_INPUTS * LANES)),
         ("outputs", np.float32, MOST_OUTPUTS * LANES),
-        ("tray", PIECE, 3),  # the same in every lane
+        ("tray", PIECE, TRAY_SIZE),  # the same in every lane
         ("left", np.int64),  # a bit for each slot that still holds its piece
         ("wanted", np.int64),  # a bit for each group of features to write
         ("padding", np.int64, 6),  # fills up the cache line
@@ -76,10 +74,9 @@ def set_lane(block: Record, lane: int, board: Bitboard, state: Record, points: i
 @inline
 def set_tray(block: Record, tray: Records) -> int:
     """Give the block its tray of `PIECE` records, none of them placed yet. Gives `block.left`."""
-    block.left = 0
-    for slot in range(3):
+    for slot in range(TRAY_SIZE):
         block.tray[slot] = tray[slot]
-        block.left |= int(tray[slot].cells > 0) << slot
+    block.left = held_slots(tray)
     return int(block.left)
 
 
@@ -96,25 +93,25 @@ def boards_of(block: Record) -> Bitboard:
 
 
 @inline
-def settle_block(rules: Record, block: Record) -> None:
+def score_block(rules: Record, block: Record, cells: int) -> None:
     """Finish sixteen moves whose cells are filled: clear, and update the streaks and points."""
     streak, grace = load_floats(block.streak, 0), load_floats(block.grace, 0)
-    boards, streak, grace, _, bonus = clear_and_score(
-        rules, boards_of(block), streak, grace, slot_count(block.left)
+    boards, streak, grace, _, points = clear_and_score(
+        rules, boards_of(block), cells, streak, grace, slot_count(block.left)
     )
     store_boards(block.low, block.high, 0, boards)
     store_floats(block.streak, 0, streak)
     store_floats(block.grace, 0, grace)
-    store_floats(block.points, 0, load_floats(block.points, 0) + bonus)
+    store_floats(block.points, 0, load_floats(block.points, 0) + points)
 
 
 @inline
-def fill_block(rules: Record, block: Record, state: Record, piece: Record, spots: Bitboard) -> None:
+def fill_block(rules: Record, block: Record, state: Record, piece: Record, legal: Bitboard) -> None:
     """Put in the block the afterstates of a piece at the first sixteen of these places."""
-    for lane in range(min(popcount(spots), LANES)):
-        set_lane(block, lane, load(state.board) | footprint(piece, lsb(spots)), state, piece.cells)
-        spots = clear_lsb(spots)
-    settle_block(rules, block)
+    for lane in range(min(popcount(legal), LANES)):
+        set_lane(block, lane, load(state.board) | footprint(piece, lsb(legal)), state, 0)
+        legal = clear_lsb(legal)
+    score_block(rules, block, piece.cells)
 
 
 @inline
@@ -122,12 +119,6 @@ def copy_inputs(block: Record, lane: int, row: Any) -> None:
     """Copy out the features that were last described, for one lane."""
     for index in range(len(row)):
         row[index] = block.inputs[index * LANES + lane]
-
-
-@inline
-def slot_count(slots: int) -> int:
-    """How many of the three bits are set."""
-    return (slots & 1) + (slots >> 1 & 1) + (slots >> 2)
 
 
 @inline

@@ -9,7 +9,6 @@ from blockenv.agents.search.features.block import (
     put,
     put_zeros,
     scarcity,
-    slot_count,
 )
 from blockenv.agents.search.features.lines import AHEAD, NOW, note_lines_ahead
 from blockenv.agents.search.features.pieces import covered, likely_place
@@ -17,7 +16,7 @@ from blockenv.agents.search.value import SHORT_STREAK, one_line_pay
 from blockenv.compiler.bitboard import Bitboard, either, load, lsb_mask, msb_mask, popcount
 from blockenv.compiler.floats import Floats, floats, load_floats
 from blockenv.compiler.jit import inline, routine
-from blockenv.engine.moves import clear_and_score, clear_lines, placements
+from blockenv.engine.moves import clear_and_score, clear_lines, placements, slot_count
 from blockenv.engine.records import Record
 
 _REST_OF_TRAY = {
@@ -63,7 +62,9 @@ def rest_of_tray(rules: Record, geometry: Record, block: Record, index: int) -> 
                 note_lines_ahead(rules, geometry, block, board)
             spot = likely_place(rules, geometry, block, piece, board, AHEAD if step else NOW)
             placed = board | covered(piece, spot)
-            board, streak, grace, _, bonus = clear_and_score(rules, placed, streak, grace, pieces - 1 - step)
+            board, streak, grace, _, bonus = clear_and_score(
+                rules, placed, 0, streak, grace, pieces - 1 - step
+            )
             stuck, points, unbroken = stuck + (1 - popcount(spot)), points + bonus, min(unbroken, streak)
         least_stuck, filled = min(least_stuck, stuck), min(filled, popcount(board) * (1 / 16) + stuck)
         edges = min(edges, _edges(rules, geometry, board) * (1 / 16) + stuck)
@@ -118,10 +119,10 @@ def largest_twice(rules: Record, geometry: Record, block: Record, index: int) ->
 
 
 @inline
-def _another_place(spots: Bitboard, tried: Bitboard, attempt: int) -> tuple[Bitboard, Bitboard]:
+def _another_place(legal: Bitboard, tried: Bitboard, attempt: int) -> tuple[Bitboard, Bitboard]:
     """The places still untried, and the first or last of them by turns; with none, the same one again."""
-    spots &= ~tried
-    return spots, either(msb_mask(spots) if attempt & 1 else lsb_mask(spots), tried)
+    legal &= ~tried
+    return legal, either(msb_mask(legal) if attempt & 1 else lsb_mask(legal), tried)
 
 
 @routine

@@ -16,25 +16,25 @@ from blockenv.compiler.bitboard import Bitboard, either, load, lsb_mask, msb_mas
 from blockenv.compiler.floats import Floats, floats, load_floats, square_root
 from blockenv.compiler.jit import inline, routine
 from blockenv.engine.moves import placements
-from blockenv.engine.records import Record
+from blockenv.engine.records import TRAY_SIZE, Record
 
 
 @inline
-def covered(piece: Record, spots: Bitboard) -> Bitboard:
+def covered(piece: Record, legal: Bitboard) -> Bitboard:
     """The cells that the piece covers from any of these places."""
-    cells = spots << piece.offsets[0]
+    cells = legal << piece.offsets[0]
     for index in range(1, piece.cells):
-        cells |= spots << piece.offsets[index]
+        cells |= legal << piece.offsets[index]
     return cells
 
 
 @inline
-def snug(rules: Record, geometry: Record, spots: Bitboard) -> tuple[Bitboard, Bitboard]:
+def snug(rules: Record, geometry: Record, legal: Bitboard) -> tuple[Bitboard, Bitboard]:
     """The places where a piece rests in a corner, and those where it also cannot slide on one axis."""
     has_right = load(geometry.has_right)
-    right, left = (spots >> 1) & has_right, (spots & has_right) << 1
-    below, above = spots >> rules.size, spots << rules.size
-    cornered = spots & ~(left & right) & ~(above & below)
+    right, left = (legal >> 1) & has_right, (legal & has_right) << 1
+    below, above = legal >> rules.size, legal << rules.size
+    cornered = legal & ~(left & right) & ~(above & below)
     return cornered, cornered & ~((left | right) & (above | below))
 
 
@@ -47,11 +47,11 @@ def likely_place(
     A place that finishes a row or column comes first; then the one where most sides of the piece touch a
     wall or a filled cell; then the first. `when` says which noted short lines are this board's.
     """
-    spots = placements(piece, board)
-    spots = either(spots & finishing_cells(rules, block, piece, when), spots)
+    legal = placements(piece, board)
+    legal = either(legal & finishing_cells(rules, block, piece, when), legal)
     for digit in _touching_sides(rules, geometry, piece, board):
-        spots = either(spots & digit, spots)
-    return lsb_mask(spots)
+        legal = either(legal & digit, legal)
+    return lsb_mask(legal)
 
 
 @inline
@@ -134,13 +134,13 @@ def shape_room(rules: Record, geometry: Record, block: Record, index: int) -> No
     largest_last = board | covered(largest, msb_mask(placements(largest, board)))
     for number in range(rules.piece_count):
         piece, shape, share = rules.bag[number], geometry.shape[number], geometry.share[number]
-        spots, at = placements(piece, board), index + shape * _PER_SHAPE
-        add(block, at, scarcity(popcount(spots)) * share)
-        add(block, at + 1, popcount(empty & ~covered(piece, spots)) * (1 / 16) * share)
-        add(block, at + 2, scarcity(popcount(spots & finishing_cells(rules, block, piece, NOW))) * share)
-        add(block, at + 3, scarcity(popcount(snug(rules, geometry, spots)[0])) * share)
+        legal, at = placements(piece, board), index + shape * _PER_SHAPE
+        add(block, at, scarcity(popcount(legal)) * share)
+        add(block, at + 1, popcount(empty & ~covered(piece, legal)) * (1 / 16) * share)
+        add(block, at + 2, scarcity(popcount(legal & finishing_cells(rules, block, piece, NOW))) * share)
+        add(block, at + 3, scarcity(popcount(snug(rules, geometry, legal)[0])) * share)
         if shape < LARGE_SHAPES:
-            first, last = board | covered(piece, lsb_mask(spots)), board | covered(piece, msb_mask(spots))
+            first, last = board | covered(piece, lsb_mask(legal)), board | covered(piece, msb_mask(legal))
             seconds, at = placements(piece, first), large_index + shape * _PER_LARGE_SHAPE
             thirds = placements(piece, first | covered(piece, msb_mask(seconds)))
             beside = max(
@@ -205,18 +205,18 @@ def bag_room(rules: Record, geometry: Record, block: Record, index: int) -> None
 @feature_group(_PIECES_LEFT, uses_lines=True)
 def pieces_left(rules: Record, geometry: Record, block: Record, index: int) -> None:
     pieces = cells = stuck = piece_scarcity = finishers = finisher_scarcity = wedged = floats(0)
-    for slot in range(3):
+    for slot in range(TRAY_SIZE):
         if block.left >> slot & 1:
             piece = block.tray[slot]
-            spots = placements(piece, boards_of(block))
-            finishing = popcount(spots & finishing_cells(rules, block, piece, NOW))
+            legal = placements(piece, boards_of(block))
+            finishing = popcount(legal & finishing_cells(rules, block, piece, NOW))
             pieces += 1 / 2
             cells += piece.cells / 8
-            stuck += 1 - min(popcount(spots), 1)
-            piece_scarcity += scarcity(popcount(spots))
+            stuck += 1 - min(popcount(legal), 1)
+            piece_scarcity += scarcity(popcount(legal))
             finishers += min(finishing, 1)
             finisher_scarcity += scarcity(finishing)
-            wedged += min(popcount(snug(rules, geometry, spots)[1]), 1) * (piece.cells / 4)
+            wedged += min(popcount(snug(rules, geometry, legal)[1]), 1) * (piece.cells / 4)
     doomed = min(stuck, 1) * (1 - min(finishers, 1))
     put(block, index, (pieces, cells, stuck, piece_scarcity, finishers, finisher_scarcity, wedged, doomed))
 
@@ -224,7 +224,7 @@ def pieces_left(rules: Record, geometry: Record, block: Record, index: int) -> N
 @feature_group(_PAIR, uses_lines=True)
 def pair(rules: Record, geometry: Record, block: Record, index: int) -> None:
     pair_scarcity = finishing = floats(0)
-    for slot in range(3):
+    for slot in range(TRAY_SIZE):
         if block.left >> slot & 1:
             piece = block.tray[slot]
             finishing += popcount(
@@ -242,7 +242,7 @@ def pair(rules: Record, geometry: Record, block: Record, index: int) -> None:
 def _room_beside(block: Record, placed: Record, piece: Record) -> Floats:
     """The most places for `piece` once `placed` has taken its first or last place; 0 if that has none."""
     board = boards_of(block)
-    spots = placements(placed, board)
-    after_first = popcount(placements(piece, board | covered(placed, lsb_mask(spots))))
-    after_last = popcount(placements(piece, board | covered(placed, msb_mask(spots))))
-    return max(after_first, after_last) * min(popcount(spots), 1)
+    legal = placements(placed, board)
+    after_first = popcount(placements(piece, board | covered(placed, lsb_mask(legal))))
+    after_last = popcount(placements(piece, board | covered(placed, msb_mask(legal))))
+    return max(after_first, after_last) * min(popcount(legal), 1)
