@@ -9,7 +9,8 @@ import numpy as np
 
 from blockenv.agents.reasons import FACTS, LOST, explain
 from blockenv.agents.search.beam import WORKSPACE, exact_points, play_action, search_tray
-from blockenv.agents.search.features.block import set_tray
+from blockenv.agents.search.features.block import set_tray, thread_record
+from blockenv.agents.search.planner import Planner
 from blockenv.agents.search.top_k import PLAN, ranked
 from blockenv.agents.search.value import SAFE, planned_streak
 from blockenv.compiler.bitboard import clear_lsb, load, lsb
@@ -55,8 +56,15 @@ ANSWER = np.dtype(
 SCRATCH = np.dtype([("work", WORKSPACE), ("plans", PLAN, PLANS_COMPARED), ("facts", FACTS)])
 
 
+def answer_all(planner: Planner, states: Records, trays: Records, task: int, action: int = 0) -> Records:
+    """Return an `ANSWER` record for each position."""
+    answers = np.zeros(len(states), ANSWER)
+    _answer_each(*planner.tables, thread_record(SCRATCH), states, trays, task, action, answers)
+    return answers
+
+
 @kernel
-def answer_positions(
+def _answer_each(
     table: Records,
     geometry: Records,
     search: Records,
@@ -67,7 +75,6 @@ def answer_positions(
     action: int,
     answers: Records,
 ) -> None:
-    """Call `answer` for each position."""
     for index in range(len(states)):
         state, tray = states[index], trays[index]
         answer(table[0], geometry[0], search[0], scratch[0], state, tray, task, action, answers[index])

@@ -7,7 +7,7 @@ from itertools import groupby
 from typing import Any, overload
 
 from blockenv.agents.hint_agent import Advice, BoardValue, HintAgent, check_effort, check_goal
-from blockenv.agents.registry import NAMES, AgentName, kind_and_path, load
+from blockenv.agents.registry import AgentName, kind_and_path, load_hint
 from blockenv.agents.search.loss_chance import loss_chances
 from blockenv.agents.search.planner import as_records
 from blockenv.engine.game import fits_whole
@@ -101,15 +101,13 @@ def _position_of(given: object) -> Position:
 
 @functools.lru_cache(maxsize=16)
 def _hint_agent(name: str, rules: Rules, effort: str, goal: str, file_version: object) -> HintAgent:
-    agent = load(name, rules, effort=effort)
-    if not isinstance(agent, HintAgent):
-        raise ValueError(f"{name} gives no hints; name a checkpoint, or none for the shipped one")
-    return agent if goal in ("safe", agent.goal) else HintAgent(agent.checkpoint, effort, name, goal)
+    return load_hint(name, rules, effort=effort, goal=None if goal == "safe" else goal)
 
 
 def _file_version(name: str) -> object:
     """Return a value that changes when the checkpoint is written again, as it is while a run goes on."""
-    if name in NAMES or not (path := kind_and_path(name)[1]).is_file():
+    path = kind_and_path(name)[1]
+    if not path or not path.is_file():
         return None
     status = path.stat()
     return status.st_ino, status.st_mtime_ns, status.st_size

@@ -41,7 +41,6 @@ class Checkpoint:
         search: the networks of the goal `safe`; None until the search stage has run.
         training: the settings, steps and seed that made it; anything that JSON can hold.
         points: the networks of the goal `points`, if it has been trained for that.
-        borrowed_from: whose networks these are, a preset's or `GENERAL`, if they are not these rules' own.
     """
 
     rules: Rules
@@ -50,11 +49,15 @@ class Checkpoint:
     search: SearchNetworks | None = None
     training: dict[str, Any] = field(default_factory=dict)
     points: SearchNetworks | None = None
-    borrowed_from: str | None = None
 
     def __post_init__(self) -> None:
         for network in self.networks.values():
             inputs_table(self.rules, network.features)  # Raises for a feature that this release lacks.
+
+    @property
+    def borrowed_from(self) -> str | None:
+        """Whose networks a goal uses, a preset's or `GENERAL`, if a goal was not trained on these rules."""
+        return next((each.borrowed_from for each in self.goals.values() if each.borrowed_from), None)
 
     @property
     def goals(self) -> dict[str, SearchNetworks]:
@@ -108,7 +111,7 @@ class Checkpoint:
             "rules": self.rules.to_dict(),
             "features": {name: network.features for name, network in self.networks.items()},
             "stakes": {goal: trained.stakes._asdict() for goal, trained in self.goals.items()},
-            "borrowed_from": self.borrowed_from,
+            "lenders": {goal: trained.borrowed_from for goal, trained in self.goals.items()},
             "training": self.training,
             "digest": self.digest,
         }
@@ -212,8 +215,8 @@ def _decode(content: bytes) -> Checkpoint:
         networks = {name: _network(tensors, name, features) for name, features in about["features"].items()}
         safe, points = (_goal(about, tensors, networks, goal) for goal in _PREFIXES)
         rules, training = Rules.from_dict(about["rules"]), {**about["training"]}
-        actor, critic, lender = networks["actor"], networks.get("critic"), about.get("borrowed_from")
-        checkpoint = Checkpoint(rules, actor, critic, safe, training, points, lender and str(lender))
+        actor, critic = networks["actor"], networks.get("critic")
+        checkpoint = Checkpoint(rules, actor, critic, safe, training, points)
         if about["digest"] != checkpoint.digest:
             raise ValueError("its weights are damaged: they do not match their hash")
     except (AttributeError, KeyError, TypeError, json.JSONDecodeError):
@@ -238,4 +241,5 @@ def _goal(
     wide, wider = tensors[f"{prefix}alarms"].tolist()
     stakes = Costs() if about["format"] == 1 else Costs(**about["stakes"][goal])
     sieve, risk, scout = networks[f"{prefix}sieve"], networks[f"{prefix}risk"], networks.get(f"{prefix}scout")
-    return SearchNetworks(sieve, risk, (wide, wider), scout, stakes)
+    lender = about["lenders"][goal] if about["format"] >= 3 else about.get("borrowed_from")
+    return SearchNetworks(sieve, risk, (wide, wider), scout, stakes, lender and str(lender))

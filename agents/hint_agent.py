@@ -7,9 +7,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from blockenv.agents.advice import ACT, ADVISE, ANSWER, JUDGE, RATE, SCRATCH, answer_positions, rounded_risk
+from blockenv.agents.advice import ACT, ADVISE, JUDGE, RATE, answer_all, rounded_risk
 from blockenv.agents.checkpoint import Checkpoint
-from blockenv.agents.search.features.block import thread_record
 from blockenv.agents.search.planner import EFFORTS, Planner, as_records, budgets_for
 from blockenv.agents.search.value import GOALS
 from blockenv.engine.records import Record, Records
@@ -152,7 +151,8 @@ class HintAgent:
         check_goal(goal)
         self.name, self.effort, self.goal = name, effort, goal
         self.checkpoint, self.rules = checkpoint, checkpoint.rules
-        self._trained, self._untrained = checkpoint.networks_for(goal), bool(checkpoint.borrowed_from)
+        self._trained = checkpoint.networks_for(goal)
+        self._untrained = bool(self._trained and self._trained.borrowed_from)
         self._has_risk = bool(self._trained) and not self._untrained
         budgets = budgets_for(self._trained, goal, effort)
         self._planner = Planner(self.rules, checkpoint.actor, self._trained, budgets, goal, self._has_risk)
@@ -223,9 +223,7 @@ class HintAgent:
         return as_records(positions)
 
     def _answers(self, positions: Sequence[Position], task: int, action: int = 0) -> Records:
-        answers, scratch = np.zeros(len(positions), ANSWER), thread_record(SCRATCH)
-        answer_positions(*self._planner.tables, scratch, *self._records(positions), task, action, answers)
-        return answers
+        return answer_all(self._planner, *self._records(positions), task, action)
 
     def _answer_about(self, position: Position, move: MoveLike, task: int) -> Record:
         self.checkpoint.require_position(position)

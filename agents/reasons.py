@@ -96,7 +96,13 @@ _WHAT_IT_DOES = {
     "snug": "fits snugly",
     "": "places the {piece:slot}",
 }
+_PASSING_UP = ", passing up {passes_up:points} "
 _WHAT_IT_IS_FOR = {
+    "passes_up later_empties all_clear_pays": _PASSING_UP + "for an all clear",
+    "passes_up later_multiple": _PASSING_UP + "for {later_multiple:multiple} later",
+    "passes_up later_clears end_long_streak": _PASSING_UP + "to end on a streak of {end_streak:number}",
+    "passes_up later_clears": _PASSING_UP + "for a clear later in the tray",
+    "passes_up": _PASSING_UP + "to build for the next tray",
     "empties all_clear_pays": ", for an all clear",
     "later_empties all_clear_pays": ", on the way to an all clear with this tray",
     "multiple streak": ", for {multiple:multiple} and a streak of {streak:number}",
@@ -272,7 +278,7 @@ def _find_facts(
             facts.piece, facts.empties, first_cells = slot + 1, popcount(board) == 0, cells
             facts.clears, facts.multiple = _clear(rules, before | cells), _if_several(lines)
             facts.streak = _if_several(state.streak) if lines else 0
-            facts.passes_up = most_points - points if most_lines > lines else 0
+            facts.passes_up = max(most_points - points, 0) if most_lines > lines else 0
             _note_fit(rules, facts, tray[slot], cell, before)
             _note_room(rules, facts, tray, before, board)
         else:

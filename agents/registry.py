@@ -1,4 +1,4 @@
-"""Agents by name."""
+"""The names of the agents, and loading one by its name."""
 
 import os
 from pathlib import Path
@@ -13,14 +13,16 @@ from blockenv.move import Move
 from blockenv.position import Position
 from blockenv.rules import Rules, RulesSource
 
-TRAINED = ("ppo", "hint", "points")
+HINT_GOALS = {"hint": "safe", "points": "points"}
+"""The agents that give advice, and the goal of each."""
+TRAINED = ("ppo", *HINT_GOALS)
 """The agents that play a checkpoint: the shipped one, or the one after a colon."""
 NAMES = (*BASELINES, *TRAINED)
 AgentName = str | os.PathLike[str]
 
 
 class Agent(Protocol):
-    """What `load` gives."""
+    """What `load` returns."""
 
     @property
     def name(self) -> str:
@@ -35,11 +37,11 @@ class Agent(Protocol):
         """Its weights; None for a baseline."""
 
     def act(self, position: Position) -> Move:
-        """The move to play."""
+        """Return the move to play."""
 
 
 def load(name: AgentName, game: RulesSource | None = None, *, effort: str = "normal", seed: int = 0) -> Agent:
-    """An agent by its name.
+    """Return an agent by its name.
 
     Args:
         name: `random`, `greedy`, `tips`, `classic`, `ppo`, `hint` or `points`; or `ppo:PATH`, `hint:PATH` or
@@ -50,25 +52,36 @@ def load(name: AgentName, game: RulesSource | None = None, *, effort: str = "nor
         seed: decides `random`'s moves.
     """
     check_effort(effort)
+    kind, path = kind_and_path(name)
+    if game is not None and kind in BASELINES:
+        return BASELINES[kind](game, seed)
+    if kind == "ppo":
+        return PolicyAgent(_checkpoint(kind, path, game), os.fspath(name))
+    return load_hint(name, game, effort=effort)
+
+
+def load_hint(
+    name: AgentName = "hint",
+    game: RulesSource | None = None,
+    *,
+    effort: str = "normal",
+    goal: str | None = None,
+) -> HintAgent:
+    """Return an agent that gives advice, named as for `load`. `goal` overrides the name's own."""
+    kind, path = kind_and_path(name)
+    checkpoint = _checkpoint(kind, path, game)
+    if kind not in HINT_GOALS:
+        raise ValueError(f"{name} gives no advice; name hint, points or a checkpoint")
+    return HintAgent(checkpoint, effort, os.fspath(name), HINT_GOALS[kind] if goal is None else goal)
+
+
+def kind_and_path(name: AgentName) -> tuple[str, Path | None]:
+    """Return which of `NAMES` an agent's name stands for, and the checkpoint's path if it gives one."""
     if not isinstance(name, str | os.PathLike):
         raise ValueError(f"an agent is a name or a checkpoint's path, not a {type(name).__name__}")
     name = os.fspath(name)
     if name in NAMES:
-        if game is None:
-            raise ValueError(f"name the game that {name} is to play, such as 'fit' or 'puzzle'")
-        if name in BASELINES:
-            return BASELINES[name](game, seed)
-        kind, checkpoint = name, checkpoint_for(game)
-    else:
-        kind, path = kind_and_path(name)
-        checkpoint = load_checkpoint(path, game)
-    if kind == "ppo":
-        return PolicyAgent(checkpoint, name)
-    return HintAgent(checkpoint, effort, name, "points" if kind == "points" else "safe")
-
-
-def kind_and_path(name: str) -> tuple[str, Path]:
-    """Which trained agent a name stands for, and the checkpoint that it plays."""
+        return name, None
     kind, colon, path = name.partition(":")
     if colon and kind in TRAINED:
         if not path:
@@ -77,3 +90,11 @@ def kind_and_path(name: str) -> tuple[str, Path]:
     if Path(name).suffix or Path(name).name != name or (name and Path(name).exists()):
         return "hint", Path(name).expanduser()
     raise ValueError(f"unknown agent {name!r}; choose from {', '.join(NAMES)}, or give a checkpoint's path")
+
+
+def _checkpoint(kind: str, path: Path | None, game: RulesSource | None) -> Checkpoint:
+    if path:
+        return load_checkpoint(path, game)
+    if game is None:
+        raise ValueError(f"name the game that {kind} is to play, such as 'fit' or 'puzzle'")
+    return checkpoint_for(game)

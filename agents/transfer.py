@@ -47,12 +47,13 @@ def _borrowed(rules: Rules, name: str) -> Checkpoint:
     assert points and lent.search
     scale = _line_pay(rules) / _line_pay(alike)
     points = replace(points, stakes=Costs(*(price * scale for price in points.stakes)))
+    safe = replace(lent.search, stakes=Costs()) if lender else _seconded(lent.search, lent.actor)
+    points = points if _is_close(rules, alike) else _guarded(points, lent.actor)
     return replace(
         lent,
-        search=replace(lent.search, stakes=Costs()) if lender else _seconded(lent.search, lent.actor),
-        points=points if _is_close(rules, alike) else _guarded(points, lent.actor),
+        search=replace(safe, borrowed_from=lender or GENERAL),
+        points=replace(points, borrowed_from=lender or GENERAL),
         training={},
-        borrowed_from=lender or GENERAL,
     )
 
 
@@ -122,15 +123,21 @@ _SAMPLE_GAMES, _SAMPLE_TRAYS = 256, 6
 def transfer(checkpoint: Checkpoint, rules: Rules) -> Checkpoint:
     """A checkpoint's networks, for any rules."""
     if checkpoint.rules.pieces == rules.pieces:
-        return replace(checkpoint, rules=rules, borrowed_from=None)
+        own = [each and replace(each, borrowed_from=None) for each in (checkpoint.search, checkpoint.points)]
+        return replace(checkpoint, rules=rules, search=own[0], points=own[1])
     carry = (_by_rank if checkpoint.borrowed_from == GENERAL else _by_shape)(checkpoint, rules)
 
     def carry_goal(goal: SearchNetworks | None) -> SearchNetworks | None:
-        return goal and replace(goal, sieve=carry(goal.sieve), risk=carry(goal.risk))
+        return goal and replace(goal, sieve=carry(goal.sieve), risk=carry(goal.risk), borrowed_from=None)
 
     actor, critic, safe, points = checkpoint.actor, checkpoint.critic, checkpoint.search, checkpoint.points
     return Checkpoint(
-        rules, carry(actor), carry(critic), carry_goal(safe), checkpoint.training, carry_goal(points)
+        rules,
+        carry(actor),
+        critic and carry(critic),
+        carry_goal(safe),
+        checkpoint.training,
+        carry_goal(points),
     )
 
 

@@ -98,7 +98,7 @@ def train_general(games: int, rounds: int, seed: int) -> Checkpoint:
     search = SearchNetworks(goals[0].sieve, goals[0].risk, (wide, wider), goals[0].scout)
     settings = {"games": games, "rounds": rounds, "seed": seed, "search": asdict(_SETTINGS)}
     training = {"settings": settings, "versions": versions()}
-    return replace(starts[0], search=search, training=training, borrowed_from=GENERAL)
+    return replace(starts[0], search=replace(search, borrowed_from=GENERAL), training=training)
 
 
 def _first_model(first: Checkpoint, trainers: list[GoalTrainer], seed: int) -> GoalModel:

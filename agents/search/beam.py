@@ -96,7 +96,7 @@ def search_positions(
 def search_tray(
     rules: Record, geometry: Record, search: Record, work: Record, state: Record, held: int, most: int
 ) -> Record:
-    """Return a `TOP_K` of the `most` best plans from `state` that place the slots `held` of the block's tray."""
+    """Return a `TOP_K` of the `most` best plans from `state`, for the slots `held` of the block's tray."""
     best, start = work.beams[0], work.beams[held] if held else work.shortlist
     reset(best, most)
     reset(start, 1)
@@ -193,7 +193,7 @@ def _expand(
 def _rate_shortlist(
     rules: Record, geometry: Record, search: Record, work: Record, length: int, start: int
 ) -> None:
-    """Rate the shortlist from the rank `start` on, by the actor or the risk network, and offer it to the beam."""
+    """Rate the shortlist from rank `start` on, by the actor or the risk network, and offer it to the beam."""
     block = work.block
     store_floats(work.alive, 0, floats(1))
     for first in range(start, work.shortlist.size, LANES):

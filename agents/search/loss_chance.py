@@ -157,7 +157,7 @@ def _examine(
     offset: float,
     found: Record,
 ) -> None:
-    """Add up the chances of the doubtful trays that are lost. A sampled one stands for at least `spacing`."""
+    """Add up the chances of the lost trays. One sample weighs at least `spacing`."""
     to_ticket = offset * spacing
     for a in range(len(entries)):
         for b in range(a, len(entries)):

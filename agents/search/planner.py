@@ -20,7 +20,7 @@ from blockenv.position import Position
 from blockenv.rules import Rules
 
 ALL_PLACEMENTS = 128
-"""More than a piece has placements. A sweep that keeps so many first moves finds a whole plan if there is one."""
+"""More than any piece has. A sweep that keeps so many first moves finds a whole plan if there is one."""
 
 
 class Budget(NamedTuple):
@@ -70,6 +70,7 @@ class SearchNetworks:
         scout: the move ordering, a cheap estimate of the best plan from a position with pieces left.
             Format 1 had none.
         stakes: the costs that turn the outputs into points. Format 1 had none, and ranks by risk alone.
+        borrowed_from: the preset that trained them, or "general", if these rules did not.
     """
 
     sieve: Network
@@ -77,6 +78,7 @@ class SearchNetworks:
     alarms: tuple[float, float]
     scout: Network | None = None
     stakes: Costs = Costs()  # noqa: RUF009 (a tuple)
+    borrowed_from: str | None = None
 
     def __post_init__(self) -> None:
         if not all(0 <= price < 1e30 for price in self.stakes):

@@ -130,7 +130,7 @@ def fits_whole(table: Records, board: NDArray[np.uint64], tray: Records) -> bool
 
 @routine
 def greedy_move(rules: Record, state: Record, tray: Records, held: int) -> tuple[int, int, int]:
-    """Return the first action of the slots `held` that scores most, its points and its lines; or `NO_ACTION`."""
+    """Return the best-paying action of the slots `held`, or `NO_ACTION`, with its points and lines."""
     board, best = load(state.board), (NO_ACTION, 0, 0)
     for slot in range(TRAY_SIZE):
         piece, legal = tray[slot], placements(tray[slot], board)

@@ -101,6 +101,11 @@ def check_reason(position, plan, reason):
         moves = [move for move in position.legal_moves() if move.slot == slot_named(position, name)]
         return moves == [plan[0]]
 
+    def passes_up(number):
+        best = max((position.after(move)[1] for move in position.legal_moves()), key=lambda o: o.points)
+        return best.lines > outcomes[0].lines and best.points - outcomes[0].points == int(number)
+
+    clears_later = any(each.lines for each in outcomes[1:])
     empties_later, pays = any(not each.bits for each in positions[2:]), position.rules.all_clear_bonus > 0
     claims = {
         "the tray cannot be placed whole, and this scores the most": lambda: any(end.tray),
@@ -123,6 +128,15 @@ def check_reason(position, plan, reason):
         ),
         "lets the whole tray be placed": lambda: not any(end.tray),
         "finishes the tray": lambda: not any(now.tray),
+        rf"passing up (\d+) points? for {MULTIPLE} later": lambda number, words: (
+            passes_up(number) and multiple(words) in [o.lines for o in outcomes[1:]]
+        ),
+        r"passing up (\d+) points? for an all clear": lambda n: passes_up(n) and empties_later and pays,
+        r"passing up (\d+) points? to end on a streak of (\d+)": lambda number, streak: (
+            passes_up(number) and clears_later and end.streak == int(streak)
+        ),
+        r"passing up (\d+) points? for a clear later in the tray": lambda n: passes_up(n) and clears_later,
+        r"passing up (\d+) points? to build for the next tray": lambda n: passes_up(n) and not clears_later,
         f"for {MULTIPLE}": lambda words: subject[-1].lines == multiple(words),
         r"(?:for )?a streak of (\d+)": lambda number: outcomes[0].lines and now.streak == int(number),
         f"with {MULTIPLE} to come in this tray": lambda words: (

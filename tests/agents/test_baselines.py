@@ -3,6 +3,7 @@ import json
 import pickle
 import statistics
 from collections import Counter
+from fractions import Fraction
 from itertools import groupby
 from pathlib import Path
 
@@ -40,7 +41,8 @@ def classic_rating(position, move):
     beside = empty[:-2, 1:-1] | empty[2:, 1:-1] | empty[1:-1, :-2] | empty[1:-1, 2:]
     holes = (empty[1:-1, 1:-1] & ~beside).sum()
     runs = sum(is_empty for line in [*empty.tolist(), *empty.T.tolist()] for is_empty, _ in groupby(line))
-    return outcome.points - 3 * holes - 2 * runs
+    cells, one_line = len(position.cells(move)), position.rules.line_pays[0]
+    return cells + Fraction((outcome.points - cells) * 10, one_line) - 3 * holes - 2 * runs
 
 
 def can_finish(position):
@@ -67,6 +69,13 @@ def test_greedy_and_classic_play_the_first_move_with_their_highest_rating(rules)
         legal = position.legal_moves()
         assert Greedy(rules).act(position) == max(legal, key=lambda move: position.after(move)[1].points)
         assert Classic(rules).act(position) == max(legal, key=lambda move: classic_rating(position, move))
+
+
+@pytest.mark.parametrize("scoring", [{"line_bonus": 1}, {"line_bonus": 700}, {"line_bonus": 0}])
+def test_classic_plays_the_same_games_at_any_scale_of_scoring(scoring):
+    usual = {"size": 8, "pieces": ["#", "###", "#/#/#", "##/##", "###/###/###"], "highest_streak": 3}
+    for number in range(10**9, 10**9 + 5):
+        assert finished(Classic(usual | scoring), number).actions == finished(Classic(usual), number).actions
 
 
 def test_tips_lasts_over_100_moves_in_fit():

@@ -50,7 +50,7 @@ def test_a_file_of_format_1_gives_the_advice_that_it_always_gave():
         (GOOD[:-1], "truncated"),
         (GOOD[:-20] + b"\x01\x3f" + GOOD[-18:], "do not match their hash"),
         (safetensors.numpy.save({"weight": np.zeros(3)}), "not written by blockenv"),
-        (with_about(format=3), "upgrade blockenv"),
+        (with_about(format=4), "upgrade blockenv"),
         (with_about(features={"actor": ["x"], "critic": ["y"]}), "must read its features"),
         (
             with_about(features={"actor": ["luck"] * 37, "critic": ["filled"] * 37}),

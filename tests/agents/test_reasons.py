@@ -9,7 +9,12 @@ import pytest
 
 from blockenv import Move, Position, load_rules
 from blockenv.agents import hint
-from blockenv.agents.reasons import CLAUSES, explain
+from blockenv.agents.reasons import CLAUSES, FACTS
+from blockenv.agents.reasons import explain as append_reason
+from blockenv.agents.search.planner import as_records
+from blockenv.agents.search.value import GOALS
+from blockenv.compiler.jit import kernel
+from blockenv.compiler.text import TEXT
 from tests.agents.positions import drawn, random_positions
 from tests.agents.reason_claims import check_reason
 from tests.odd_rules import ODD_RULES
@@ -78,6 +83,19 @@ CASES = [
         "places the bar of 3, and the tray scores 3 points",
     ),
 ]
+
+
+@kernel
+def write_reason(table, states, trays, actions, goal, facts, text):
+    append_reason(table[0], states[0], trays[0], actions, goal, facts[0], text[0])
+
+
+def explain(position, plan, goal="safe"):
+    """The reason that the hint would give, had it chosen this plan."""
+    rules, facts, text = position.rules, np.zeros(1, FACTS), np.zeros(1, TEXT)
+    actions = np.array([move.action(rules.size) for move in plan])
+    write_reason(rules.table, *as_records([position]), actions, GOALS.index(goal), facts, text)
+    return text["bytes"].tobytes().rstrip(b"\0").decode()
 
 
 @pytest.mark.parametrize(
@@ -151,7 +169,7 @@ def test_every_claim_is_true_of_thousands_of_plans_under_both_goals():
             for goal in CLAUSES if plan else ():
                 reason = explain(position, plan, goal)
                 check_reason(position, plan, reason)
-                assert len(reason) <= 100
+                assert len(reason) <= 110
                 met[goal, reason] += 1
     assert met.total() > 4000
     for goal, tables in CLAUSES.items():

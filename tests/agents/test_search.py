@@ -4,10 +4,9 @@ import numpy as np
 import pytest
 
 from blockenv import Position
-from blockenv.agents import can_place_whole
+from blockenv.agents import can_place_whole, hint
 from blockenv.agents.afterstates import afterstates
 from blockenv.agents.policy import PolicyAgent
-from blockenv.agents.search.exhaustive import richest_partial_plan
 from blockenv.agents.search.features.arrays import board_features
 from blockenv.agents.search.planner import (
     ALL_PLACEMENTS,
@@ -40,6 +39,11 @@ def crowded(game, count):
 def search_of(checkpoint, *budgets, alarms=()):
     trained = replace(checkpoint.search, alarms=alarms)
     return Planner(checkpoint.rules, checkpoint.actor, trained, budgets)
+
+
+def plans_of(planner, position, most=1):
+    plans = planner.search(*as_records([position]), most)[0]
+    return plans[plans["rating"] < np.inf]
 
 
 def follow(position, plan):
@@ -78,7 +82,7 @@ def test_the_unlimited_search_equals_brute_force(game):
     checkpoint, with_three_pieces = random_checkpoint(game), 0
     search = search_of(checkpoint, UNLIMITED)
     for position in crowded(game, 12):
-        rules, plans = position.rules, search.plans(position, WIDEST)
+        rules, plans = position.rules, plans_of(search, position, WIDEST)
         streak = planned_streak(rules, position.streak)
         planned = Position(rules, position.board, position.tray, streak, position.grace)
         ends = endings(planned)
@@ -101,7 +105,7 @@ def test_a_whole_plan_is_found_exactly_when_there_is_one(game):
     )
     for position in random_positions(game, 400, least_filled=0.35):
         outcomes.add(can_place_whole(position))
-        assert bool(len(search.plans(position))) == can_place_whole(position)
+        assert bool(len(plans_of(search, position))) == can_place_whole(position)
     assert outcomes == {True, False}
 
 
@@ -117,24 +121,24 @@ def test_every_effort_ends_in_a_sweep_that_keeps_every_first_move(sweeps):
 def test_a_lost_tray_gets_the_plan_that_scores_most():
     lost = 0
     for position in crowded("fit", 30):
-        plan = richest_partial_plan(position)
-        assert (plan is None) == bool(whole_plans(position))
-        if plan is not None:
+        advice = hint(position, effort="quick")
+        assert advice.whole == can_place_whole(position) == bool(whole_plans(position))
+        if not advice.whole:
             lost, after, points = lost + 1, position, 0
-            for move in plan:
+            for move in advice.plan:
                 after, outcome = after.after(move)
                 points += outcome.points
-            assert points == most_points(position)
+            assert points == advice.points == most_points(position)
     assert lost >= 10
 
 
-def test_the_search_widens_only_above_its_alarm():
+def test_the_search_widens_only_above_its_threshold():
     checkpoint = random_checkpoint("fit")
     position = drawn("fit", ["#..##..#", "##.###.#"], ["##/#.", "###", "##/##"])
-    narrow, wide = (search_of(checkpoint, each).plans(position)[0] for each in (NARROWEST, UNLIMITED))
+    narrow, wide = (plans_of(search_of(checkpoint, each), position)[0] for each in (NARROWEST, UNLIMITED))
     assert wide["rating"] < narrow["rating"]
     for alarm, wanted in ((narrow["risk"], narrow), (narrow["risk"] - 0.01, wide)):
-        assert search_of(checkpoint, NARROWEST, UNLIMITED, alarms=[alarm]).plans(position)[0] == wanted
+        assert plans_of(search_of(checkpoint, NARROWEST, UNLIMITED, alarms=[alarm]), position)[0] == wanted
 
 
 @pytest.mark.parametrize("goal", EFFORTS)

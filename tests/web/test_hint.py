@@ -32,6 +32,7 @@ ADVISE = """async ([weights, options, positions]) => {
   }
 }"""
 RATE = ADVISE.replace("(position) => hint(position)", "([position, action]) => hint.after(position, action)")
+JUDGE = RATE.replace("hint.after", "hint.judge")
 ASK_WORKER = """async (requests) => {
   const [worker, answers] = [new Worker("hint/worker.js", { type: "module" }), []];
   for (const request of requests) {
@@ -89,6 +90,16 @@ def crowded_positions(rules, amount):
         stranger = Position(rules, some.board, [chance.choice(STRANGERS), *some.tray[1:]], some.streak)
         positions += [stranger, *(history * 4)[-4:]]
     return positions
+
+
+def assert_same_judgements(page, agent, positions):
+    moves = [(each, move) for each in positions for move in each.legal_moves()[::31]]
+    asked = [[position.to_dict(), move.action(agent.rules.size)] for position, move in moves]
+    options = {"effort": agent.effort, "goal": agent.goal}
+    answers = advise_in_browser(page, agent.checkpoint.to_bytes(), asked, JUDGE, **options)
+    for (position, move), answer in zip(moves, answers, strict=True):
+        advice, risk, loss, lost_tray, _ = agent.judge(position, move)
+        assert answer == {"advice": advice.to_dict(), "risk": risk, "loss": loss, "lost_tray": lost_tray}
 
 
 def untrained(rules, searching):
@@ -161,6 +172,7 @@ def test_advice_and_ratings_are_identical_for_both_goals_and_any_streak(blank_pa
     positions = with_streaks(crowded_positions(rules, 60))
     assert_same_advice(blank_page, agent, positions)
     assert_same_ratings(blank_page, agent, positions)
+    assert_same_judgements(blank_page, agent, positions)
 
 
 def test_borrowed_networks_give_pythons_advice_and_no_risk(blank_page):

@@ -1,1 +1,1 @@
-"""The browser's core: the hint's search, compiled to WebAssembly. Only maintainers build it: `make core`."""
+"""The core: the engine and the hint, compiled to WebAssembly. Only maintainers build it: `make core`."""

@@ -1,4 +1,3 @@
-import { deal } from "./deal.js";
 import { Position } from "./position.js";
 
 /** @import { Move, Rules } from "./rules.js" */
@@ -50,13 +49,10 @@ export class Game {
   /** @param {Position} position */
   #refilled(position) {
     if (position.tray.some(Boolean)) return position;
-    const tray = deal(
-      this.rules,
-      this.boardNumber,
-      this.#traysDealt++,
-      (piece) => position.hasRoom(piece),
-      (pieces) => position.with({ tray: pieces }).canPlaceWhole(),
-    );
+    const { core, bag } = this.rules;
+    core.write("dealer", { board_number: this.boardNumber, trays: this.#traysDealt++ });
+    position.run("deal_tray");
+    const tray = Array.from(core.view("dealer").tray, (id) => bag[id]);
     return position.with({ tray });
   }
 }

@@ -1,4 +1,4 @@
-import { cellsAt } from "./piece.js";
+import { cellsAt, LARGEST_SIDE } from "./piece.js";
 import { readPosition } from "./reading.js";
 
 /**
@@ -23,8 +23,21 @@ import { readPosition } from "./reading.js";
  * @property {boolean} allClear
  */
 
-/** What a player sees. Nothing changes a position: a move gives a new one. */
+/**
+ * A piece as the core takes it.
+ * @param {Piece | null} piece
+ */
+export function pieceRecord(piece) {
+  const picture = new Uint8Array(LARGEST_SIDE ** 2);
+  for (const [row, col] of piece?.cells ?? []) picture[row * LARGEST_SIDE + col] = 1;
+  return { picture };
+}
+
+/** What a player sees. Nothing changes a position: a move gives a new one. The core applies the rules. */
 export class Position {
+  /** @type {Map<string, number[]>} for each piece asked about, 1 at each cell where it may go */
+  #placements = new Map();
+
   /**
    * @param {Rules} rules
    * @param {Uint8Array} board 1 for each filled cell, row by row
@@ -35,9 +48,9 @@ export class Position {
   constructor(
     rules,
     board = new Uint8Array(rules.size ** 2),
-    tray = [null, null, null],
+    tray = Array(rules.traySize).fill(null),
     streak = 0,
-    grace = streak > 0 ? rules.streakGrace : 0,
+    grace = streak > 0 ? rules.settings.streak_grace : 0,
   ) {
     this.rules = rules;
     this.board = board;
@@ -73,8 +86,30 @@ export class Position {
    * @param {{ board?: Uint8Array, tray?: (Piece | null)[], streak?: number, grace?: number }} changes
    */
   with({ board = this.board, tray = this.tray, streak = this.streak, grace }) {
-    const kept = grace ?? (this.streak > 0 ? this.grace : this.rules.streakGrace);
+    const kept = grace ?? (this.streak > 0 ? this.grace : this.rules.settings.streak_grace);
     return new Position(this.rules, board, tray, streak, streak > 0 ? kept : 0);
+  }
+
+  /**
+   * Call one of the core's functions on this position. What it leaves in the core holds until the next call.
+   * @param {string} name
+   * @param {{ action?: number, task?: number, tray?: object[] }} [fields] more of the core's `position` record
+   */
+  run(name, fields) {
+    const { board, tray, streak, grace, rules } = this;
+    rules.core.write("position", { board, state: { streak, grace }, tray: tray.map(pieceRecord), ...fields });
+    rules.core.run(name);
+    return rules.core.view("result");
+  }
+
+  /** @param {Piece} piece */
+  #placementsOf(piece) {
+    /** @type {number[]} */
+    const marks =
+      this.#placements.get(piece.picture) ??
+      Array.from(this.run("find_placements", { tray: [pieceRecord(piece)] }).board);
+    this.#placements.set(piece.picture, marks);
+    return marks;
   }
 
   /**
@@ -84,14 +119,13 @@ export class Position {
    */
   fits(piece, row, col) {
     const { size } = this.rules;
-    if (row < 0 || col < 0 || row + piece.height > size || col + piece.width > size) return false;
-    return piece.cells.every(([down, across]) => this.board[(row + down) * size + col + across] === 0);
+    const isCell = [row, col].every((each) => Number.isInteger(each) && each >= 0 && each < size);
+    return isCell && this.#placementsOf(piece)[row * size + col] === 1;
   }
 
   /** @param {Piece} piece */
   hasRoom(piece) {
-    const { size } = this.rules;
-    return this.board.some((_, cell) => this.fits(piece, Math.floor(cell / size), cell % size));
+    return this.#placementsOf(piece).includes(1);
   }
 
   /** @param {Move} move */
@@ -102,8 +136,10 @@ export class Position {
 
   /** In action order. */
   legalMoves() {
-    const moves = Array.from({ length: 3 * this.board.length }, (_, action) => this.rules.moveOf(action));
-    return moves.filter((move) => this.isLegal(move));
+    const length = this.tray.length * this.board.length;
+    return Array.from({ length }, (_, action) => this.rules.moveOf(action)).filter((move) =>
+      this.isLegal(move),
+    );
   }
 
   /** Whether no piece in the tray has a legal move. */
@@ -111,23 +147,24 @@ export class Position {
     return !this.tray.some((piece) => piece && this.hasRoom(piece));
   }
 
-  /**
-   * Whether some order and places of the pieces left in the tray place them all.
-   * @returns {boolean}
-   */
+  /** Whether all the pieces left in the tray can be placed, in some order. */
   canPlaceWhole() {
-    if (this.tray.filter(Boolean).length === 1) return !this.dead;
-    return (
-      !this.tray.some(Boolean) || this.legalMoves().some((move) => this.after(move).position.canPlaceWhole())
-    );
-  }
-
-  /** The regions that are full, each a list of cell numbers. */
-  fullLines() {
-    return this.rules.regions.filter((region) => region.every((cell) => this.board[cell]));
+    return this.run("fits_whole").count === 1;
   }
 
   /**
+   * The regions that are full, each a list of cell numbers.
+   * @returns {number[][]}
+   */
+  fullLines() {
+    const { count } = this.run("find_full_regions");
+    /** @type {Uint8Array[]} */
+    const regions = count > 0 ? this.rules.core.view("regions").cells.slice(0, count) : [];
+    return regions.map((marks) => [...marks.keys()].filter((cell) => marks[cell]));
+  }
+
+  /**
+   * Throws a RangeError for an illegal move.
    * @param {Move} move
    * @returns {Outcome}
    */
@@ -138,16 +175,15 @@ export class Position {
       throw new RangeError(`slot ${move.slot} cannot go to row ${move.row}, column ${move.col}`);
     }
     const placed = cellsAt(piece, move).map(([row, col]) => row * rules.size + col);
-    const board = this.board.slice();
-    for (const cell of placed) board[cell] = 1;
-    const lines = this.with({ board }).fullLines();
-    for (const cell of lines.flat()) board[cell] = 0;
-    const allClear = !board.includes(1);
-    const bonus = rules.clearPoints(this.streak, lines.length) + (allClear ? rules.allClearBonus : 0);
+    const filled = this.board.slice();
+    for (const cell of placed) filled[cell] = 1;
+    const lines = this.with({ board: filled }).fullLines();
+
+    const { points, board: marks } = this.run("play", { action: rules.actionOf(move) });
+    const { streak, grace } = rules.core.view("position").state;
+    const board = marks.slice(0, filled.length);
     const tray = this.tray.map((held, slot) => (slot === move.slot ? null : held));
-    const streak = rules.streakAfter(this.streak, lines.length, this.grace);
-    const grace = rules.graceAfter(this.grace, lines.length, tray.filter(Boolean).length);
     const position = new Position(rules, board, tray, streak, grace);
-    return { position, points: placed.length + bonus, placed, lines, allClear };
+    return { position, points, placed, lines, allClear: !board.includes(1) };
   }
 }

@@ -1,122 +1,75 @@
-// Makes the core's plans into advice, as Python's `agents/hinting.py` does.
+// Asks the core for its answers, and copies them into plain objects. `agents/advice.py` works them out.
 
 import { cellsAt } from "../engine/piece.js";
-import { explain } from "./reasons.js";
 
 /**
  * @import { Piece } from "../engine/piece.js"
  * @import { Position } from "../engine/position.js"
- * @import * as engine from "../engine/rules.js"
- * @import { Goal, Rating } from "./api.d.ts"
- * @import { Plan, Planner } from "./planner.js"
+ * @import { Goal, Judgement, Move, Rating } from "./api.d.ts"
  * @typedef {import("./api.d.ts").Advice} Advice
- * @typedef {import("./api.d.ts").Move} Step
+ * @typedef {{ goal: Goal, untrained: boolean }} About what all of one hint's advice says of the hint
  */
+
+const DECODER = new TextDecoder();
+
+/** @type {(position: Position, about: About) => Advice | null} */
+export const advise = (position, about) => adviceIn(ask(position, "advise"), position, about);
+
+/** @type {(position: Position, action: number) => Rating} */
+export function rate(position, action) {
+  const reply = ask(position, "rate", action);
+  return { risk: known(reply.move_risk), worth: reply.move_worth };
+}
+
+/** @type {(position: Position, action: number, about: About) => Judgement} */
+export function judge(position, action, about) {
+  const reply = ask(position, "judge", action);
+  const advice = /** @type {Advice} */ (adviceIn(reply, position, about));
+  return { advice, risk: known(reply.move_risk), loss: reply.loss, lost_tray: reply.lost_tray === 1 };
+}
 
 /**
- * @param {Planner} planner
+ * The core's `ANSWER` record, which holds until the next question.
  * @param {Position} position
- * @param {Goal} goal
- * @returns {Advice | null}
+ * @param {string} task
+ * @param {number} [action]
  */
-export function advise(planner, position, goal) {
-  if (position.dead) return null;
-  const { plans_compared: compared, most_alternatives: most, wording } = planner.tables;
-  const { plans, followed, facts, partial } = planner.plan(position, compared, true);
-  const whole = plans.length > 0;
-  const actions = whole ? followed.actions.slice(0, followed.length) : partial.filter((each) => each >= 0);
-  const plan = actions.map((action) => stepOf(position, action));
-
-  // The same piece in another slot is no other move.
-  const pictures = position.tray.map((piece) => piece?.picture);
-  const cellCount = position.board.length;
-  /** @param {number} action */
-  const placement = (action) =>
-    pictures.indexOf(pictures[Math.floor(action / cellCount)]) * cellCount + (action % cellCount);
-  const seen = new Set(actions.map(placement));
-  const alternatives = [];
-  for (const other of plans) {
-    const [action] = other.actions;
-    if (alternatives.length === most) break;
-    if (seen.has(placement(action))) continue;
-    seen.add(placement(action));
-    alternatives.push(
-      Object.assign(stepOf(position, action), { risk: riskOf(planner, other), points: other.points }),
-    );
+function ask(position, task, action) {
+  const { rules } = position;
+  if (task !== "advise") {
+    if (!Number.isInteger(action)) throw new RangeError("a move to rate is given by its action number");
+    position.after(rules.moveOf(Number(action))); // Throws for an illegal move, which must not reach the core.
   }
-  if (goal === "safe") alternatives.sort((a, b) => (a.risk ?? 0) - (b.risk ?? 0));
-
-  const { bag } = position.rules;
-  return Object.assign(stepOf(position, actions[0]), {
-    plan,
-    points: whole ? followed.points : pointsOf(position, plan),
-    whole,
-    risk: whole ? riskOf(planner, followed) : 1,
-    alternatives,
-    reason: whole ? explain(wording, position, facts, goal) : wording.lost,
-    approximate: position.tray.some(
-      (piece) => piece && !bag.some(({ picture }) => picture === piece.picture),
-    ),
-    goal,
-    untrained: planner.untrained,
-  });
+  rules.core.write("reply", {});
+  position.run("ask", { task: rules.core.tables.tasks.indexOf(task), action: action ?? 0 });
+  return rules.core.view("reply");
 }
 
-/**
- * Python's `risk_after` and `worth_after`.
- * @param {Planner} planner
- * @param {Position} position
- * @param {engine.Move} move
- * @returns {Rating}
- */
-export function rate(planner, position, move) {
-  const { plans, followed } = planner.plan(position.after(move).position, 1, true);
-  const risk = planner.knowsRisk && plans.length === 0 ? 1 : riskOf(planner, followed);
-  const { price = 0, lapse_price: lapsePrice = 0 } = planner.stakes;
-  if (!price) return { risk, worth: plans.length > 0 ? -plans[0].rating : -1e9 };
-
-  const streak = planner.plannedStreak(position.streak);
-  const { position: after, points } = position.with({ streak }).after(move);
-  const [best] = streak === position.streak ? plans : planner.plan(after, 1, false).plans;
-  const worth = points - (best?.rating ?? price + lapsePrice) - (after.streak < streak ? lapsePrice : 0);
+/** @type {(reply: any, position: Position, about: About) => Advice | null} */
+function adviceIn(reply, { rules, tray }, about) {
+  if (reply.length === 0) return null;
+  /** @type {(action: number) => Move} */
+  const moveOf = (action) => {
+    const move = rules.moveOf(action);
+    return { ...move, action, cells: cellsAt(/** @type {Piece} */ (tray[move.slot]), move) };
+  };
+  /** @type {{ action: number, risk: number, points: number }[]} */
+  const others = reply.alternatives.slice(0, reply.alternative_count);
   return {
-    risk,
-    worth: lapsePrice ? (worth * Math.max(position.streak, 1)) / planner.plannedStreak(1) : worth,
+    ...moveOf(reply.actions[0]),
+    plan: reply.actions.slice(0, reply.length).map(moveOf),
+    points: reply.points,
+    whole: reply.whole === 1,
+    risk: known(reply.risk),
+    alternatives: others.map(({ action, risk, points }) => ({
+      ...moveOf(action),
+      risk: known(risk),
+      points,
+    })),
+    reason: DECODER.decode(reply.reason.bytes.subarray(0, reply.reason.length)),
+    approximate: tray.some((piece) => piece && !rules.bag.some(({ picture }) => picture === piece.picture)),
+    ...about,
   };
 }
 
-/**
- * Three digits hide the last-bit differences between one `exp` and another.
- * @param {Planner} planner
- * @param {Plan} plan
- */
-function riskOf({ knowsRisk, tables }, { risk }) {
-  if (!knowsRisk) return null;
-  return Math.min(Number(Math.exp(Math.min(risk, 0)).toExponential(2)), tables.highest_risk);
-}
-
-/**
- * @param {Position} position
- * @param {Step[]} plan
- * @returns {number}
- */
-function pointsOf(position, [first, ...rest]) {
-  const outcome = first && position.after(first);
-  return outcome ? outcome.points + pointsOf(outcome.position, rest) : 0;
-}
-
-/**
- * @param {Position} position
- * @param {number} action
- * @returns {Step}
- */
-function stepOf({ rules, tray }, action) {
-  const move = rules.moveOf(action);
-  return {
-    slot: move.slot,
-    row: move.row,
-    col: move.col,
-    action,
-    cells: cellsAt(/** @type {Piece} */ (tray[move.slot]), move),
-  };
-}
+const known = (/** @type {number} */ risk) => (Number.isNaN(risk) ? null : risk);

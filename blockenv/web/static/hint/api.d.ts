@@ -61,6 +61,18 @@ export interface Rating {
   worth: number;
 }
 
+/** How a move compares with the hint's. */
+export interface Judgement {
+  /** The hint for the same position. */
+  advice: Advice;
+  /** Of the best plan that starts with the move; null if the weights cannot tell. */
+  risk: number | null;
+  /** Above 0 for a mistake, and higher for a worse one: the risk added under `safe`, else the worth lost. */
+  loss: number;
+  /** Whether the tray could be placed whole before the move and not after it, which is worse than any `loss`. */
+  lost_tray: boolean;
+}
+
 export interface Options {
   /** By default `normal`. */
   effort?: Effort;
@@ -68,12 +80,14 @@ export interface Options {
   goal?: Goal;
 }
 
-/** Both throw a RangeError that names the mistake in a malformed position. */
+/** All throw a RangeError that names the mistake in a malformed position. */
 export interface Hint {
   /** Advice, or null if no move is legal. */
   (position: Position): Advice | null;
   /** Rate a legal move, given by its action number. */
   after(position: Position, action: number): Rating;
+  /** Compare a legal move with the hint's. */
+  judge(position: Position, action: number): Judgement;
 }
 
 /**
@@ -88,12 +102,18 @@ export function hint(position: Position, weights?: string | URL, options?: Optio
  */
 export function loadHint(weights: string | URL | ArrayBuffer | Uint8Array, options?: Options): Promise<Hint>;
 
-/** What the worker takes. With `after`, an action number, it rates that move in place of advising. */
+/** What the worker takes. With `after` or `judge`, an action number, it does that in place of advising. */
 export interface WorkerRequest extends Options {
   id?: unknown;
   position: Position;
   weights?: string;
   after?: number;
+  judge?: number;
 }
 
-export type WorkerAnswer = { id: unknown } & ({ advice: Advice | null } | { after: Rating } | { error: string });
+export type WorkerAnswer = { id: unknown } & (
+  | { advice: Advice | null }
+  | { after: Rating }
+  | { judgement: Judgement }
+  | { error: string }
+);

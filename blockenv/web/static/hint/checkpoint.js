@@ -1,20 +1,18 @@
 // Reads a `.safetensors` file as Python's `agents/checkpoint.py` does: a header's length, the header, the numbers.
 
-import { Rules } from "../engine/rules.js";
-
 /**
  * @typedef {object} Network
  * @property {string[]} features
  * @property {{ weight: Float32Array, bias: Float32Array }[]} layers each weight is laid out unit by unit
  *
  * @typedef {object} Trained the search's networks for one goal
- * @property {Network} sieve
- * @property {Network | null} scout
+ * @property {Network} leafFilter
+ * @property {Network | null} moveOrdering
  * @property {Network} risk
- * @property {number[]} alarms
- * @property {{ price?: number, lapse_price?: number }} stakes
+ * @property {number[]} thresholds
+ * @property {Record<string, number>} costs
  *
- * @typedef {{ rules: Rules, actor: Network, trained: Trained | null, borrowed: boolean }} Checkpoint
+ * @typedef {{ rules: import("../engine/rules.js").RulesData, actor: Network, trained: Trained | null, borrowed: boolean }} Checkpoint
  */
 
 /**
@@ -77,17 +75,17 @@ function decode(bytes, goal, newestFormat) {
   const prefix = goal === "safe" ? "" : `${goal}.`;
   const has = (/** @type {string} */ name) => prefix + name in about.features;
   const trained = () => ({
-    sieve: network(`${prefix}sieve`),
-    scout: has("scout") ? network(`${prefix}scout`) : null,
+    leafFilter: network(`${prefix}sieve`),
+    moveOrdering: has("scout") ? network(`${prefix}scout`) : null,
     risk: network(`${prefix}risk`),
-    alarms: [...tensor(`${prefix}alarms`)],
-    stakes: about.stakes?.[goal] ?? {},
+    thresholds: [...tensor(`${prefix}alarms`)],
+    costs: about.stakes?.[goal] ?? {},
   });
   return {
-    rules: new Rules(about.rules),
+    rules: about.rules,
     actor: network("actor"),
     trained: has("risk") ? trained() : null,
-    borrowed: Boolean(about.borrowed_from),
+    borrowed: Boolean(about.lenders ? about.lenders[goal] : about.borrowed_from),
   };
 }
 

@@ -1,12 +1,13 @@
 // Finding weights, and making them into a function that checks a position and advises on it.
 
+import { Core } from "../engine/core.js";
+import { download } from "../engine/files.js";
 import { Position } from "../engine/position.js";
-import { advise, rate } from "./advice.js";
+import { Rules } from "../engine/rules.js";
+import { advise, judge, rate } from "./advice.js";
 import { readCheckpoint } from "./checkpoint.js";
-import { compiledCore, Core } from "./core.js";
-import { download } from "./files.js";
 import { WEIGHTS } from "./games.js";
-import { Planner } from "./planner.js";
+import { setUpSearch } from "./planner.js";
 
 /** @import * as api from "./api.d.ts" */
 
@@ -35,19 +36,21 @@ export function hintFor(position, weights, options = {}) {
 export async function loadHint(weights, { effort = "normal", goal = "safe" } = {}) {
   const isAddress = typeof weights === "string" || weights instanceof URL;
   const address = isAddress ? String(WEIGHTS.get(String(weights)) ?? weights) : "";
-  const [compiled, bytes] = await Promise.all([
-    compiledCore(),
+  const [core, bytes] = await Promise.all([
+    Core.start(),
     isAddress ? download(address) : new Uint8Array(weights),
   ]);
-  const efforts = chosen("goal", goal, compiled.tables.efforts);
-  const checkpoint = readCheckpoint(bytes, goal, compiled.tables.format);
+  const { tables } = core;
+  const efforts = chosen("goal", goal, tables.efforts);
+  const checkpoint = readCheckpoint(bytes, goal, tables.format);
+  const rules = new Rules(checkpoint.rules, core);
   const budgets = chosen(
     "effort",
     effort,
-    checkpoint.trained?.scout ? efforts : compiled.tables.unscouted_efforts,
+    checkpoint.trained?.moveOrdering ? efforts : tables.unscouted_efforts,
   );
-  const planner = new Planner(await Core.start(compiled), checkpoint, budgets);
-  const { rules } = checkpoint;
+  setUpSearch(rules, checkpoint, goal, budgets);
+  const about = { goal, untrained: checkpoint.borrowed };
 
   /** @param {api.Position} data */
   function checked(data) {
@@ -62,12 +65,11 @@ export async function loadHint(weights, { effort = "normal", goal = "safe" } = {
     return position;
   }
 
-  return Object.assign((/** @type {api.Position} */ data) => advise(planner, checked(data), goal), {
+  return Object.assign((/** @type {api.Position} */ data) => advise(checked(data), about), {
     /** @type {api.Hint["after"]} */
-    after(data, action) {
-      if (!Number.isInteger(action)) throw new RangeError("a move to rate is given by its action number");
-      return rate(planner, checked(data), rules.moveOf(action));
-    },
+    after: (data, action) => rate(checked(data), action),
+    /** @type {api.Hint["judge"]} */
+    judge: (data, action) => judge(checked(data), action, about),
   });
 }
 

@@ -1,11 +1,11 @@
-// The core: Python's search, compiled to WebAssembly by `make core`, with Python's tables in a section of it.
+// The core: Python's engine and search, compiled to WebAssembly by `make core`.
 
 import { download } from "./files.js";
 import { view, write } from "./records.js";
 
 /**
  * @import { Layout } from "./records.js"
- * @typedef {Record<string, any>} Tables what `web/core/tables.py` gives
+ * @typedef {Record<string, any>} Tables what `tables` in `web/core/entries.py` returns
  * @typedef {{ module: WebAssembly.Module, tables: Tables }} Compiled
  */
 
@@ -15,7 +15,7 @@ const PAGE_BYTES = 65536;
 let compiling;
 
 /** Fetched and compiled once, unless that fails. */
-export function compiledCore() {
+function compiledCore() {
   compiling ??= compile().catch((error) => {
     compiling = undefined;
     throw error;
@@ -24,14 +24,9 @@ export function compiledCore() {
 }
 
 async function compile() {
-  const cannotRun = "this browser cannot run the hint, which needs WebAssembly with SIMD";
+  const cannotRun = "this browser cannot run the hint or the game, which need WebAssembly with SIMD";
   if (!globalThis.WebAssembly || !globalThis.DecompressionStream) throw new Error(cannotRun);
-  // An export holds the core compressed, since many hosts would send it as it is.
-  const address = new URL("./core.wasm.zlib", import.meta.url);
-  const stream = new Blob([await download(address)]).stream().pipeThrough(new DecompressionStream("deflate"));
-  const bytes = await new Response(stream).arrayBuffer().catch((cause) => {
-    throw new Error(`${address} is damaged`, { cause });
-  });
+  const bytes = await download(new URL("../hint/core.wasm.zlib", import.meta.url), true);
   if (!WebAssembly.validate(bytes)) throw new Error(cannotRun);
   const module = await WebAssembly.compile(bytes).catch((cause) => {
     throw new Error("the page's Content-Security-Policy must allow 'wasm-unsafe-eval' in script-src", {
@@ -49,9 +44,11 @@ export class Core {
   #memory;
   /** @type {Map<string, { address: number, size: number, layout: Layout }>} */
   #records = new Map();
+  /** @type {Map<string, any>} */
+  #views = new Map();
 
-  /** @param {Compiled} compiled */
-  static async start({ module, tables }) {
+  static async start() {
+    const { module, tables } = await compiledCore();
     return new Core(await WebAssembly.instantiate(module), tables);
   }
 
@@ -92,16 +89,18 @@ export class Core {
    */
   view(name) {
     const { address, layout } = this.#record(name);
-    return view(this.#memory, address, layout);
+    if (!this.#views.has(name)) this.#views.set(name, view(this.#memory, address, layout));
+    return this.#views.get(name);
   }
 
   /**
+   * Boards of up to 64 cells get a function's faster copy, where it has one.
    * @param {string} name a function of `web/core/entries.py`
-   * @param {string} exported the copy of it to run
    */
-  run(name, exported = name) {
+  run(name) {
     /** @type {string[]} */
     const records = this.tables.arguments[name];
-    this.#exports[exported](...records.map((each) => this.#record(each).address));
+    const narrow = this.view("game").rules.size <= 8 && this.#exports[`${name}_64`];
+    (narrow || this.#exports[name])(...records.map((each) => this.#record(each).address));
   }
 }

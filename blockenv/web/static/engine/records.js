@@ -12,6 +12,7 @@
  * @param {number} address
  * @param {Layout} layout
  * @param {any} value
+ * @returns {void}
  */
 export function write(memory, address, layout, value) {
   if (typeof layout === "string") {
@@ -23,6 +24,7 @@ export function write(memory, address, layout, value) {
     }
   } else {
     if (value.length > layout.length) throw new RangeError(`${value.length} items are too many`);
+    if (layout.stride === 1) return new Uint8Array(memory.buffer).set(value, address);
     for (let index = 0; index < value.length; index++) {
       write(memory, address + index * layout.stride, layout.item, value[index]);
     }
@@ -30,7 +32,7 @@ export function write(memory, address, layout, value) {
 }
 
 /**
- * A number, an array, or an object that reads each field when it is asked for.
+ * A number, an array, or an object that reads each field when it is asked for. Bytes are not copied.
  * @param {any} memory a DataView
  * @param {number} address
  * @param {Layout} layout
@@ -46,6 +48,7 @@ export function view(memory, address, layout) {
     });
     return Object.defineProperties({}, Object.fromEntries(fields));
   }
+  if (layout.item === "Uint8") return new Uint8Array(memory.buffer, address, layout.length);
   const items = [];
   for (let index = 0; index < layout.length; index++) {
     items.push(view(memory, address + index * layout.stride, layout.item));
