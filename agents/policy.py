@@ -14,19 +14,17 @@ from blockenv.agents.search.planner import as_records
 from blockenv.compiler.bitboard import clear_lsb, load, lsb, popcount
 from blockenv.compiler.floats import LANES
 from blockenv.compiler.jit import inline, kernel
-from blockenv.engine.actions import encode_action
+from blockenv.engine.actions import NO_ACTION, encode_action
 from blockenv.engine.moves import placements
 from blockenv.engine.records import TRAY_SIZE, Record, Records
 from blockenv.position import IllegalMoveError, Move, Position
 from blockenv.rules import Rules
 
-NO_MOVE = -1
-
 
 class Shortlists(NamedTuple):
     """The best-rated moves of each position, in no order: arrays of shape `(positions, length, …)`.
 
-    Where a position has fewer moves, the action is `NO_MOVE` and the rating is minus infinity.
+    Where a position has fewer moves, the action is `NO_ACTION` and the rating is minus infinity.
     """
 
     moves: Records
@@ -67,7 +65,7 @@ class PolicyAgent:
         """The move to play."""
         self.checkpoint.require_position(position)
         action = self._actor.shortlists(*as_records([position]), 1).moves["action"].item()
-        if action == NO_MOVE:
+        if action == NO_ACTION:
             raise IllegalMoveError("no piece in the tray has a legal move, so the game is over")
         return Move.from_action(action, self.rules.size)
 
@@ -88,7 +86,7 @@ def _fill_shortlists(
     for game in range(len(states)):
         state, tray, worst = states[game], trays[game], 0
         for place in range(moves.shape[1]):
-            moves[game, place].action, ratings[game, place] = NO_MOVE, -np.inf
+            moves[game, place].action, ratings[game, place] = NO_ACTION, -np.inf
         held = set_tray(block, tray)
         for slot in range(TRAY_SIZE):
             block.left, legal = held ^ 1 << slot, placements(tray[slot], load(state.board))

@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 from scipy import signal, stats
 
 from blockenv import Game
+from blockenv.agents.advice import ADVISE, answer_all
 from blockenv.agents.checkpoint import Checkpoint
 from blockenv.agents.search.loss_chance import loss_chances
 from blockenv.agents.search.planner import Planner, as_records, budgets_for
@@ -64,19 +65,16 @@ def play(checkpoint: Checkpoint, goal: str, effort: str, moves: int) -> Log:
     """Follow the hint for about so many moves in all."""
     rules, numbers, rng = checkpoint.rules, itertools.count(FIRST_BOARD), np.random.default_rng(0)
     trained = checkpoint.networks_for(goal)
-    planner = Planner(rules, checkpoint.actor, trained, budgets_for(trained, goal, effort))
+    planner = Planner(rules, checkpoint.actor, trained, budgets_for(trained, goal, effort), goal)
     games, rows = [Game(rules, next(numbers)) for _ in range(SEATS)], []
     for _ in range(max(moves // (3 * SEATS), 1)):
         states, trays = as_records([game.position for game in games])
-        plans = planner.follow(states, trays, 1)[1]
-        loss, risk = (
-            loss_chances(rules, states["board"], rng, _EXAMINED).dealt,
-            np.exp(plans["risk"].clip(max=0)),
-        )
-        rows.append((loss, plans["length"] == 0, plans["points"], risk))
-        for seat, plan in enumerate(plans):
-            for action in plan["actions"][: plan["length"]].tolist():
+        answers = answer_all(planner, states, trays, ADVISE)
+        loss = loss_chances(rules, states["board"], rng, _EXAMINED).dealt
+        rows.append((loss, answers["whole"] == 0, answers["points"] * answers["whole"], answers["risk"]))
+        for seat, answer in enumerate(answers):
+            for action in answer["actions"][: answer["length"]].tolist():
                 games[seat].play(action)
-            if not plan["length"]:
+            if not answer["whole"]:
                 games[seat] = Game(rules, next(numbers))
     return Log(*map(np.array, zip(*rows, strict=True)))

@@ -16,10 +16,11 @@ from torch import Tensor
 
 from blockenv.agents.afterstates import observed_records
 from blockenv.agents.checkpoint import Checkpoint
-from blockenv.agents.policy import NO_MOVE, Actor
+from blockenv.agents.policy import Actor
 from blockenv.agents.search.loss_chance import loss_chances
 from blockenv.compiler.bitboard import load
 from blockenv.compiler.jit import kernel
+from blockenv.engine.actions import NO_ACTION
 from blockenv.engine.moves import fit_in_turn, tray_fits
 from blockenv.engine.records import Records
 from blockenv.envs.sb3 import BlockVecEnv
@@ -158,7 +159,7 @@ class ShortlistEnv(VecEnvWrapper):
     def env_method(self, method_name: str, *arguments: Any, **keywords: Any) -> Any:
         """`MaskablePPO` asks for the masks this way."""
         if method_name == "action_masks":
-            return self._moves["action"] != NO_MOVE
+            return self._moves["action"] != NO_ACTION
         return super().env_method(method_name, *arguments, **keywords)
 
     def _shortlist(self, observations: Any) -> VecEnvObs:

@@ -78,10 +78,10 @@ def test_the_hint_takes_an_all_clear_that_lies_open():
         assert played(position, hint(position, goal=goal).plan)[0].bits == 0
 
 
-def test_an_alternative_unpacks_to_four_and_knows_the_points_of_its_plan():
+def test_an_alternative_knows_the_points_of_its_plan():
     for advice in followed("fit", "points")[2:90:3]:
         for other in pickle.loads(pickle.dumps(advice)).alternatives:
-            move, _, _, _ = other
+            move = other.move
             assert other.points == advice.position.after(move)[1].points
 
 

@@ -7,9 +7,9 @@ import { count, figure } from "./words.js";
  * @param {import("./catalog.js").Listing} listing
  */
 export function showHelp({ rules, borrowed_from: lender }) {
-  const { allClearBonus, par } = rules;
+  const { all_clear_bonus: allClearBonus, par, line_points: listed, line_bonus: bonus } = rules.settings;
   const regions = new Intl.ListFormat("en").format(rules.data.clears);
-  const pay = [1, 2, 3].map((lines) => figure(rules.clearPoints(0, lines))).join(", ");
+  const pay = (listed?.length ? listed.slice(0, 3) : [bonus, 3 * bonus, 6 * bonus]).map(figure).join(", ");
   const points = [
     "Drag a piece onto the board. Or tap it, and then the cell for its middle.",
     "Place all three pieces to get three more. The game ends when none of them fits.",
@@ -26,14 +26,8 @@ export function showHelp({ rules, borrowed_from: lender }) {
 }
 
 /** @param {import("../engine/rules.js").Rules} rules */
-function streakHelp({
-  highestStreak,
-  streakMultiplies,
-  streakBonus,
-  streakGrace,
-  gracePerPiece,
-  highestGrace,
-}) {
+function streakHelp({ highestStreak, streakMultiplies, highestGrace, settings }) {
+  const { streak_bonus: streakBonus, streak_grace: streakGrace, grace_per_piece: gracePerPiece } = settings;
   const builds = `${highestGrace > 0 ? "Each clear adds to" : "Clearing on move after move builds"} a streak`;
   const more = gracePerPiece > 0 ? `, plus ${gracePerPiece} for each piece left in the tray` : "";
   return [

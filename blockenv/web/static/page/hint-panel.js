@@ -7,7 +7,7 @@ import { causeOf, placeName, sentence } from "./words.js";
 /**
  * @import { Position } from "../engine/position.js"
  * @import { Move } from "../engine/rules.js"
- * @import { Advice, Step } from "../hint/advice.js"
+ * @import { Advice, Move as Step } from "../hint/api.d.ts"
  * @import { Services } from "./main.js"
  *
  * @typedef {object} Asker the screen that the panel advises

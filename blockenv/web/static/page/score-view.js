@@ -1,9 +1,10 @@
+import { pieceOf } from "../engine/piece.js";
+import { Position } from "../engine/position.js";
 import { isDaily } from "./board-numbers.js";
 import { byId } from "./elements.js";
 import { count, figure } from "./words.js";
 
 /**
- * @import { Position } from "../engine/position.js"
  * @import { Match } from "./match.js"
  */
 
@@ -33,11 +34,32 @@ export function showScores({ game, best }) {
 }
 
 /** @param {Position} position */
-function worthOfNextClear({ rules, streak, grace }) {
+function worthOfNextClear(position) {
+  const { rules, streak, grace } = position;
   if (rules.highestStreak <= 1) return rules.box ? "Fill lines and boxes" : "Fill lines to clear them";
-  const times = rules.streakMultiplies ? rules.streakAfter(streak, 1) : 1;
-  const points = rules.clearPoints(streak, 1);
-  const worth = `+${figure(points)}${times > 1 ? ` (×${figure(times)})` : ""}`;
+  const { points, nextStreak } = tryOneClear(position);
+  const times = rules.streakMultiplies && nextStreak > 1 ? ` (×${figure(nextStreak)})` : "";
+  const worth = `+${figure(points)}${times}`;
   if (streak > 0 && rules.highestGrace > 0) return `${worth}, grace\u00a0${grace}`;
   return `${points < 100_000 ? "Next clear" : "Next"}: ${worth}`;
+}
+
+/**
+ * Return what clearing one line would pay at this streak, and the streak after it. The engine is asked: one block
+ * is played in the top-left corner of a made-up board, with and without the rest of its line.
+ * @param {Position} position
+ */
+function tryOneClear(position) {
+  const { rules } = position;
+  const blank = new Position(rules);
+  const tray = blank.tray.map(() => pieceOf([[0, 0]]));
+  const line = rules.regions.find((region) => region.includes(0)) ?? [];
+  const [quiet, clear] = [[], line].map((/** @type {number[]} */ cells) => {
+    // The last cell is filled so that the move is no all clear.
+    const board = blank.board.map((_, cell, all) =>
+      Number(cell > 0 && (cells.includes(cell) || cell === all.length - 1)),
+    );
+    return position.with({ board, tray }).after({ slot: 0, row: 0, col: 0 });
+  });
+  return { points: clear.points - quiet.points, nextStreak: clear.position.streak };
 }
