@@ -12,7 +12,7 @@ from blockenv.agents.checkpoint import Checkpoint
 from blockenv.agents.search.planner import EFFORTS, Planner, as_records, budgets_for
 from blockenv.agents.search.value import GOALS
 from blockenv.engine.records import Record, Records
-from blockenv.move import IllegalMoveError, Move, MoveLike, action_number, all_moves
+from blockenv.move import IllegalMoveError, Move, MoveLike
 from blockenv.position import Position
 from blockenv.validation import shown
 
@@ -156,7 +156,7 @@ class HintAgent:
         self._has_risk = bool(self._trained) and not self._untrained
         budgets = budgets_for(self._trained, goal, effort)
         self._planner = Planner(self.rules, checkpoint.actor, self._trained, budgets, goal, self._has_risk)
-        self._move_of: list[Move] = all_moves(self.rules.size).tolist()
+        self._move_of: list[Move] = self.rules.actions.moves.tolist()
 
     def __reduce__(self) -> tuple[object, ...]:
         return HintAgent, (self.checkpoint, self.effort, self.name, self.goal)
@@ -228,7 +228,7 @@ class HintAgent:
     def _answer_about(self, position: Position, move: MoveLike, task: int) -> Record:
         self.checkpoint.require_position(position)
         position.cells(move)  # Raises for an illegal move, which must not reach compiled code.
-        return self._answers([position], task, action_number(move, self.rules.size))[0]
+        return self._answers([position], task, self.rules.actions.number(move))[0]
 
     def _advice(self, position: Position, answer: Record) -> Advice | None:
         length, actions, points, whole, risk, count, others, (size, text), *_ = answer.item()

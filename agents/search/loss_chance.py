@@ -129,7 +129,7 @@ def _find_chances(
 
 @inline
 def _doubtful_thirds(rules: Record, entries: Records, board: Bitboard, a: int, b: int) -> Bitboard:
-    """Return the entries from `b` on, as bits, for which a few ways of placing `a` and then `b` leave no room."""
+    """Return as bits the entries from `b` on for which a few tries at `a` and then `b` leave no room."""
     thirds, firsts, tries = load(entries[b].later), placements(entries[a].piece, board), 0
     while firsts:
         once = clear_lines(rules, board | footprint(entries[a].piece, lsb(firsts)))[0]

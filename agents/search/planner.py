@@ -15,8 +15,7 @@ from blockenv.agents.search.top_k import PLAN
 from blockenv.agents.search.value import GOALS, Costs
 from blockenv.compiler.bitboard import to_words
 from blockenv.engine.records import PIECE, STATE, TRAY_SIZE, Records
-from blockenv.formats.tray import tray_records
-from blockenv.position import Position
+from blockenv.position import Position, tray_records
 from blockenv.rules import Rules
 
 ALL_PLACEMENTS = 128
