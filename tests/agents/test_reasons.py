@@ -48,7 +48,7 @@ CASES = [
     (
         *(["#.......", "#####...", "######.."], ["#", "##/##"], [(6, 5), (6, 6)], 0),
         "sets up the 2×2 to clear two lines",
-        "sets up the 2×2 to clear two lines, for a double",
+        "sets up the 2×2 to clear two lines, passing up 13 points for a double later",
     ),
     (
         *([*CHEQUERED, "#.#.#...", ".#.#.#.."], ["##/##"], [(6, 6)], 0),
@@ -58,7 +58,7 @@ CASES = [
     (
         *(["######..", "#..###.."], ["##"], [(7, 1)], 0),
         "fills a gap exactly",
-        "fills a gap exactly, and the tray ends with two lines nearly full",
+        "fills a gap exactly, passing up 10 points to build for the next tray",
     ),
     (
         [],

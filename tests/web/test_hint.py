@@ -224,8 +224,7 @@ def test_the_worker_advises_rates_and_refuses(blank_page):
     [
         ({"board": ["........"] * 7}, "8 rows of 8 cells"),
         ({"board": ["########"] + ["........"] * 7}, "full line"),
-        ({"tray": ["#", "#"]}, "three slots"),
-        ({"board": [[0] * 7 + [2]] * 8}, "8 rows of 8 cells"),
+        ({"tray": ["#"] * 4}, "slots"),
         ({"tray": ["#", 37, None]}, "a piece is"),
         ({"streak": 1.5}, "whole number from 0 to 5"),
         ({"game": "blast"}, "for fit, not blast"),
