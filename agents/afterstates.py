@@ -1,8 +1,8 @@
 """Afterstates: the position after each legal move, before any new deal, as arrays."""
 
 import functools
-from collections.abc import Mapping, Sequence
-from typing import Any, NamedTuple
+from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,13 +13,10 @@ from blockenv.agents.search.features.lines import box_lines, lines
 from blockenv.agents.search.features.outline import box_outline, outline
 from blockenv.agents.search.features.pieces import bag_room, pair, pieces_left, scoring
 from blockenv.agents.search.planner import as_records
-from blockenv.engine.records import NO_PIECE, STATE, Records
-from blockenv.piece import LARGEST
+from blockenv.engine.records import STATE, Records
+from blockenv.observations import Observation, read_observations
 from blockenv.position import Position
 from blockenv.rules import Rules, RulesSource, load_rules
-
-Observations = Mapping[str, NDArray[Any]]
-"""A batch of the default observation: `board`, `tray`, `streak` and any `grace`, each with a leading axis."""
 
 
 class Afterstates(NamedTuple):
@@ -67,15 +64,15 @@ def afterstates(position: Position, features: Sequence[str] | None = None) -> Af
 
 
 def batch_afterstates(
-    game: RulesSource, observations: Observations, features: Sequence[str] | None = None
+    game: RulesSource, observations: Observation, features: Sequence[str] | None = None
 ) -> Afterstates:
-    """The afterstates of every legal move in a batch of observations."""
+    """The afterstates of every legal move in a batch of observations, in any layout."""
     rules = load_rules(game)
     return _afterstates(rules, features, *observed_records(rules, observations))
 
 
 def observation_features(
-    game: RulesSource, observations: Observations, features: Sequence[str] | None = None
+    game: RulesSource, observations: Observation, features: Sequence[str] | None = None
 ) -> NDArray[np.float32]:
     """The same features for the observed positions themselves, shape `(batch, f)`; their points are 0."""
     rules = load_rules(game)
@@ -103,35 +100,9 @@ def _afterstates(
     )
 
 
-def observed_records(rules: Rules, observations: Observations) -> tuple[Records, Records]:
-    """Check a batch, and turn it into a `STATE` and three `PIECE` records for each game."""
-    cells, pictures, streaks = (np.asarray(observations[key]) for key in ("board", "tray", "streak"))
-    batch, size = len(cells), rules.size
-    if (cells.shape, pictures.shape, streaks.size) != (
-        (batch, size, size),
-        (batch, 3, LARGEST, LARGEST),
-        batch,
-    ):
-        raise ValueError(
-            f"{rules.name} needs boards of shape (batch, {size}, {size}), trays of (batch, 3, 5, 5) "
-            f"and streaks of (batch, 1); got {cells.shape}, {pictures.shape} and {streaks.shape}"
-        )
-    if ((streaks < 0) | (streaks > rules.highest_streak)).any():
-        raise ValueError(f"a streak in {rules.name} is from 0 to {rules.highest_streak}; is it normalized?")
-    packed = np.zeros((batch, 16), np.uint8)
-    packed[:, : (size * size + 7) // 8] = np.packbits(cells.reshape(batch, size * size) != 0, 1, "little")
-    bag = rules.bag[np.r_[: len(rules.pieces), NO_PIECE]]
-    matches = _picture_keys(pictures.reshape(batch, 3, LARGEST**2))[..., None] == _picture_keys(
-        bag["picture"]
-    )
-    if not matches.any(axis=-1).all():
-        raise ValueError(f"an observed piece is not in the bag of {rules.name}; is the game the right one?")
-    states = np.zeros(batch, STATE)
-    states["board"], states["streak"] = packed.view(np.uint64), streaks.reshape(batch)
-    if rules.highest_grace:
-        states["grace"] = np.reshape(observations["grace"], batch)
-    return states, bag.take(matches.argmax(axis=-1))
-
-
-def _picture_keys(pictures: NDArray[Any]) -> NDArray[np.uint32]:
-    return np.packbits(pictures != 0, axis=-1).view(np.uint32)[..., 0]
+def observed_records(rules: Rules, observations: Observation) -> tuple[Records, Records]:
+    """Check a batch of observations, and return each game's `STATE` and its tray's `PIECE` records."""
+    games = read_observations(rules, observations)
+    states = np.empty(len(games.boards), STATE)
+    states["board"], states["streak"], states["grace"] = games.boards, games.streaks, games.graces
+    return states, games.trays

@@ -16,11 +16,11 @@ from blockenv.engine.records import GAME, NO_PIECE, PIECE, Records, piece_record
 from blockenv.files import decode_text, read_text
 from blockenv.formats import keys
 from blockenv.formats.cells import listed, normalised, read_rows, read_slot
-from blockenv.formats.observation import observe, read_observation
 from blockenv.formats.text import split_tray, text_entries, write_text
 from blockenv.move import IllegalMoveError as IllegalMoveError
 from blockenv.move import Move as Move
 from blockenv.move import MoveLike, Outcome, outcome
+from blockenv.observations import observe, read_observation
 from blockenv.piece import Piece
 from blockenv.rules import PRESETS, Rules, RulesSource, load_rules, preset_named
 from blockenv.validation import error_prefix, shown, whole_number

@@ -28,13 +28,13 @@ def new_model(game: str, seed: int, /, policy: Any = PlacementPolicy, **policy_s
         n_epochs=1,  # New steps cost next to nothing, so none is used twice.
         learning_rate=lambda share_left: LEARNING_RATE * max(share_left, 0),
         gamma=DISCOUNT,
-        gae_lambda=0.6,  # Later trays are luck, so it leans on the critic.
+        gae_lambda=0.6,  # Later trays add much variance, so rely more on the critic.
         seed=seed,
     )
 
 
 def as_agent(model: MaskablePPO) -> BatchPolicy:
-    """Plays the model's most likely legal move."""
+    """Return an agent that plays the model's most likely legal move."""
     return BatchPolicy(lambda seen, masks: model.predict(seen, action_masks=masks, deterministic=True)[0])
 
 

@@ -18,8 +18,8 @@ from torch import Tensor, nn
 from blockenv.evaluation import BatchPolicy, evaluate
 from blockenv.training import PlacementNetwork
 
-GAMES, BATCH, MEMORY = 64, 128, 2**16
-DISCOUNT, LEARNING_RATE, EXPLORATION, TARGET_PACE = 0.9, 0.003, 0.03, 0.05
+GAMES, BATCH, BUFFER_SIZE = 64, 128, 2**16
+DISCOUNT, LEARNING_RATE, EPSILON, TAU = 0.9, 0.003, 0.03, 0.05
 DEATH_PENALTY, REWARD_SCALE = 200, 0.01
 
 
@@ -40,19 +40,19 @@ class QNetwork(nn.Module):
         return self(torch.as_tensor(planes), torch.as_tensor(masks)).argmax(1)
 
 
-def loss_of(network: QNetwork, target: QNetwork, batch: list[Tensor]) -> Tensor:
+def td_loss(network: QNetwork, target: QNetwork, batch: list[Tensor]) -> Tensor:
     planes, masks, actions, rewards, died, next_planes, next_masks = batch
     with torch.no_grad():
         next_actions = network.best_actions(next_planes, next_masks)
         future = target(next_planes, next_masks).gather(1, next_actions[:, None])[:, 0]
-    guesses = network(planes, masks).gather(1, actions[:, None])[:, 0]
-    return nn.functional.huber_loss(guesses, rewards + DISCOUNT * future * ~died)
+    q_values = network(planes, masks).gather(1, actions[:, None])[:, 0]
+    return nn.functional.huber_loss(q_values, rewards + DISCOUNT * future * ~died)
 
 
 def train(game: str, steps: int, seed: int) -> Iterator[tuple[int, BatchPolicy]]:
-    """After each update, gives the steps played and the agent so far."""
+    """After each update, yield the steps played and the agent so far."""
     torch.manual_seed(seed)
-    # With same-step autoreset every mask has a legal action. In the default mode a finished game's is empty.
+    # Same-step autoreset makes every step a move. The default mode spends a step on each restart.
     settings: dict[str, Any] = {"observation": "planes", "crowding": 8, "death_penalty": DEATH_PENALTY}
     env = gymnasium.make_vec(
         "blockenv:BlockFit-v0", GAMES, game=game, autoreset_mode=AutoresetMode.SAME_STEP, **settings
@@ -61,24 +61,24 @@ def train(game: str, steps: int, seed: int) -> Iterator[tuple[int, BatchPolicy]]
     target, optimizer = copy.deepcopy(network), torch.optim.Adam(network.parameters(), fused=True)
     observations, info = env.reset(seed=seed)
     now = torch.as_tensor(observations), torch.as_tensor(info["action_mask"]).bool()
-    memory: list[Tensor] = []
+    buffer: list[Tensor] = []
     for played in range(0, steps, GAMES):
         any_legal = now[1].float().multinomial(1)[:, 0]
-        actions = any_legal.where(torch.rand(GAMES) < EXPLORATION, network.best_actions(*now))
+        actions = any_legal.where(torch.rand(GAMES) < EPSILON, network.best_actions(*now))
         observations, rewards, died, _, info = env.step(actions.numpy())  # Nothing is truncated by default.
         before, now = now, (torch.as_tensor(observations), torch.as_tensor(info["action_mask"]).bool())
         step = [*before, actions, REWARD_SCALE * torch.as_tensor(rewards), torch.as_tensor(died), *now]
-        memory = memory or [part.new_empty(MEMORY, *part.shape[1:]) for part in step]
-        for column, part in zip(memory, step, strict=True):
-            column[played % MEMORY :][:GAMES] = part
+        buffer = buffer or [part.new_empty(BUFFER_SIZE, *part.shape[1:]) for part in step]
+        for column, part in zip(buffer, step, strict=True):
+            column[played % BUFFER_SIZE :][:GAMES] = part
 
-        chosen = torch.randint(min(played + GAMES, MEMORY), (BATCH,))
+        chosen = torch.randint(min(played + GAMES, BUFFER_SIZE), (BATCH,))
         optimizer.param_groups[0]["lr"] = LEARNING_RATE * (1 - played / steps)
         optimizer.zero_grad()
-        torch.autograd.backward(loss_of(network, target, [column[chosen] for column in memory]))
+        torch.autograd.backward(td_loss(network, target, [column[chosen] for column in buffer]))
         optimizer.step()
-        for slow, fast in zip(target.parameters(), network.parameters(), strict=True):
-            slow.data.lerp_(fast.data, TARGET_PACE)
+        for target_weights, weights in zip(target.parameters(), network.parameters(), strict=True):
+            target_weights.data.lerp_(weights.data, TAU)
         yield played + GAMES, BatchPolicy(network.best_actions, "planes")
 
 

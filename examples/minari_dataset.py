@@ -20,7 +20,7 @@ from blockenv.agents import hint
 
 
 def record_episode(env: Any, seed: int) -> Any:
-    """One game. Minari's `DataCollector` wrapper would do the same, but it needs JAX."""
+    """Play one game. Minari's `DataCollector` wrapper would do the same, but it needs JAX."""
     observation, info = env.reset(seed=seed)
     observations, infos, actions, rewards, terminations, truncations = [observation], [info], [], [], [], []
     over = False

@@ -16,7 +16,7 @@ from torch.distributions import Categorical
 from blockenv import Rules
 from blockenv.agents.afterstates import batch_afterstates, feature_names, observation_features
 
-GAMES, ROUND_STEPS, BATCH = 128, 16, 256
+GAMES, NUM_STEPS, BATCH = 128, 16, 256
 DISCOUNT, GAE_LAMBDA, CLIP, LEARNING_RATE = 0.97, 0.8, 0.2, 0.003
 POINT_REWARD, DEATH_PENALTY = 0.002, 1.0
 
@@ -42,10 +42,12 @@ def masked(logits: Tensor, masks: Any) -> Any:
 
 
 @torch.no_grad()
-def play(agent: Agent, env: Any, observations: Any, info: Any) -> tuple[dict[str, Any], list[int], Any, Any]:
-    """Play a round. Gives its steps, the scores of the games that ended, and where play goes on."""
+def rollout(
+    agent: Agent, env: Any, observations: Any, info: Any
+) -> tuple[dict[str, Any], list[int], Any, Any]:
+    """Collect a rollout. Return its steps, the ended games' scores, and the last observations and info."""
     steps, scores = [], []
-    for _ in range(ROUND_STEPS):
+    for _ in range(NUM_STEPS):
         logits, values = agent(observations)
         choices = masked(logits, info["action_mask"])
         actions = choices.sample()
@@ -69,7 +71,7 @@ def play(agent: Agent, env: Any, observations: Any, info: Any) -> tuple[dict[str
 
 
 def learn(agent: Agent, optimizer: torch.optim.Optimizer, steps: dict[str, Any]) -> None:
-    """One pass over a round's steps, with PPO's clipped loss."""
+    """Run one epoch over a rollout, with PPO's clipped loss."""
     for chosen in torch.randperm(len(steps["action"])).split(BATCH):  # type: ignore[no-untyped-call]
         batch = {key: column[chosen.numpy()] for key, column in steps.items()}
         actions, old_log_probs, old_values, advantages = (
@@ -92,15 +94,15 @@ def main(command: list[str] | None = None) -> None:
     parser.add_argument("--seed", type=int, default=0)
     arguments = parser.parse_args(command)
     torch.manual_seed(arguments.seed)
-    # With same-step autoreset every mask has a legal action. In the default mode a finished game's is empty.
+    # Same-step autoreset makes every step a move. The default mode spends a step on each restart.
     env: Any = gymnasium.make_vec(
         "blockenv:BlockFit-v0", GAMES, game=arguments.game, autoreset_mode=AutoresetMode.SAME_STEP
     )
     agent = Agent(env.rules)
     optimizer = torch.optim.Adam(agent.parameters(), LEARNING_RATE)
     observations, info = env.reset(seed=arguments.seed)
-    for played in range(GAMES * ROUND_STEPS, arguments.steps + GAMES * ROUND_STEPS, GAMES * ROUND_STEPS):
-        steps, scores, observations, info = play(agent, env, observations, info)
+    for played in range(GAMES * NUM_STEPS, arguments.steps + GAMES * NUM_STEPS, GAMES * NUM_STEPS):
+        steps, scores, observations, info = rollout(agent, env, observations, info)
         learn(agent, optimizer, steps)
         if scores:
             print(f"{played} steps: {len(scores)} games ended, mean score {np.mean(scores):.1f}")

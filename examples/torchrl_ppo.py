@@ -18,7 +18,9 @@ from torchrl.modules import MaskedCategorical, ProbabilisticActor, ValueOperator
 from torchrl.objectives import ClipPPOLoss
 from torchrl.objectives.value import GAE
 
-GAMES, ROUND_STEPS, BATCH = 128, 16, 256
+from blockenv import load_rules
+
+GAMES, NUM_STEPS, BATCH = 128, 16, 256
 
 
 def make_env(game: str, seed: int) -> Any:
@@ -38,8 +40,9 @@ def make_env(game: str, seed: int) -> Any:
 class Actor(nn.Module):
     """Rates a cell by how full its row, column and neighbours are, and a move by the cells that it covers."""
 
-    def __init__(self) -> None:
+    def __init__(self, tray_size: int) -> None:
         super().__init__()
+        self.tray_size = tray_size
         self.rate = nn.Conv2d(3, 1, 3)
 
     def forward(self, planes: Tensor) -> Tensor:
@@ -48,7 +51,8 @@ class Actor(nn.Module):
             [board, *(board.mean(axis, keepdim=True).expand_as(board) for axis in (2, 3))], 1
         )
         ratings = self.rate(pad(fullness, (1, 1, 1, 1), value=1))
-        return (planes[:, 1:4, :5, :5].flatten(2) @ unfold(pad(ratings, (0, 4, 0, 4)), 5)).flatten(1)
+        pieces = planes[:, 1 : 1 + self.tray_size, :5, :5].flatten(2)
+        return (pieces @ unfold(pad(ratings, (0, 4, 0, 4)), 5)).flatten(1)
 
 
 def main(command: list[str] | None = None) -> None:
@@ -60,7 +64,7 @@ def main(command: list[str] | None = None) -> None:
     torch.manual_seed(arguments.seed)
     env = make_env(arguments.game, arguments.seed)
     actor = ProbabilisticActor(
-        TensorDictModule(Actor(), ["observation"], ["logits"]),
+        TensorDictModule(Actor(load_rules(arguments.game).tray_size), ["observation"], ["logits"]),
         in_keys={"logits": "logits", "mask": "action_mask"},
         distribution_class=MaskedCategorical,
         return_log_prob=True,
@@ -73,7 +77,7 @@ def main(command: list[str] | None = None) -> None:
     collector = Collector(
         env,
         actor,
-        frames_per_batch=GAMES * ROUND_STEPS,
+        frames_per_batch=GAMES * NUM_STEPS,
         total_frames=arguments.steps,
         auto_register_policy_transforms=False,
     )

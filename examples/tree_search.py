@@ -16,24 +16,24 @@ from blockenv.agents.afterstates import afterstates
 from blockenv.evaluation import evaluate
 
 COSTS = {"edges": 128, "filled": 32, "holes": 16, "square_scarcity": 60, "stuck": 100}
-"""A rough worth of a position, in points: what each of some features costs."""
+"""A linear evaluation function: what each feature of a position costs, in points."""
 DEATH = -500.0
 WIDTH, WIDTH_AFTER_A_DEAL = 2, 1
 
 
 def decide(position: Position, width: int, seeds: list[int]) -> tuple[float, int | None]:
-    """A decision node: the best value among the most promising moves, and that move's action.
+    """Search a decision node's `width` most promising moves. Return the best value and its action.
 
     `seeds` draw the trays of the chance nodes below. With none, the search stops where this tray ends.
     """
     moves = afterstates(position, features=[*COSTS])
     if not len(moves.actions):
         return DEATH, None
-    guesses = moves.points - moves.features @ [*COSTS.values()]
+    estimates = moves.points - moves.features @ [*COSTS.values()]
     if not seeds and sum(map(bool, position.tray)) == 1:
-        return guesses.max(), int(moves.actions[guesses.argmax()])
+        return estimates.max(), int(moves.actions[estimates.argmax()])
     values = {}
-    for action in moves.actions[np.argsort(-guesses, kind="stable")[:width]].tolist():
+    for action in moves.actions[np.argsort(-estimates, kind="stable")[:width]].tolist():
         after, outcome = position.after(action)
         rest = decide(after, width, seeds)[0] if any(after.tray) else expect(after, seeds)
         values[action] = outcome.points + rest
@@ -42,7 +42,7 @@ def decide(position: Position, width: int, seeds: list[int]) -> tuple[float, int
 
 
 def expect(position: Position, seeds: list[int]) -> float:
-    """A chance node. All use the same seeds, so that no board looks better only for its luck."""
+    """Return a chance node's value. All nodes share their seeds, so no board looks better only by luck."""
     return fmean(decide(position.dealt(seed), WIDTH_AFTER_A_DEAL, [])[0] for seed in seeds)
 
 

@@ -83,7 +83,7 @@ class Budget(NamedTuple):
 
 
 def kept_run(folder: Path, learner: str, game: str, seed: int, budget: Budget) -> Run:
-    """A run from its file in the folder. One that has no file is trained first."""
+    """Return a run's results from its file in the folder, after training it if there is no such file."""
     rules = load_rules(game)
     path = folder / f"{rules.name}-{rules.fingerprint}-{learner}-{'x'.join(map(str, budget))}-seed{seed}.json"
     if not path.exists():

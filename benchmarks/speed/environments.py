@@ -67,7 +67,7 @@ def _batch(name: str, count: int, **settings: Any) -> Round:
 
 
 def bytes_held(name: str, count: int) -> int:
-    """All that a running batch keeps once its caller has let go of the results."""
+    """Return the bytes that a running batch holds once its caller has dropped the results."""
     tracemalloc.start()
     env: Any = gymnasium.make_vec(name, count)
     env.reset(seed=0)

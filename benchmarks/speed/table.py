@@ -8,11 +8,11 @@ from benchmarks.markdown import heading, rounded, row, verdict
 GAMES = {"fit": "blockenv:BlockFit-v0", "puzzle": "blockenv:BlockPuzzle-v0"}
 
 Round = Callable[[], float]
-"""Runs for a moment, and gives a rate."""
+"""A short timed run, which returns a rate."""
 
 
 class Row(NamedTuple):
-    """One figure for each game, and what they are held against.
+    """One figure for each game, and the figures that they are compared with.
 
     Attributes:
         ours, theirs: a figure for each of `GAMES`.
@@ -38,13 +38,13 @@ class Row(NamedTuple):
 
 
 def best_rates(rounds: Mapping[str, Round], repeats: int) -> dict[str, float]:
-    """The best rate of each. They take turns, so that a busy moment falls on all of them."""
+    """Return each round's best rate. They take turns, so that a busy moment falls on all of them."""
     turns = [{name: play() for name, play in rounds.items()} for _ in range(repeats)]
     return {name: max(turn[name] for turn in turns) for name in rounds}
 
 
 def for_each_game(rates: Mapping[str, float], name: str) -> list[float]:
-    """The rate called `"GAME name"` for each game, or the one called `name` for both."""
+    """Return the rate called `"GAME name"` for each game, or the one called `name` for both."""
     return [rates[name] if name in rates else rates[f"{game} {name}"] for game in GAMES]
 
 
@@ -52,7 +52,7 @@ HEADING = heading("what", *(f"`{game}`" for game in GAMES), "against", "its figu
 
 
 def markdown(measured: Row) -> str:
-    """The row as a line under `HEADING`."""
+    """Return the row as a line under `HEADING`."""
     target = f"≥ {measured.least}" if measured.least else f"≤ {measured.most}" if measured.most else ""
     return row(
         measured.what,

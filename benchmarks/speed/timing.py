@@ -19,7 +19,7 @@ SETTLING_STEPS = 24
 
 
 def random_legal(masks: NDArray[Any], random: np.random.Generator) -> NDArray[np.int64]:
-    """A legal action for each row of masks, all equally likely. A row with none gets any action."""
+    """Return a legal action for each row of masks, all equally likely. A row with none gets any action."""
     legal, width = np.flatnonzero(masks != 0), masks.shape[1]
     bounds = np.searchsorted(legal, np.arange(len(masks) + 1) * width)
     chosen = bounds[:-1] + (random.random(len(masks)) * np.diff(bounds)).astype(np.int64)
@@ -37,7 +37,7 @@ def _random_action(env: gymnasium.Env[Any, Any], info: dict[str, Any], random: n
 
 
 def single(env: gymnasium.Env[Any, Any], steps: int) -> Round:
-    """One environment that a seed makes repeatable."""
+    """Time one environment that a seed makes repeatable."""
     random, actions, info = np.random.default_rng(0), [], env.reset(seed=0)[1]
     for _ in range(steps):
         actions.append(_random_action(env, info, random))
@@ -60,7 +60,7 @@ def single(env: gymnasium.Env[Any, Any], steps: int) -> Round:
 
 
 def peer(env: gymnasium.Env[Any, Any], steps: int) -> Round:
-    """An environment that may ignore seeds. The clock stops while each move is chosen."""
+    """Time an environment that may ignore seeds. The clock stops while each move is chosen."""
     random = np.random.default_rng(0)
 
     def play() -> float:
@@ -78,7 +78,7 @@ def peer(env: gymnasium.Env[Any, Any], steps: int) -> Round:
 
 
 def vector(env: Any, steps: int) -> Round:
-    """A Gymnasium vector environment. A step that only restarts a game counts, as it does for CartPole."""
+    """Time a Gymnasium vector environment. A step that only restarts a game counts, as for CartPole."""
     random = np.random.default_rng(0)
 
     def choose() -> Any:
@@ -89,7 +89,7 @@ def vector(env: Any, steps: int) -> Round:
 
 
 def filling(env: Any, steps: int) -> Round:
-    """No game at all: making new arrays like those that a batch's step returns, and writing every byte."""
+    """Time no game at all: only making new arrays like a step's, and writing every byte."""
     env.reset(seed=0)
     observations, *outcome, infos = env.step(env.action_masks().argmax(axis=1))
     arrays = [*observations.values(), *outcome, *(each for key, each in infos.items() if key[0] != "_")]
@@ -106,7 +106,7 @@ def filling(env: Any, steps: int) -> Round:
 
 
 def sb3(env: Any, steps: int) -> Round:
-    """An SB3 vector environment, with masks fetched at every step as `MaskablePPO` fetches them."""
+    """Time an SB3 vector environment, with masks fetched at every step as `MaskablePPO` fetches them."""
     from sb3_contrib.common.maskable.utils import get_action_masks
 
     random = np.random.default_rng(0)

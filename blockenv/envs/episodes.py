@@ -1,74 +1,70 @@
-"""`Episodes`: the games of an environment, single or batched, and all that is done to them between steps."""
+"""The games behind every environment: `Episodes` for `BlockEnv`, and `Batch` for the vector environments."""
 
+import warnings
 from collections.abc import Sequence
 from itertools import repeat
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from gymnasium.error import ResetNeeded
+from gymnasium.vector import AutoresetMode
 from numpy.typing import NDArray
 
 from blockenv.compiler.bitboard import from_words, to_words
+from blockenv.compiler.jit import Direct
+from blockenv.engine.dealing import GOLDEN, mix
 from blockenv.engine.records import NO_PIECE, Records
-from blockenv.envs.episode_kernels import EPISODE, FROM_STREAM, first_illegal, start_chosen, start_episodes
-from blockenv.envs.illegal_ends import IllegalEnds
-from blockenv.envs.layouts import LAYOUTS, Observation, observation_space, to_layout
-from blockenv.envs.observing import DICT, write_masks, write_observations
-from blockenv.envs.options import Options, each_games_options, read_options
-from blockenv.envs.rewards import Rewards
-from blockenv.envs.seeding import streams
-from blockenv.formats.observation import streak_type
+from blockenv.envs import kernels
+from blockenv.envs.settings import NO_STEP_LIMIT, Options, Settings, options_per_game, read_options
+from blockenv.envs.thread_pool import ThreadPool
+from blockenv.observations import (
+    DICT,
+    LAYOUTS,
+    Observation,
+    Shapes,
+    observation_space,
+    streak_type,
+    to_layout,
+)
 from blockenv.pictures import draw_rgb, draw_text
-from blockenv.piece import LARGEST
 from blockenv.position import IllegalMoveError, Position, why_illegal
-from blockenv.rules import Rules, RulesSource, load_rules
-from blockenv.validation import check_choice, whole_number
+from blockenv.rules import Rules
+from blockenv.validation import whole_number
 
-BYTE = np.dtype(np.int8)
-"""Arrays are made sooner from a dtype than from a type."""
-RENDER_MODES = ("ansi", "rgb_array")
-MOST_CROWDING = 1000
-_RAREST_LIVE_START = 0.001
+# numpy makes an array faster from a dtype than from a type.
+BYTE, _BOOL, _FLOAT, _INTEGER = map(np.dtype, (np.int8, np.bool_, np.float32, np.int64))
+
+_STEP_BATCH, _ALL_IN_SPACE = Direct(kernels.step_batch), Direct(kernels.all_in_space)
+_NO_FINALS = np.empty(0, kernels.EPISODE)
+_AUTORESET_CODES = {
+    AutoresetMode.NEXT_STEP: kernels.NEXT_STEP,
+    AutoresetMode.SAME_STEP: kernels.SAME_STEP,
+    AutoresetMode.DISABLED: kernels.DISABLED,
+}
 
 
 class Episodes:
-    """The settings that all environments share, and a record for each game.
+    """An environment's games, and all that is done to them between steps.
 
     Attributes:
-        records: `episode_kernels.EPISODE` records, which are the whole state of the games.
-        layout: the layout that kernels write.
-        extended: whether observations hold a grace or a long streak. Kernels write neither, so `extend` does.
+        records: an `EPISODE` record for each game. They are the games' whole state.
+        layout: the layout that the kernels write.
+        extended: whether observations hold a grace or an int32 streak, which `extend` must add.
         generator: the one that the streams of board numbers came from. A reset with another draws new ones.
     """
 
-    def __init__(
-        self,
-        game: RulesSource,
-        count: int,
-        *,
-        observation: str,
-        illegal_action: str,
-        crowding: int,
-        render_mode: str | None,
-        reward: str,
-        death_penalty: float,
-    ) -> None:
-        check_choice("observation", observation, LAYOUTS)
-        check_choice("illegal_action", illegal_action, ("terminate", "raise"))
-        check_choice("render_mode", render_mode, (None, *RENDER_MODES))
-        self.rules = load_rules(game)
+    def __init__(self, settings: Settings, *, illegal_ends_to_warn: int = 10) -> None:
+        self.settings, self.rules = settings, settings.rules
         _refuse_hopeless_start(self.rules)
-        self.rewards = Rewards(reward, death_penalty)
-        self.observation_space = observation_space(self.rules, observation)
-        self._layout_name, self._streak_type = observation, streak_type(self.rules)
-        self.extended = self.rules.highest_grace > 0 or self._streak_type is not np.int8
-        self.layout = DICT if self.extended else LAYOUTS.index(observation)
-        self.raises = illegal_action == "raise"
-        self.crowding = whole_number("crowding", crowding, 0, MOST_CROWDING)
-        self.render_mode = render_mode
-        self.records = np.zeros(count, EPISODE)
+        self.observation_space = observation_space(self.rules, settings.observation)
+        self._streak_type, shapes = streak_type(self.rules), Shapes.of(self.rules)
+        self.extended = shapes.has_grace or self._streak_type is not np.int8
+        self.layout = DICT if self.extended else LAYOUTS.index(settings.observation)
+        self.board_shape, self.tray_shape = shapes.parts["board"], shapes.parts["tray"]
+        self.array_shape = self.observation_space.shape or ()
+        self.records = np.zeros(settings.num_envs, kernels.EPISODE)
         self.generator: np.random.Generator | None = None
-        self.illegal_ends = IllegalEnds(count)
+        self.illegal_ends = IllegalEnds(illegal_ends_to_warn)
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         # Dask and joblib may unpickle an array as a read-only view of their own memory.
@@ -87,8 +83,8 @@ class Episodes:
             records["stream"] = random.integers(2**64, size=len(records), dtype=np.uint64)
         unseeded = records["stream"].copy()
         seeded = {index: seed for index, seed in enumerate(seeds) if seed is not None}
-        records["stream"][list(seeded)] = streams(list(seeded.values()))
-        if (listed := each_games_options(options, len(records))) is None:
+        records["stream"][list(seeded)] = _streams(list(seeded.values()))
+        if (listed := options_per_game(options, len(records))) is None:
             self._start(records, options)
         for index, each in enumerate(listed or ()):
             self._start(records[index : index + 1], each)
@@ -106,90 +102,230 @@ class Episodes:
         rules = self.rules
         number, board, position = read_options(rules, options)
         if number is None and board is None:
-            start_episodes(rules.table, records, self.crowding)
+            kernels.start_episodes(rules.table, records, self.settings.crowding)
             return
         words = np.array(to_words(rules.start_bits if board is None else board), np.uint64)
-        start_chosen(rules.table, records, number or FROM_STREAM, words)
+        kernels.start_on_board(rules.table, records, number or kernels.FROM_STREAM, words)
         if position is not None:
             games = records["game"]
             games["streak"], games["grace"] = position.streak, position.grace
-            if any(position.tray):  # It takes the place of tray 0.
+            if any(position.tray):  # It takes the place of the first tray dealt.
                 games["tray"] = [piece.id if piece else NO_PIECE for piece in position.tray]
                 games["over"] = not position.action_mask.any()
 
-    def running(self) -> Records:
-        """The records, which mean nothing before the first reset."""
+    def started(self) -> Records:
+        """Return the records. Raise ResetNeeded before the first reset."""
         if self.generator is None:
             raise ResetNeeded("no game has started yet; call reset() first")
         return self.records
 
-    def blank_observations(self, count: int) -> tuple[Observation, tuple[Any, Any, Any]]:
-        """Room for a batch's observations: as callers get it, and as kernels take it."""
-        new, size = np.empty, self.rules.size
+    def empty_observations(self, count: int) -> tuple[Observation, tuple[Any, Any, Any]]:
+        """Return new arrays for a batch's observations: as callers get them, and as kernels take them."""
         if self.layout != DICT:
-            array = new((count, *(self.observation_space.shape or ())), BYTE)
-            return array, (array.ravel(),) * 3
-        board, streak = new((count, size, size), BYTE), new((count, 1), BYTE)
-        tray = new((count, 3, LARGEST, LARGEST), BYTE)
+            array = np.empty((count, *self.array_shape), BYTE)
+            flat = array.ravel()
+            return array, (flat, flat, flat)
+        board, tray = np.empty((count, *self.board_shape), BYTE), np.empty((count, *self.tray_shape), BYTE)
+        streak = np.empty((count, 1), BYTE)
         return {"board": board, "streak": streak, "tray": tray}, (board, tray, streak)
 
     def extend(self, observations: dict[str, Any], records: Records) -> Observation:
-        """Finish what kernels wrote for these records: a batch, or a single environment's observation."""
-        games, shape = records["game"], observations["streak"].shape
+        """Add the grace and the full streak to what a kernel wrote, and return it in the user's layout."""
+        games, shape, layout = records["game"], observations["streak"].shape, self.settings.observation
         observations["streak"] = games["streak"].astype(self._streak_type).reshape(shape)
         if self.rules.highest_grace:
             observations["grace"] = games["grace"].astype(np.int8).reshape(shape)
-        return observations if self._layout_name == "dict" else to_layout(observations, self._layout_name)
+        return observations if layout == "dict" else to_layout(observations, layout)
 
     def observations(self, records: Records) -> Observation:
-        """The observations of these records, as a batch."""
-        observations, parts = self.blank_observations(len(records))
-        write_observations(self.rules.table, records, self.layout, *parts)
+        """Return the observations of these records, as a batch."""
+        observations, arrays = self.empty_observations(len(records))
+        kernels.write_observations(self.rules.table, records, self.layout, *arrays)
         return self.extend(observations, records) if self.extended else observations
 
-    def each_observation(self, records: Records) -> list[Observation]:
-        """The observations of these records, one by one."""
+    def observation_list(self, records: Records) -> list[Observation]:
+        """Return the observations of these records, one by one."""
         batch = self.observations(records)
         if not isinstance(batch, dict):
             return list(batch)
         return list(map(dict, map(zip, repeat(tuple(batch)), zip(*batch.values(), strict=True))))
 
     def masks(self, records: Records) -> NDArray[np.int8]:
-        """The masks of these records."""
-        masks = np.empty((len(records), self.rules.action_count), np.int8)
-        write_masks(self.rules.table, records, masks)
+        """Return the action masks of these records."""
+        masks = np.empty((len(records), self.rules.action_count), BYTE)
+        kernels.write_masks(self.rules.table, records, masks)
+        if self.settings.autoreset_mode is AutoresetMode.NEXT_STEP:
+            masks[records["game"]["over"]] = 1  # Such a game's next action is ignored.
         return masks
 
     def position(self, index: int) -> Position:
-        """What the player of one game sees."""
-        game = self.running()["game"][index]
-        tray = tuple(None if each == NO_PIECE else self.rules.pieces[each] for each in game["tray"].tolist())
+        """Return what the player of one game sees."""
+        game = self.started()["game"][index]
+        tray = tuple(self.rules.by_id[each] for each in game["tray"].tolist())
         return Position._trusted(
             self.rules, from_words(game["board"]), tray, int(game["streak"]), int(game["grace"])
         )
 
     def render(self, index: int) -> Any:
-        """One game as text or as an RGB array, or None without a render mode."""
-        if self.render_mode is None:
+        """Return one game as text or as an RGB array, or None without a render mode."""
+        if self.settings.render_mode is None:
             return None
-        position = self.position(index)
-        draw = draw_text if self.render_mode == "ansi" else draw_rgb
-        return draw(position, score=int(self.records["game"]["score"][index]))
+        draw = draw_text if self.settings.render_mode == "ansi" else draw_rgb
+        return draw(self.position(index), score=int(self.records["game"]["score"][index]))
 
     def refuse_illegal(self, actions: NDArray[np.int64]) -> None:
-        """Raise for the first illegal action, and say why it is."""
-        index = first_illegal(self.rules.table, self.records, actions)
+        """Raise IllegalMoveError for the first illegal action, with the reason."""
+        index = kernels.first_illegal(self.rules.table, self.records, actions)
         if index >= 0:
             error = why_illegal(self.position(index), int(actions[index]))
             raise IllegalMoveError(f"in game {index}, {error}") if len(actions) > 1 else error
 
 
+class Step(NamedTuple):
+    """What a step did to each game of a batch.
+
+    Attributes:
+        infos: an array for each key of a single environment's info.
+        finals: with same-step autoreset, the last state of each game that ended; other rows are garbage.
+            The observations and `infos["action_mask"]` are then the new games', and all else the old ones'.
+    """
+
+    observations: Observation
+    rewards: NDArray[np.float32]
+    terminated: NDArray[np.bool_]
+    truncated: NDArray[np.bool_]
+    infos: dict[str, Any]
+    finals: Records
+
+
+class Batch(Episodes):
+    """Episodes that one compiled call steps together, with a step limit, autoreset and threads."""
+
+    def __init__(self, settings: Settings, *, illegal_ends_to_warn: int = 10) -> None:
+        super().__init__(settings, illegal_ends_to_warn=illegal_ends_to_warn)
+        self.pool = ThreadPool(settings.threads)
+        self._scratches = np.zeros(settings.threads, kernels.SCRATCH)
+        self._autoreset = _AUTORESET_CODES[AutoresetMode(settings.autoreset_mode)]
+        self._action_count = self.rules.action_count
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        super().__setstate__(state | {"_scratches": state["_scratches"].copy()})
+
+    def step(self, actions: Any) -> Step:
+        """Play one action in each game; a game that had ended restarts instead. An error changes nothing."""
+        records, settings = self.started(), self.settings
+        count, actions = len(records), self._checked_actions(actions)
+        if settings.illegal_action == "raise":
+            self.refuse_illegal(actions)
+        restarted = records["ended"].copy() if settings.shapes_rewards else None
+        observations, (board, tray, streak) = self.empty_observations(count)
+        finals = np.empty(count, kernels.EPISODE) if self._autoreset == kernels.SAME_STEP else _NO_FINALS
+        masks, rewards = np.empty((count, self._action_count), BYTE), np.empty(count, _FLOAT)
+        counts, flags = np.empty((kernels.COUNTS, count), _INTEGER), np.empty((kernels.FLAGS, count), _BOOL)
+        self.pool.run(
+            _STEP_BATCH[self.layout],
+            self._scratches,
+            self.rules.table,
+            records,
+            actions,
+            settings.max_episode_steps or NO_STEP_LIMIT,
+            settings.crowding,
+            self._autoreset,
+            finals,
+            self.layout,
+            board,
+            tray,
+            streak,
+            masks,
+            rewards,
+            counts,
+            flags,
+        )
+        terminated, illegal = flags[kernels.TERMINATED], flags[kernels.ILLEGAL]
+        if restarted is not None:
+            rewards[:] = settings.shaped_reward(rewards, ~(restarted | illegal), terminated)
+        if self.extended:
+            observations = self.extend(observations, records)
+        if 1 in illegal.tobytes():  # Much quicker than `any`.
+            self.illegal_ends.add(int(illegal.sum()))
+        infos = make_info(
+            masks, counts[kernels.SCORE], counts[kernels.LINES], counts[kernels.BOARD_NUMBER], illegal
+        )
+        return Step(observations, rewards, terminated, flags[kernels.TRUNCATED], infos, finals)
+
+    def _checked_actions(self, actions: Any) -> NDArray[np.int64]:
+        """Return a copy of the actions, all inside the action space. An ended game's may be anything."""
+        given, records = np.asarray(actions), self.records
+        if given.shape != records.shape:
+            raise ValueError(f"actions must have shape {records.shape}, one for each game, not {given.shape}")
+        if given.dtype.kind in "iu":
+            numbers = given.astype(_INTEGER)
+            if _ALL_IN_SPACE[None](numbers, records, self._action_count):
+                return numbers
+        pairs = enumerate(zip(np.asarray(actions, object), records["ended"], strict=True))
+        checked = [
+            0 if ended else whole_number(f"game {index}'s action", action, 0, self._action_count - 1)
+            for index, (action, ended) in pairs
+        ]
+        return np.array(checked, np.int64)
+
+    def positions(self) -> list[Position]:
+        """Return what the player of each game sees."""
+        return [self.position(index) for index in range(len(self.records))]
+
+
+def make_info(mask: Any, score: Any, lines: Any, board_number: Any, illegal: Any) -> dict[str, Any]:
+    """Return the info of one game, or of a batch given arrays."""
+    return {
+        "action_mask": mask,
+        "score": score,
+        "lines": lines,
+        "board_number": board_number,
+        "illegal_action": illegal,
+    }
+
+
+class IllegalEnds:
+    """Counts the episodes that an illegal action ended, and warns at `limit` that the mask is ignored.
+
+    Environments that exist when a warning is given share it, so a `DummyVecEnv` of eight warns once.
+    """
+
+    _warnings_given = 0
+
+    def __init__(self, limit: int) -> None:
+        self._left, self._warnings_before = limit, IllegalEnds._warnings_given
+
+    def add(self, count: int) -> None:
+        """Count this many more."""
+        self._left -= count
+        if self._left <= 0 and IllegalEnds._warnings_given <= self._warnings_before:
+            IllegalEnds._warnings_given = self._warnings_before + 1
+            warnings.warn(
+                "Many episodes have ended on an illegal action. Most actions are illegal in most positions, "
+                "so choose among info['action_mask']. Stable-Baselines3's PPO, evaluate_policy and "
+                "EvalCallback ignore the mask: use sb3-contrib's MaskablePPO, evaluate_policy and "
+                "MaskableEvalCallback.",
+                stacklevel=2,
+            )
+
+
+def _streams(seeds: Sequence[int]) -> NDArray[np.uint64]:
+    """Return the first state of each seed's stream. Mixing sets neighbouring seeds' streams far apart."""
+    words = [
+        seed if seed < 2**64 else int(np.random.SeedSequence(seed).generate_state(1, np.uint64)[0])
+        for seed in seeds
+    ]
+    return np.asarray(mix(np.array(words, np.uint64) + GOLDEN))
+
+
 def _refuse_hopeless_start(rules: Rules) -> None:
-    """Episodes pass over dead first trays, which would take too long if almost all were dead."""
+    """Raise ValueError if under 0.1% of pieces fit the rules' start, since a reset would search too long."""
     if rules.start and not rules.redeals:
-        alone = (Position(rules, rules.start, [piece, None, None]) for piece in rules.pieces)
+        used = [None] * (rules.tray_size - 1)
+        alone = (Position(rules, rules.start, [piece, *used]) for piece in rules.pieces)
         fitting = sum(weight for each, weight in zip(alone, rules.weights, strict=True) if each.legal_moves())
-        if fitting < _RAREST_LIVE_START * sum(rules.weights):
+        if fitting < 0.001 * sum(rules.weights):
             raise ValueError(
                 f"hardly any first tray fits the start of {rules.name}; give its rules some redeals"
             )

@@ -5,15 +5,16 @@ from typing import Any
 
 import numpy as np
 from gymnasium import Wrapper, spaces
+from gymnasium.vector import AutoresetMode
 from numpy.typing import NDArray
 
 from blockenv.engine.records import Records
-from blockenv.envs.batch import Batch
-from blockenv.envs.layouts import Observation
-from blockenv.envs.seeding import Seeds, spread
+from blockenv.envs.episodes import Batch, make_info
+from blockenv.envs.settings import BatchSettingAttributes, Seeds, Setting, Settings, seed_per_game
 from blockenv.envs.single import BlockEnv
+from blockenv.observations import Observation, action_space
 from blockenv.position import Position
-from blockenv.rules import RulesSource
+from blockenv.rules import RulesSource, load_rules
 
 try:
     from stable_baselines3.common.vec_env.base_vec_env import VecEnv, VecEnvIndices, VecEnvStepReturn
@@ -23,10 +24,35 @@ except ModuleNotFoundError as error:
     ) from error
 
 
-class BlockVecEnv(VecEnv):
-    """Equals a `DummyVecEnv` of single environments step for step, given the same list of seeds.
+class FloatBox(spaces.Box):
+    """A `Box` of integers that declares a float dtype, and still equals the `Box` that it was made from.
 
-    The arguments are those of `BlockVectorEnv`. A game that ends restarts at once, as SB3 expects.
+    `VecNormalize` returns floats but keeps the space, and SB3's buffers take their dtype from the space. With
+    an integer dtype, a model would act on normalized observations and learn from them cut to integers.
+
+    Saved models name this class, so it must stay in this module.
+    """
+
+    def __init__(self, box: spaces.Box) -> None:
+        dtype = np.promote_types(box.dtype, np.float32)
+        super().__init__(box.low.astype(dtype), box.high.astype(dtype), dtype=dtype.type)
+
+    def __eq__(self, other: object) -> bool:
+        if not isinstance(other, spaces.Box):
+            return False
+        return np.array_equal(self.low, other.low) and np.array_equal(self.high, other.high)
+
+
+def _with_float_boxes(space: spaces.Space[Any]) -> spaces.Space[Any]:
+    if isinstance(space, spaces.Dict):
+        return spaces.Dict({key: _with_float_boxes(part) for key, part in space.items()})
+    return FloatBox(space) if isinstance(space, spaces.Box) else space
+
+
+class BlockVecEnv(BatchSettingAttributes, VecEnv):
+    """A batch of games behind SB3's `VecEnv` interface. It plays as a `DummyVecEnv` of `BlockEnv`s would.
+
+    The arguments and their attributes are those of `BlockVectorEnv`. A game that ends restarts at once.
     """
 
     def __init__(
@@ -43,37 +69,38 @@ class BlockVecEnv(VecEnv):
         reward: str = "points",
         death_penalty: float = 0,
     ) -> None:
-        self._batch = Batch(
-            game,
-            num_envs,
+        settings = Settings(
+            rules=load_rules(game),
             observation=observation,
             illegal_action=illegal_action,
             crowding=crowding,
-            max_episode_steps=max_episode_steps,
-            threads=threads,
             render_mode=render_mode,
             reward=reward,
             death_penalty=death_penalty,
+            num_envs=num_envs,
+            max_episode_steps=max_episode_steps,
+            threads=threads,
+            autoreset_mode=AutoresetMode.SAME_STEP,
         )
-        self.rules, self.render_mode = self._batch.rules, render_mode
+        self._episodes = Batch(settings)
         self._actions: Any = None
-        actions = spaces.Discrete(self.rules.action_count)
-        super().__init__(len(self._batch.records), self._batch.observation_space, actions)
+        observations = _with_float_boxes(self._episodes.observation_space)
+        super().__init__(settings.num_envs, observations, action_space(settings.rules))
         self.metadata = {**self.metadata, **BlockEnv.metadata}
 
     def seed(self, seed: Seeds = None) -> Sequence[int | None]:
-        """Set the seeds of the next reset, from one integer or a list, and give each game's."""
-        self._seeds = spread(np.random.randint(2**31) if seed is None else seed, self.num_envs)
+        """Set the seeds of the next reset, from one integer or a list, and return each game's."""
+        self._seeds = seed_per_game(np.random.randint(2**31) if seed is None else seed, self.num_envs)
         return list(self._seeds)
 
     def reset(self) -> Observation:
         """Start every game, with the seeds and options that were set since the last reset."""
-        batch = self._batch
+        batch = self._episodes
         options = self._options if any(self._options) else None
         batch.reset(self._seeds, options, batch.generator or np.random.default_rng())
         self._reset_seeds()
         self._reset_options()
-        self.reset_infos = _each_start_info(batch, batch.records)
+        self.reset_infos = _start_infos(batch, batch.records)
         return batch.observations(batch.records)
 
     def step_async(self, actions: NDArray[Any]) -> None:
@@ -82,15 +109,15 @@ class BlockVecEnv(VecEnv):
 
     def step_wait(self) -> VecEnvStepReturn:
         """Play the actions. The info of a game that ends is its last, with `terminal_observation`."""
-        batch = self._batch
-        step = batch.step(self._actions, restart_at_once=True)
-        infos = _each_step_info(step.infos, step.truncated & ~step.terminated)
+        batch = self._episodes
+        step = batch.step(self._actions)
+        infos = _step_infos(step.infos, step.truncated & ~step.terminated)
         dones = step.terminated | step.truncated
         [ended] = dones.nonzero()
         if len(ended):
-            finals, starts = step.finals.take(ended), _each_start_info(batch, batch.records.take(ended))
+            finals, starts = step.finals.take(ended), _start_infos(batch, batch.records.take(ended))
             endings = zip(
-                ended.tolist(), batch.each_observation(finals), batch.masks(finals), starts, strict=True
+                ended.tolist(), batch.observation_list(finals), batch.masks(finals), starts, strict=True
             )
             for index, observation, mask, start in endings:
                 infos[index]["terminal_observation"], infos[index]["action_mask"] = observation, mask
@@ -98,34 +125,38 @@ class BlockVecEnv(VecEnv):
         return step.observations, step.rewards, dones, infos
 
     def action_masks(self) -> NDArray[np.bool_]:
-        """True for each legal action, shape `(num_envs, 3·n·n)`."""
-        return self._batch.masks(self._batch.running()).view(np.bool_)
+        """Return whether each action is legal, as bools of shape `(num_envs, actions)`."""
+        return self._episodes.masks(self._episodes.started()).view(np.bool_)
 
     @property
     def positions(self) -> list[Position]:
         """What the player of each game sees."""
-        return [self._batch.position(index) for index in range(self.num_envs)]
+        return self._episodes.positions()
 
     def get_images(self) -> Sequence[Any]:
-        """Each game, drawn in the render mode."""
-        return [self._batch.render(index) for index in range(self.num_envs)]
+        """Return each game, drawn in the render mode."""
+        return [self._episodes.render(index) for index in range(self.num_envs)]
 
     def close(self) -> None:
         """End the threads."""
-        self._batch.crew.close()
+        self._episodes.pool.close()
 
     def get_attr(self, attr_name: str, indices: VecEnvIndices = None) -> list[Any]:
-        """A game's `position`, or an attribute of the batch once for each game."""
+        """Return each game's `position`, or an attribute of the batch once for each game."""
         if attr_name == "position":
-            return [self._batch.position(index) for index in self._get_indices(indices)]
+            return [self._episodes.position(index) for index in self._get_indices(indices)]
         return [getattr(self, attr_name) for _ in self._get_indices(indices)]
 
     def set_attr(self, attr_name: str, value: Any, indices: VecEnvIndices = None) -> None:
-        """Refused, because the games are no objects of their own."""
-        raise AttributeError(f"cannot set {attr_name!r} on the games of a BlockVecEnv; make a new one")
+        """Change a setting, such as `crowding`, for all games. This also works through SB3's wrappers."""
+        if not isinstance(getattr(type(self), attr_name, None), Setting):
+            raise AttributeError(f"cannot set {attr_name!r}, which is no setting of a BlockVecEnv")
+        if set(self._get_indices(indices)) != set(range(self.num_envs)):
+            raise AttributeError(f"all games of a BlockVecEnv share one {attr_name}; leave out the indices")
+        setattr(self, attr_name, value)
 
     def env_method(self, method_name: str, *_: Any, indices: VecEnvIndices = None, **__: Any) -> list[Any]:
-        """Each game's `action_masks` or `render`."""
+        """Return each game's `action_masks` or `render`."""
         methods: dict[str, Any] = {"action_masks": self.action_masks, "render": self.get_images}
         if method_name not in methods:
             raise AttributeError(f"a BlockVecEnv's games have action_masks and render, not {method_name!r}")
@@ -135,11 +166,11 @@ class BlockVecEnv(VecEnv):
     def env_is_wrapped(
         self, wrapper_class: type[Wrapper[Any, Any, Any, Any]], indices: VecEnvIndices = None
     ) -> list[bool]:
-        """False for each game: wrap the batch, with `VecMonitor` for one."""
+        """Return False for each game. Only the whole batch can be wrapped, as by `VecMonitor`."""
         return [False for _ in self._get_indices(indices)]
 
 
-def _each_step_info(infos: dict[str, Any], timed_out: NDArray[np.bool_]) -> list[dict[str, Any]]:
+def _step_infos(infos: dict[str, Any], timed_out: NDArray[np.bool_]) -> list[dict[str, Any]]:
     masks, *others = *infos.values(), timed_out
     return [
         {
@@ -156,9 +187,6 @@ def _each_step_info(infos: dict[str, Any], timed_out: NDArray[np.bool_]) -> list
     ]
 
 
-def _each_start_info(batch: Batch, records: Records) -> list[dict[str, Any]]:
-    numbers = records["game"]["board_number"].tolist()
-    return [
-        {"action_mask": mask, "score": 0, "lines": 0, "board_number": number, "illegal_action": False}
-        for mask, number in zip(batch.masks(records), numbers, strict=True)
-    ]
+def _start_infos(batch: Batch, records: Records) -> list[dict[str, Any]]:
+    pairs = zip(batch.masks(records), records["game"]["board_number"].tolist(), strict=True)
+    return [make_info(mask, 0, 0, number, False) for mask, number in pairs]

@@ -3,29 +3,29 @@
 from typing import Any
 
 import numpy as np
-from gymnasium import Env, spaces
+from gymnasium import Env
 from gymnasium.error import ResetNeeded
 from numpy import empty
 from numpy.typing import NDArray
 
 from blockenv.compiler.jit import Direct
-from blockenv.envs.episodes import BYTE, RENDER_MODES, Episodes
-from blockenv.envs.layouts import TRAY_SHAPE, Observation
-from blockenv.envs.observing import DICT
-from blockenv.envs.step_kernels import reset_one, step_one
+from blockenv.envs.episodes import BYTE, Episodes, make_info
+from blockenv.envs.kernels import reset_one, step_one
+from blockenv.envs.settings import RENDER_MODES, SettingAttributes, Settings
+from blockenv.observations import DICT, Observation, action_space
 from blockenv.position import Position
-from blockenv.rules import RulesSource
+from blockenv.rules import RulesSource, load_rules
 from blockenv.validation import whole_number
 
 _RESET, _STEP = Direct(reset_one), Direct(step_one)
 
 
-class BlockEnv(Env[Observation, int | np.integer[Any]]):
-    """A block puzzle: place the tray's three pieces in any order, and clear the lines that they fill.
+class BlockEnv(SettingAttributes, Env[Observation, int | np.integer[Any]]):
+    """A block puzzle: place the tray's pieces in any order, and clear the lines that they fill.
 
     Actions: `(slot * n + row) * n + col` puts the top-left corner of that slot's piece at `(row, col)`.
         The legal ones are in `info["action_mask"]` and `action_masks()`.
-    Observations: the board, the tray, the streak and any grace, in a layout of `blockenv.envs.layouts`.
+    Observations: the board, the tray, the streak and any grace, in the layout that `observation` names.
     Rewards: the move's points, unless `reward` or `death_penalty` is set.
     Start: the rules' first board, with the next board number of the seed's stream. The reset options
         `board_number`, `board` and `position` choose otherwise.
@@ -40,6 +40,8 @@ class BlockEnv(Env[Observation, int | np.integer[Any]]):
         render_mode: None, "ansi" or "rgb_array".
         reward: "points", or "survival" for 1 a move. `info["score"]` is always the true score.
         death_penalty: subtracted from the reward of a step that terminates the episode.
+
+    Each setting is also an attribute. Assigning it takes effect, or raises for `game` and `observation`.
 
     Versions: v0 is the first.
     """
@@ -57,9 +59,8 @@ class BlockEnv(Env[Observation, int | np.integer[Any]]):
         reward: str = "points",
         death_penalty: float = 0,
     ) -> None:
-        self._episodes = episodes = Episodes(
-            game,
-            1,
+        settings = Settings(
+            rules=load_rules(game),
             observation=observation,
             illegal_action=illegal_action,
             crowding=crowding,
@@ -67,12 +68,10 @@ class BlockEnv(Env[Observation, int | np.integer[Any]]):
             reward=reward,
             death_penalty=death_penalty,
         )
-        self.rules, self.render_mode = episodes.rules, render_mode
-        self.observation_space = episodes.observation_space
-        self.action_space = spaces.Discrete(self.rules.action_count)
-        self._action_count, self._table = self.rules.action_count, self.rules.table
-        board_shape = self.rules.size, self.rules.size
-        self._shape = board_shape if episodes.layout == DICT else self.observation_space.shape or ()
+        self._episodes = Episodes(settings)
+        self.observation_space = self._episodes.observation_space
+        self.action_space = action_space(settings.rules)
+        self._action_count, self._table = settings.rules.action_count, settings.rules.table
         self._running = False
         self._score = self._board_number = 0
 
@@ -88,41 +87,35 @@ class BlockEnv(Env[Observation, int | np.integer[Any]]):
             episodes.reset([seed], [options], self.np_random)
             super().reset(seed=seed)
             episodes.generator = self.np_random
-            [observation], [mask] = (
-                episodes.each_observation(episodes.records),
-                episodes.masks(episodes.records),
-            )
+            [observation] = episodes.observation_list(episodes.records)
+            [mask] = episodes.masks(episodes.records)
             self._board_number = int(episodes.records["game"]["board_number"][0])
         self._running, self._score = True, 0
-        return observation, {
-            "action_mask": mask,
-            "score": 0,
-            "lines": 0,
-            "board_number": self._board_number,
-            "illegal_action": False,
-        }
+        return observation, make_info(mask, 0, 0, self._board_number, False)
 
     def step(self, action: int | np.integer[Any]) -> tuple[Observation, float, bool, bool, dict[str, Any]]:
         """Play an action."""
         episodes = self._episodes
+        settings = episodes.settings
         if not self._running:
-            episodes.running()
+            episodes.started()
             raise ResetNeeded("the episode has ended; call reset() to start the next")
         if type(action) is not int or not 0 <= action < self._action_count:
             action = whole_number("the action", action, 0, self._action_count - 1)
-        if episodes.raises:
+        if settings.illegal_action == "raise":
             episodes.refuse_illegal(np.array([action], np.int64))
 
-        # `_start_next` makes the same arrays. Sharing these lines in a method would slow a step by 6%.
+        # The arrays and the info are made in line, since each call of a function slows a step by about 6%.
         mask, layout = empty(self._action_count, BYTE), episodes.layout
         observation: Observation
         if layout == DICT:
-            board, tray, streak = empty(self._shape, BYTE), empty(TRAY_SHAPE, BYTE), empty(1, BYTE)
+            board, tray = empty(episodes.board_shape, BYTE), empty(episodes.tray_shape, BYTE)
+            streak = empty(1, BYTE)
             observation = {"board": board, "streak": streak, "tray": tray}
         else:
-            observation = empty(self._shape, BYTE)
+            observation = empty(episodes.array_shape, BYTE)
             board = tray = streak = observation.ravel()
-        points, lines, over = _STEP[layout](
+        points, lines, illegal, over = _STEP[layout](
             self._table, episodes.records, action, layout, board, tray, streak, mask
         )
         if episodes.extended:
@@ -131,43 +124,51 @@ class BlockEnv(Env[Observation, int | np.integer[Any]]):
         self._score += points
         if over:
             self._running = False
-            if not points:
+            if illegal:
                 episodes.illegal_ends.add(1)
         info = {
             "action_mask": mask,
             "score": self._score,
             "lines": lines,
             "board_number": self._board_number,
-            "illegal_action": not points,
+            "illegal_action": illegal,
         }
-        rewards = episodes.rewards
-        return observation, float(rewards.of(points, over) if rewards.shaped else points), over, False, info
+        reward = settings.shaped_reward(points, not illegal, over) if settings.shapes_rewards else points
+        return observation, float(reward), over, False, info
 
     def _start_next(self) -> tuple[Observation, NDArray[np.int8]]:
-        """Start the stream's next game, and give its observation and mask."""
+        """Start the stream's next game, and return its observation and mask."""
         episodes = self._episodes
         mask, layout = empty(self._action_count, BYTE), episodes.layout
         observation: Observation
         if layout == DICT:
-            board, tray, streak = empty(self._shape, BYTE), empty(TRAY_SHAPE, BYTE), empty(1, BYTE)
+            board, tray = empty(episodes.board_shape, BYTE), empty(episodes.tray_shape, BYTE)
+            streak = empty(1, BYTE)
             observation = {"board": board, "streak": streak, "tray": tray}
         else:
-            observation = empty(self._shape, BYTE)
+            observation = empty(episodes.array_shape, BYTE)
             board = tray = streak = observation.ravel()
         self._board_number = _RESET[layout](
-            self._table, episodes.records, episodes.crowding, layout, board, tray, streak, mask
+            self._table, episodes.records, episodes.settings.crowding, layout, board, tray, streak, mask
         )
         return episodes.extend(observation, episodes.records) if episodes.extended else observation, mask
 
     def action_masks(self) -> NDArray[np.bool_]:
-        """True for each legal action, shape `(3·n·n,)`."""
-        return self._episodes.masks(self._episodes.running()).view(np.bool_).ravel()
+        """Return a bool for each action: whether it is legal."""
+        return self._episodes.masks(self._episodes.started()).view(np.bool_).ravel()
 
     @property
     def position(self) -> Position:
         """What the player sees, as agents and `hint` take it."""
         return self._episodes.position(0)
 
+    def _refuse_step_limit(self, _: object) -> None:
+        raise AttributeError(
+            "a single environment's max_episode_steps is a wrapper; give it to gymnasium.make"
+        )
+
+    max_episode_steps = property(fset=_refuse_step_limit)
+
     def render(self) -> Any:
-        """The position as text or as an RGB array."""
+        """Return the position as text or as an RGB array."""
         return self._episodes.render(0)

@@ -15,7 +15,7 @@ _STYLES: dict[str, tuple[str, str, Any]] = {
 
 
 class MaskInObservation(Wrapper[dict[str, Any], Any, Any, Any], RecordConstructorArgs):
-    """Makes each observation a dict of the original one and the mask.
+    """A wrapper that makes each observation a dict of the original one and the mask.
 
     Args:
         env: a single environment, which may be wrapped.

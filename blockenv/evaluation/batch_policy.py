@@ -6,9 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from blockenv.envs.layouts import LAYOUTS, Observation, to_layout
-from blockenv.formats.observation import streak_type
-from blockenv.formats.tray import tray_pictures
+from blockenv.observations import LAYOUTS, Observation, observe_batch, to_layout
 from blockenv.position import Position
 from blockenv.validation import shown, whole_number
 
@@ -49,7 +47,7 @@ class BatchPolicy:
 
     def act_on_batch(self, positions: Sequence[Position]) -> list[int]:
         """The action for each position, from one call of the policy."""
-        batch = to_layout(_observations(positions), self.observation)
+        batch = to_layout(observe_batch(positions), self.observation)
         if self.transform:
             batch = _stack([self.transform(_row(batch, index)) for index in range(len(positions))])
         answer = self.policy(batch, np.array([position.action_mask for position in positions], np.bool_))
@@ -60,20 +58,6 @@ class BatchPolicy:
                 f"but the policy gave {actions.dtype} of shape {actions.shape}"
             )
         return [int(action) for action in actions.ravel().tolist()]
-
-
-def _observations(positions: Sequence[Position]) -> Observation:
-    """Each position's `observation`, stacked. Unpacking all boards at once is much quicker."""
-    games, rules = len(positions), positions[0].rules
-    size = rules.size
-    packed = np.frombuffer(b"".join([each.bits.to_bytes(16, "little") for each in positions]), np.uint8)
-    cells = np.unpackbits(packed.reshape(games, 16), axis=1, count=size * size, bitorder="little")
-    return {
-        "board": cells.reshape(games, size, size),
-        "streak": np.array([each.streak for each in positions], streak_type(rules)).reshape(games, 1),
-        **({"grace": [[each.grace] for each in positions]} if rules.highest_grace else {}),
-        "tray": [tray_pictures(each.tray) for each in positions],
-    }
 
 
 def _row(batch: Observation, index: int) -> Observation:

@@ -15,9 +15,9 @@ from sb3_contrib.common.maskable.policies import MaskableActorCriticPolicy
 from sb3_contrib.common.recurrent.policies import RecurrentActorCriticPolicy
 from stable_baselines3.common.save_util import load_from_zip_file
 
-from blockenv.envs.layouts import LAYOUTS, observation_space
 from blockenv.evaluation.batch_policy import BatchPolicy
 from blockenv.evaluation.errors import describe_exception
+from blockenv.observations import LAYOUTS, observation_space
 from blockenv.rules import PRESETS, Rules, load_rules
 
 _MASK_KEYS = ("action_mask", "mask")

@@ -23,6 +23,19 @@ def mostly_legal(masks, random):
     return legal(masks * (random.random((len(masks), 1)) > 1 / 30), random)
 
 
+def allowing_all_if_empty(masks):
+    """Return single environments' masks as a batch with next-step autoreset gives them."""
+    return masks | ~masks.any(axis=1, keepdims=True)
+
+
+def step_as_a_batch_would(singles, actions):
+    """Step a `SyncVectorEnv`. The native batch differs only in the masks of `allowing_all_if_empty`."""
+    *results, infos = singles.step(actions)
+    if singles.autoreset_mode is gymnasium.vector.AutoresetMode.NEXT_STEP:
+        infos["action_mask"] = allowing_all_if_empty(infos["action_mask"])
+    return *results, infos
+
+
 def assert_same(ours, theirs, path="result"):
     """Equal keys, shapes and values throughout, and equal dtypes for all but floats."""
     if isinstance(theirs, dict):

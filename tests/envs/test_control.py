@@ -12,7 +12,7 @@ from gymnasium.vector import AutoresetMode, SyncVectorEnv
 
 from blockenv import Game, Position, load_rules
 from blockenv.envs import BlockEnv, BlockVectorEnv, symmetries, to_layout
-from tests.envs.playing import LAYOUTS, assert_same, legal, make, mostly_legal
+from tests.envs.playing import LAYOUTS, assert_same, legal, make, mostly_legal, step_as_a_batch_would
 from tests.odd_rules import ODD_RULES
 
 BOARD = ["#......."] + ["........"] * 6 + ["#######."]
@@ -131,7 +131,7 @@ def test_a_batch_with_a_grace_and_shaped_rewards_equals_single_environments(mode
     assert_same(result := ours.reset(**start), theirs.reset(**start))
     for _ in range(60):
         actions = mostly_legal(result[-1]["action_mask"], random)
-        assert_same(result := ours.step(actions), theirs.step(actions))
+        assert_same(result := ours.step(actions), step_as_a_batch_would(theirs, actions))
 
 
 @pytest.mark.parametrize(

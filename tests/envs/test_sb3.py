@@ -37,6 +37,7 @@ def test_sb3s_checker_passes_and_is_not_warned_about_masks(game, layout):
     assert layout != "flat" or not caught
 
 
+@pytest.mark.filterwarnings("ignore:Many episodes have ended on an illegal action")
 @pytest.mark.parametrize(("count", "threads", "steps"), [(12, 1, 90), (130, 3, 30)])
 @pytest.mark.parametrize(("game", "layout"), [("fit", "dict"), ("puzzle", "flat"), ("boxes", "planes")])
 def test_a_batch_equals_a_dummy_vec_env_step_for_step(game, layout, count, threads, steps):
@@ -97,15 +98,13 @@ def test_results_never_change_later_and_a_copy_goes_on_identically():
     assert_same(kept, expected)
 
 
-def test_the_games_attributes_can_be_read_but_not_set():
+def test_the_games_attributes_can_be_read():
     env = BlockVecEnv("puzzle", 3, render_mode="rgb_array")
     env.reset()
     assert env.get_attr("position", [2, 0]) == [env.positions[2], env.positions[0]]
     assert_same(env.env_method("action_masks", indices=1), [env.action_masks()[1]])
     assert env.has_attr("action_masks") and not env.has_attr("lives")
     assert env.render().shape[2] == 3
-    with pytest.raises(AttributeError, match="make a new one"):
-        env.set_attr("crowding", 3)
     with pytest.raises(AttributeError, match="action_masks and render"):
         env.env_method("shuffle")
 
@@ -131,6 +130,34 @@ def test_masks_arrive_in_training_and_in_evaluate_policy(way):
     finally:
         env.close()
     assert min(lengths) > 3
+
+
+@pytest.mark.parametrize("game", ["fit", "combo"])
+@pytest.mark.parametrize("layout", LAYOUTS)
+def test_under_vec_normalize_a_model_learns_from_the_observations_that_it_acted_on(layout, game):
+    is_dict, acted_on = layout == "dict", []
+    games = BlockVecEnv(game, 8, observation=layout, crowding=20)
+    env = VecNormalize(games, norm_obs_keys=["streak"] if is_dict else None)
+    model = MaskablePPO("MultiInputPolicy" if is_dict else "MlpPolicy", env, n_steps=8, **TINY)
+    model.learn(64, lambda names, _: acted_on.append(names["obs_tensor"]) or True)
+    stored = model.rollout_buffer.observations
+    if is_dict:
+        acted_on, stored = [each["streak"] for each in acted_on], stored["streak"]
+    expected = np.stack(acted_on, axis=1).reshape(stored.shape)
+    assert (expected != expected.round()).any()
+    np.testing.assert_array_equal(stored, expected)
+
+
+@pytest.mark.parametrize("layout", ["dict", "flat"])
+def test_a_saved_model_loads_onto_a_batch_or_a_single_environment_whichever_it_came_from(layout, tmp_path):
+    envs = BlockVecEnv("fit", 2, observation=layout), make(observation=layout)
+    for first, second in envs, envs[::-1]:
+        MaskablePPO("MultiInputPolicy" if layout == "dict" else "MlpPolicy", first, **TINY).save(
+            tmp_path / "m"
+        )
+        assert MaskablePPO.load(tmp_path / "m", second).n_envs == getattr(second, "num_envs", 1)
+    with pytest.raises(ValueError, match="Observation spaces do not match"):
+        MaskablePPO.load(tmp_path / "m", BlockVecEnv("boxes", observation=layout))
 
 
 def test_masks_arrive_in_the_evaluation_callback():

@@ -17,7 +17,16 @@ from gymnasium.wrappers.vector import RecordEpisodeStatistics
 from blockenv import IllegalMoveError
 from blockenv.engine.dealing import FIRST_TRAINING_BOARD
 from blockenv.envs import BlockVectorEnv
-from tests.envs.playing import IDS, LAYOUTS, assert_same, legal, make, mostly_legal
+from tests.envs.playing import (
+    IDS,
+    LAYOUTS,
+    allowing_all_if_empty,
+    assert_same,
+    legal,
+    make,
+    mostly_legal,
+    step_as_a_batch_would,
+)
 from tests.odd_rules import ODD_RULES
 
 NEXT, SAME, DISABLED = AutoresetMode.NEXT_STEP, AutoresetMode.SAME_STEP, AutoresetMode.DISABLED
@@ -33,17 +42,17 @@ def play_on(env, steps):
 
 
 def play_side_by_side(count, mode, steps, threads=1, **settings):
-    """Gives the kinds of end that were met, as (terminated, truncated)."""
+    """Return the kinds of end that were met, as (terminated, truncated)."""
     ours = make_vec(count, autoreset_mode=mode, threads=threads, **settings)
     theirs = SyncVectorEnv([lambda: make(**settings)] * count, autoreset_mode=mode)
     assert (ours.observation_space, ours.action_space) == (theirs.observation_space, theirs.action_space)
     seeds, random, ends = [7 * index for index in range(count)], np.random.default_rng(0), set()
     assert_same(ours.reset(seed=seeds), theirs.reset(seed=seeds))
     for _ in range(steps):
-        assert_same(ours.action_masks(), np.array(theirs.call("action_masks")))
+        assert_same(ours.action_masks(), allowing_all_if_empty(np.array(theirs.call("action_masks"))))
         actions = mostly_legal(ours.action_masks(), random)
         _, _, terminated, truncated, _ = result = ours.step(actions)
-        assert_same(result, theirs.step(actions))
+        assert_same(result, step_as_a_batch_would(theirs, actions))
         ends |= set(zip(terminated.tolist(), truncated.tolist(), strict=True))
         if mode is DISABLED and (ended := terminated | truncated).any():
             (observations, infos), expected = (
@@ -65,12 +74,12 @@ def test_a_batch_equals_single_environments_step_for_step(game, mode, layout):
 
 
 @pytest.mark.parametrize("rules", ODD_RULES.values(), ids=ODD_RULES)
-def test_so_does_a_crowded_batch_under_odd_rules(rules):
+def test_a_crowded_batch_under_odd_rules_equals_single_environments(rules):
     assert len(play_side_by_side(5, SAME, 40, game=rules, observation="planes", crowding=6)) == 2
 
 
 @pytest.mark.parametrize("mode", [NEXT, SAME])
-def test_so_does_a_batch_on_threads(mode):
+def test_a_batch_on_threads_equals_single_environments(mode):
     play_side_by_side(150, mode, 20, threads=3, max_episode_steps=13)
 
 
@@ -111,13 +120,25 @@ def test_make_vec_is_native_and_states_its_mode():
 
 
 @pytest.mark.parametrize("mode", [NEXT, SAME])
-def test_a_mask_is_empty_only_when_its_episode_has_ended(mode):
-    env = make_vec(64, autoreset_mode=mode)
+@pytest.mark.parametrize("game", ["fit", "puzzle"])
+def test_no_mask_is_empty_and_only_an_ignored_action_may_be_anything(game, mode):
+    env, random, ends = make_vec(64, game, autoreset_mode=mode), np.random.default_rng(0), 0
+    _, info = env.reset(seed=0)
+    for _ in range(40):
+        _, _, terminated, _, info = env.step(mostly_legal(info["action_mask"], random))
+        assert info["action_mask"].any(axis=1).all()
+        assert_same(info["action_mask"].all(axis=1), terminated & (mode is NEXT))
+        assert_same(env.action_masks(), info["action_mask"].astype(bool))
+        ends += terminated.sum()
+    assert ends > 64
+
+
+def test_a_truncated_game_keeps_its_true_mask_for_bootstrapping():
+    env = make_vec(2, max_episode_steps=1)
     env.reset(seed=0)
-    results = play_on(env, 40)
-    assert sum(result[2].sum() for result in results) > 64
-    for _, _, terminated, _, info in results:
-        assert_same(~info["action_mask"].any(axis=1), terminated & (mode is NEXT))
+    *_, truncated, info = env.step([0, 0])
+    assert truncated.all()
+    assert_same(info["action_mask"], np.array([position.action_mask for position in env.positions]))
 
 
 @pytest.mark.parametrize("ignored", [-1, 10**6, 2**70, None, float("nan")], ids=repr)
@@ -183,7 +204,7 @@ def test_no_returned_array_changes_later_and_no_action_array_is_changed(layout, 
     expected = copy.deepcopy(kept)
     for _ in range(20):
         masks = env.action_masks()
-        actions = np.where(masks.any(axis=1), legal(masks, random), -1).repeat(2)[::2]
+        actions = np.where(masks.all(axis=1), -1, legal(masks, random)).repeat(2)[::2]
         expected.append(copy.deepcopy((masks, actions)))
         kept += [(masks, actions), env.step(actions)]
         expected.append(copy.deepcopy(kept[-1]))
@@ -262,7 +283,7 @@ def test_masks_arrive_through_an_async_vector_env():
         assert_same(ours.reset(seed=[3, 4]), theirs.reset(seed=[3, 4]))
         for _ in range(30):
             actions = legal(np.array(theirs.call("action_masks")), random)
-            assert_same(ours.step(actions), theirs.step(actions))
+            assert_same(ours.step(actions), step_as_a_batch_would(theirs, actions))
     finally:
         theirs.close()
 

@@ -8,9 +8,9 @@ import pytest
 
 from blockenv import Game, Position, load_rules
 from blockenv.cli.app import main
-from blockenv.envs.layouts import LAYOUTS
 from blockenv.evaluation import BatchPolicy, evaluate, measure_survival
 from blockenv.formats.rules_file import preset_file
+from blockenv.observations import LAYOUTS
 
 LEVEL = dataclasses.replace(load_rules("blast"), name="level", start=["#.#.#.#.", ".#.#.#.#"] * 4)
 BOARDS = range(1001, 1031)

@@ -8,18 +8,18 @@ import torch
 from sb3_contrib import MaskablePPO
 from torch.utils._pytree import tree_map
 
-from blockenv import Position, Rules
+from blockenv import Position, Rules, load_rules
 from blockenv.envs import MaskInObservation, to_layout
-from blockenv.envs.layouts import LAYOUTS, observation_space
 from blockenv.envs.sb3 import BlockVecEnv
+from blockenv.observations import LAYOUTS, observation_space
 from blockenv.training import PlacementNetwork, PlacementPolicy
-from blockenv.training.placement.placements import Placements
+from blockenv.training.placement.network import Placements
 
 SMALLEST = Rules.from_dict({"size": 5, "pieces": [{"picture": "#####"}, {"picture": "#./.#"}]})
 
 
 def played(game, games=16, layout="dict", moves=7):
-    """The observations and masks of games in which some slots are used and some pieces fit nowhere."""
+    """Return the observations and masks of games in which some slots are used and some pieces fit nowhere."""
     env, random = BlockVecEnv(game, games, observation=layout, crowding=12), np.random.default_rng(0)
     env.seed(0)
     env.reset()
@@ -41,7 +41,9 @@ def test_it_rates_exactly_the_legal_moves_and_the_same_in_every_layout(game):
     for layout in LAYOUTS:
         torch.manual_seed(0)
         answers.append(
-            rated(PlacementNetwork(observation_space(game, layout)), to_layout(observations, layout))
+            rated(
+                PlacementNetwork(observation_space(load_rules(game), layout)), to_layout(observations, layout)
+            )
         )
     assert ((answers[0][0] > -1e7).numpy() == masks).all()
     for other in answers[1:]:
@@ -64,7 +66,7 @@ def test_a_placement_sums_the_cells_and_the_lines_that_its_piece_covers():
 
 def test_a_games_answer_depends_neither_on_its_batch_nor_on_the_order_of_its_slots():
     observations, _ = played("fit")
-    network = PlacementNetwork(observation_space("fit"))
+    network = PlacementNetwork(observation_space(load_rules("fit")))
     ratings, values = rated(network, observations)
     alone = rated(network, {key: part[5:6] for key, part in observations.items()})
     torch.testing.assert_close(alone, (ratings[5:6], values[5:6]))
@@ -73,7 +75,7 @@ def test_a_games_answer_depends_neither_on_its_batch_nor_on_the_order_of_its_slo
 
 
 def test_a_huge_streak_and_a_lost_position_get_modest_values_and_the_grace_is_seen():
-    network = PlacementNetwork(observation_space("combo"))
+    network = PlacementNetwork(observation_space(load_rules("combo")))
     board = ["#.#.#.#.", ".#.#.#.#"] * 4
     positions = [Position("combo", board, ["##", None, None], 10**6, grace=grace) for grace in (0, 2)]
     batch = {key: np.stack([each.observation[key] for each in positions]) for key in positions[0].observation}
@@ -98,7 +100,7 @@ def test_stock_maskable_ppo_trains_all_its_layers_and_saves_it(layout, tmp_path)
 
 
 def test_it_exports_to_onnx_with_the_same_actions_for_any_batch(tmp_path):
-    network = PlacementNetwork(observation_space("fit", "planes")).eval()
+    network = PlacementNetwork(observation_space(load_rules("fit"), "planes")).eval()
     games = torch.export.Dim("games", max=2**16)
     example = torch.as_tensor(played("fit", 2, "planes", moves=1)[0])
     torch.onnx.export(network, (example,), tmp_path / "policy.onnx", dynamic_shapes=[{0: games}])

@@ -1,5 +1,7 @@
 """`AfterstatePolicy` under real SB3, and checkpoints that go in and out of it."""
 
+import dataclasses
+import functools
 from pathlib import Path
 
 import gymnasium
@@ -8,12 +10,13 @@ import pytest
 import torch
 from sb3_contrib import MaskablePPO
 from stable_baselines3 import PPO
+from stable_baselines3.common.vec_env import DummyVecEnv, VecNormalize
 
 from blockenv import Game, load_rules
 from blockenv.agents import load
 from blockenv.envs.sb3 import BlockVecEnv
 from blockenv.evaluation import evaluate
-from blockenv.training import AfterstatePolicy, load_model
+from blockenv.training import AfterstatePolicy, PlacementPolicy, load_model
 
 SMALL = {"n_steps": 32, "batch_size": 32, "n_epochs": 2, "seed": 0}
 MINE = 'size = 6\npar = 10\npieces = [{ picture = "#" }, { picture = "##" }]\n'
@@ -83,15 +86,38 @@ def test_its_probabilities_agree_with_each_other_and_obey_a_stricter_mask():
     torch.testing.assert_close(distribution.log_prob(actions), log_chances)
 
 
-def test_a_missing_or_wrong_game_and_another_observation_are_refused():
+def test_the_game_is_the_environments_and_another_game_or_observation_is_refused():
     with pytest.raises(ValueError, match="must be told its game"):
-        MaskablePPO(AfterstatePolicy, BlockVecEnv("fit"))
+        MaskablePPO(AfterstatePolicy, gymnasium.make("CartPole-v1"))
+    richer = dataclasses.replace(load_rules("fit"), all_clear_bonus=77)
+    assert MaskablePPO(AfterstatePolicy, BlockVecEnv(richer)).policy.rules == richer
+    with pytest.raises(ValueError, match="has other rules than the environment"):
+        MaskablePPO(AfterstatePolicy, BlockVecEnv(richer), policy_kwargs={"game": "fit"})
     for env in (BlockVecEnv("boxes"), BlockVecEnv("fit", observation="flat")):
         with pytest.raises(ValueError, match="needs the default observation of fit"):
             MaskablePPO(AfterstatePolicy, env, policy_kwargs={"game": "fit"})
     for env in (BlockVecEnv("puzzle"), gymnasium.make("blockenv:BlockPuzzle-v0")):
         with pytest.raises(ValueError, match="is for other rules"):
             load_model("fit", env)
+
+
+@pytest.mark.parametrize("native", [True, False], ids=["BlockVecEnv", "DummyVecEnv"])
+@pytest.mark.parametrize("policy", [AfterstatePolicy, PlacementPolicy])
+@pytest.mark.parametrize(
+    ("layout", "keys"), [("dict", None), ("dict", ["streak"]), ("flat", None), ("planes", None)], ids=str
+)
+def test_both_policies_refuse_normalized_observations_with_the_cause(layout, keys, policy, native):
+    settings = {"observation": layout, "crowding": 20}
+    single = functools.partial(gymnasium.make, "blockenv:BlockFit-v0", **settings)
+    games = BlockVecEnv("fit", 8, **settings) if native else DummyVecEnv([single] * 8)
+    if layout == "dict" and not keys:
+        cause = "VecNormalize only supports"  # SB3 itself refuses MultiBinary.
+    elif layout != "dict" and policy is AfterstatePolicy:
+        cause = "needs the default observation"
+    else:
+        cause = "pass norm_obs=False to VecNormalize"
+    with pytest.raises(ValueError, match=cause):
+        MaskablePPO(policy, VecNormalize(games, norm_obs_keys=keys), **SMALL).learn(256)
 
 
 @pytest.mark.parametrize("as_given", [str, Path])

@@ -3,35 +3,40 @@
 from collections.abc import Mapping
 from typing import Any
 
+import numpy as np
 import torch
 from gymnasium import spaces
 from torch import Tensor, nn
+from torch.nn.functional import pad
 
-from blockenv.training.placement.layers import CellLayer, MoveLayer, line_sums, linear
-from blockenv.training.placement.placements import PICTURE_CELLS, Placements, sum_into
-from blockenv.training.placement.reading import Reader
-from blockenv.training.rating_policy import ILLEGAL
+from blockenv.observations import NORMALIZED, PICTURE_CELLS, layout_of, split
+from blockenv.piece import LARGEST
+from blockenv.training.policy import ILLEGAL
 from blockenv.validation import whole_number
+
+_FILTERS = 6
+_WALL = 2 * PICTURE_CELLS  # Overlapping a wall is worse than any overlap on the board.
 
 
 class PlacementNetwork(nn.Module):
     """A plain torch module that rates a move by the cells and lines that its piece would cover.
 
-    It looks twice. A glance rates each piece's places as if it were alone, which shows where each piece can
-    go and where it would like to. The second look rates the moves again, knowing what the other pieces need.
+    It makes two passes. The first rates each piece's moves as if it were alone in the tray, which gives a map
+    of the cells that each piece needs. The second rates the moves again, given the other pieces' maps.
 
     Only geometry is built in. It is not told that full lines clear, what scores, or what a good board is.
 
     Args:
         observation_space: one game's, in any layout.
-        width: how many numbers describe a cell or a line. Twice as many describe a move.
+        width: the size of a cell's or a line's embedding. A move's is twice as large.
     """
 
     def __init__(self, observation_space: spaces.Space[Any], width: int = 16) -> None:
         super().__init__()
         width = whole_number("width", width, 1, 1024)
         self.read = Reader(observation_space)
-        size, wide = self.read.size, 2 * width
+        size, wide = self.read.shapes.size, 2 * width
+        # Saved models hold the weights under these attributes' names.
         self.cells = CellLayer(size, width)
         self.line_fills = nn.Embedding(size + 1, width)
         self.lines = linear(width, width, 0.5)
@@ -40,7 +45,7 @@ class PlacementNetwork(nn.Module):
         self.slots = linear(PICTURE_CELLS + 4, width)
         self.cell_needs, self.line_needs = linear(2, width), linear(4, width, 0.5)
         self.cell_lines = linear(width, width, 0.5)
-        self.whole = linear(3 * width + len(self.read.counters), wide)
+        self.whole = linear(3 * width + len(self.read.shapes.counters), wide)
         self.look = MoveLayer(width, wide, 0.5)
         self.context, self.rivalry = linear(width + wide, wide, 0.5), linear(3, wide, 0.5)
         self.deeper = linear(wide, wide)
@@ -48,9 +53,9 @@ class PlacementNetwork(nn.Module):
         self.value = nn.Sequential(linear(2 * wide, 2 * wide), nn.ReLU(), linear(2 * wide, 1, 0.1))
 
     def forward(self, observations: Mapping[str, Tensor] | Tensor) -> tuple[Tensor, Tensor]:
-        """For a batch, the ratings `(games, actions)` and values `(games, 1)`. An illegal move rates -1e8."""
+        """Return a batch's ratings `(games, actions)` and values `(games, 1)`. Illegal moves rate -1e8."""
         board, tray, counters = self.read(observations)
-        placements, size, filled = Placements(board, tray), self.read.size, board.flatten(1)[..., None]
+        placements, size, filled = Placements(board, tray), self.read.shapes.size, board.flatten(1)[..., None]
         cells = self.cells(board)
         fills = self.line_fills(line_sums(filled, size)[..., 0].long())
         lines = (fills + self.lines(line_sums(cells, size) / size)).relu()
@@ -67,7 +72,9 @@ class PlacementNetwork(nn.Module):
         pooled = [cells.sum(1) / size**2, lines.mean((1, 2)), slots.mean(1), counters]
         whole = self.whole(torch.cat(pooled, 1)).relu()
 
-        context = self.context(torch.cat([slots, whole[:, None].expand(-1, 3, -1)], 2)).flatten(0, 1)
+        context = self.context(torch.cat([slots, whole[:, None].expand(-1, tray.shape[1], -1)], 2)).flatten(
+            0, 1
+        )
         taken_from_others = placements.over_own_cells(needed[:, None] - needs)
         moves = self.look(placements, cells, lines) + context.index_select(0, placements.slots)
         moves = (moves + self.rivalry(torch.cat([taken_from_others, first_ratings / 4], 1))).relu_()
@@ -75,15 +82,15 @@ class PlacementNetwork(nn.Module):
         ratings = placements.by_action((first_ratings + self.rate(moves))[:, 0], ILLEGAL)
         ratings = ratings.where(placements.fits, ILLEGAL).flatten(1)
 
-        chances = placements.listed(ratings.detach().softmax(1))
-        likely_move = sum_into(board.shape[0], placements.games, chances[:, None] * moves)
+        probs = placements.listed(ratings.detach().softmax(1))
+        likely_move = sum_into(board.shape[0], placements.games, probs[:, None] * moves)
         return ratings, self.value(torch.cat([whole, likely_move], 1))
 
-    def _needs(self, placements: Placements, ratings: Tensor, tray: Tensor) -> tuple[Tensor, Tensor]:
-        """Attention from each piece to the board, and a description of each slot, `(games, 3, width)`.
+    def _needs(self, placements: "Placements", ratings: Tensor, tray: Tensor) -> tuple[Tensor, Tensor]:
+        """Return each piece's attention over the board, and each slot's embedding, `(games, slots, width)`.
 
-        The attention, `(games, 3, n·n, 2)`, is the chance that the piece covers a cell: if it takes any of
-        its places, and if it chooses by the ratings.
+        The attention, `(games, slots, n·n, 2)`, is the probability that the piece covers a cell: under a
+        uniform choice among its moves, and under the softmax of their ratings.
         """
         pictures, logits = tray.flatten(2), [torch.zeros_like(ratings), ratings]
         held = pictures.amax(2, keepdim=True)
@@ -93,3 +100,184 @@ class PlacementNetwork(nn.Module):
         fits = placements.fits.float().amax(2, keepdim=True)
         inputs = torch.cat([pictures / 2, pictures.sum(2, keepdim=True) / 4, fits, *room], 2)
         return placements.onto_cells(attention), self.slots(inputs).relu() * held
+
+
+class Reader(nn.Module):
+    """A module with no weights that takes a batch of observations apart, whatever their layout."""
+
+    def __init__(self, space: spaces.Space[Any]) -> None:
+        super().__init__()
+        if not isinstance(space, spaces.Dict):
+            indexes = np.arange(spaces.flatdim(space)).reshape(space.shape or -1)
+            layout, self.shapes = layout_of(indexes)
+            self._indexes = {key: part.tolist() for key, part in split(indexes, layout, self.shapes).items()}
+            return
+        if {"board", "tray"} <= space.keys():
+            _, self.shapes = layout_of(dict(space.items()))
+            if self.shapes.parts == {key: part.shape for key, part in space.items()}:
+                return
+        raise ValueError(f"the observation must be in one of blockenv's layouts, unwrapped, not {space}")
+
+    def forward(self, observations: Mapping[str, Tensor] | Tensor) -> tuple[Tensor, Tensor, Tensor]:
+        """Return the boards, the trays and the logarithms of any grace and the streak, as floats."""
+        if isinstance(observations, Tensor):
+            flat = observations.flatten(1)
+            observations = {
+                key: flat[:, torch.tensor(each, device=flat.device)] for key, each in self._indexes.items()
+            }
+        board, tray = observations["board"].float(), observations["tray"].float()
+        counters = torch.cat([observations[key].float() for key in sorted(self.shapes.counters)], 1)
+        if not torch.compiler.is_compiling():  # An exported graph cannot branch on values.
+            is_binary = all(cells.equal(cells * cells) for cells in (board, tray))
+            if not (is_binary and counters.equal(counters.abs().round())):
+                raise ValueError(f"an observation holds numbers that no game gives; {NORMALIZED}")
+        return board, tray, counters.log1p()
+
+
+class Placements:
+    """A batch's legal moves and, for a piece that has none, the places where it overlaps least.
+
+    They are kept as one list, since most actions are illegal. SB3 gives the critic no mask, so they are
+    found from the observation.
+
+    Attributes:
+        fits: the mask, `(games, slots, n·n)`.
+        games, slots: for each placement, its game, and its slot counted through the batch.
+    """
+
+    def __init__(self, board: Tensor, tray: Tensor) -> None:
+        self._size = size = board.shape[-1]
+        self._tray_size = tray_size = tray.shape[1]
+        cells, pictures = size * size, tray.flatten(2)
+        overlaps = pictures @ windows(board, 0, _WALL).mT
+        chosen = (overlaps == overlaps.amin(2, keepdim=True)) & (pictures.sum(2, keepdim=True) > 0)
+        self.fits = chosen & (overlaps == 0)
+        self.slots, corners = chosen.flatten(0, 1).nonzero().unbind(1)
+        self.games, self._actions = self.slots // tray_size, self.slots * cells + corners
+        self._rows, self._columns = self.slots * size + corners // size, self.slots * size + corners % size
+
+        # One entry for each cell of each placement.
+        self._owners, parts = pictures.flatten(0, 1).index_select(0, self.slots).nonzero().unbind(1)
+        offsets = _square(LARGEST, size, board.device).index_select(0, parts)
+        self._cells = (self.games * cells + corners).index_select(0, self._owners) + offsets
+        self._slot_cells = self._actions.index_select(0, self._owners) + offsets
+
+        # Whether a piece with its corner in one line puts 1 to 5 cells in another: (games, 2, slots·n, n·5).
+        steps = torch.arange(size, device=board.device)
+        profiles = pad(torch.stack([tray.sum(3), tray.sum(2)], 1), (0, 2 * size - LARGEST))
+        counts = torch.arange(1, LARGEST + 1, device=board.device)
+        shifts = ((steps - steps[:, None]) % (2 * size)).flatten()
+        crossings = (profiles[..., None] == counts).float().index_select(3, shifts)
+        self._crossings = crossings.reshape(-1, 2, tray_size * size, size * LARGEST)
+
+    def over_cells(self, maps: Tensor) -> Tensor:
+        """Sum `(games, n·n, k)` over each placement's cells."""
+        return self._cover(maps.flatten(0, 1), self._cells)
+
+    def over_own_cells(self, maps: Tensor) -> Tensor:
+        """Do the same with a map for each slot, `(games, slots, n·n, k)`."""
+        return self._cover(maps.flatten(0, 2), self._slot_cells)
+
+    def over_lines(self, maps: Tensor) -> Tensor:
+        """Sum `(games, 2, n, 5·k)` over each placement's rows and columns.
+
+        A line has five vectors, and gives the one for the number of cells that the piece puts in it.
+        """
+        by_counts: Tensor = maps.unflatten(3, (LARGEST, -1)).flatten(2, 3)
+        rows, columns = (self._crossings @ by_counts).unbind(1)
+        by_rows = rows.flatten(0, 1).index_select(0, self._rows)
+        return by_rows + columns.flatten(0, 1).index_select(0, self._columns)
+
+    def onto_cells(self, weights: Tensor) -> Tensor:
+        """Add each placement's numbers to the cells that it covers: the transpose of `over_own_cells`."""
+        sums = sum_into(self.fits.numel(), self._slot_cells, weights.index_select(0, self._owners))
+        return sums.view(-1, self._tray_size, self._size**2, weights.shape[1])
+
+    def by_action(self, values: Tensor, others: float) -> Tensor:
+        """Lay one number for each placement out as `(games, slots, n·n)`."""
+        return (
+            values.new_full((self.fits.numel(),), others).scatter(0, self._actions, values).view_as(self.fits)
+        )
+
+    def listed(self, by_action: Tensor) -> Tensor:
+        """Pick each placement's number out of an array over the actions."""
+        return by_action.flatten().index_select(0, self._actions)
+
+    def _cover(self, maps: Tensor, cells: Tensor) -> Tensor:
+        return sum_into(self.slots.shape[0], self._owners, maps.index_select(0, cells))
+
+
+class CellLayer(nn.Module):
+    """A 5×5 convolution that embeds each cell. Each filter is applied in all eight symmetries."""
+
+    turns: Tensor
+
+    def __init__(self, size: int, width: int) -> None:
+        super().__init__()
+        numbers = torch.arange(PICTURE_CELLS).view(LARGEST, LARGEST)
+        turns = [side.rot90(quarters).flatten() for side in (numbers, numbers.T) for quarters in range(4)]
+        self.register_buffer("turns", torch.stack(turns), persistent=False)
+        nearness = (-((torch.arange(LARGEST) - 2.0) ** 2) / 4).exp()
+        self.filters = nn.Parameter(
+            torch.randn(_FILTERS, PICTURE_CELLS) * nearness.outer(nearness).flatten() / 2
+        )
+        self.thresholds = nn.Parameter(torch.zeros(_FILTERS, 1))
+        self.mix = linear(_FILTERS + 1, width)
+        self.places = nn.Parameter(torch.zeros(size * size, width))  # Lets it learn where boxes lie.
+
+    def forward(self, board: Tensor) -> Tensor:
+        """Map `(games, n, n)` to `(games, n·n, width)`. Walls look like filled cells."""
+        around = windows(1 - 2 * board, LARGEST // 2, -1).flatten(0, 1)
+        filters = self.filters[:, self.turns].transpose(0, 1).flatten(0, 1)
+        found = torch.addmm(self.thresholds.repeat(8, 1), filters, around.T).relu_()
+        inputs = torch.cat([found.unflatten(0, (8, -1)).sum(0) / 4, 1 - board.reshape(1, -1)])
+        cells: Tensor = self.mix(inputs.T).view(-1, *self.places.shape) + self.places
+        return cells.relu_()
+
+
+def line_sums(cells: Tensor, size: int) -> Tensor:
+    """Sum `(games, n·n, k)` to `(games, 2, n, k)`: the rows, and then the columns."""
+    grid = cells.unflatten(1, (size, size))
+    return torch.stack([grid.sum(2), grid.sum(1)], 1)
+
+
+class MoveLayer(nn.Module):
+    """A layer that embeds each placement from the cells that it covers and the lines that it crosses."""
+
+    def __init__(self, width: int, outputs: int, gain: float) -> None:
+        super().__init__()
+        self.cells, self.lines = linear(width, outputs, gain / 2), linear(width, LARGEST * outputs, gain)
+
+    def forward(self, placements: Placements, cells: Tensor, lines: Tensor) -> Tensor:
+        """Return the embeddings, `(placements, outputs)`."""
+        by_lines = placements.over_lines(self.lines(lines))
+        if self.cells.out_features < self.cells.in_features:  # The narrower is quicker to sum.
+            return by_lines + placements.over_cells(self.cells(cells))
+        return torch.add(by_lines, self.cells(placements.over_cells(cells)))
+
+
+def linear(inputs: int, outputs: int, gain: float = 1.4) -> nn.Linear:
+    """Return a layer whose outputs start about `gain` times as large as its inputs."""
+    layer = nn.Linear(inputs, outputs)
+    nn.init.normal_(layer.weight, std=gain / inputs**0.5)
+    nn.init.zeros_(layer.bias)
+    return layer
+
+
+def windows(grids: Tensor, before: int, outside: float) -> Tensor:
+    """Return each cell's 5×5 window, `(games, n·n, 25)`, starting `before` rows and columns before it."""
+    size, after = grids.shape[-1], LARGEST - 1 - before
+    padded = pad(grids, (before, after, before, after), value=outside).flatten(1)
+    corners, offsets = (_square(side, size + LARGEST - 1, grids.device) for side in (size, LARGEST))
+    return padded.index_select(1, (corners[:, None] + offsets).flatten()).view(-1, size * size, PICTURE_CELLS)
+
+
+def _square(side: int, stride: int, device: torch.device) -> Tensor:
+    """Return the cell numbers of the top left square of a grid that is `stride` wide."""
+    steps = torch.arange(side, device=device)
+    return (steps[:, None] * stride + steps).flatten()
+
+
+def sum_into(rows: int, index: Tensor, values: Tensor) -> Tensor:
+    """Add each row of `values` to the row that `index` names."""
+    return values.new_zeros(rows, values.shape[1]).scatter_add_(0, index[:, None].expand_as(values), values)

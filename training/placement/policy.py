@@ -1,4 +1,7 @@
-"""`PlacementPolicy`: an SB3 policy that sees only the observation and the mask."""
+"""`PlacementPolicy`: an SB3 policy that sees only the observation and the mask.
+
+Saved models name it by this module's path, so it must stay here.
+"""
 
 from typing import Any
 
@@ -8,14 +11,14 @@ from stable_baselines3.common.type_aliases import PyTorchObs, Schedule
 from torch import Tensor
 
 from blockenv.training.placement.network import PlacementNetwork
-from blockenv.training.rating_policy import RatingPolicy
+from blockenv.training.policy import RatingPolicy
 
 
 class PlacementPolicy(RatingPolicy):
     """A policy for `MaskablePPO` that learns from the raw observation, under any rules and in any layout.
 
     Args:
-        width: how many numbers describe each cell, line and move.
+        width: the size of a cell's or a line's embedding.
 
     Attributes:
         network: the `PlacementNetwork` that holds all its weights. This is the part to export.

@@ -1,0 +1,423 @@
+"""The environments' compiled code: starting episodes, stepping one game, and stepping a batch.
+
+A kernel that writes observations takes `layout, board, tray, streak` as `write_observation` does.
+"""
+
+from typing import Any
+
+import numpy as np
+
+from blockenv.compiler.bitboard import (
+    Bitboard,
+    clear_lsb,
+    has_cell,
+    high_word,
+    join_words,
+    load,
+    load_boards,
+    low_word,
+    lsb,
+    popcount,
+    store_boards,
+    where_held,
+    write_cells,
+)
+from blockenv.compiler.floats import LANES, store_floats
+from blockenv.compiler.jit import inline, kernel, routine
+from blockenv.engine.actions import decode_action, encode_action
+from blockenv.engine.dealing import (
+    FIRST_TRAINING_BOARD,
+    GOLDEN,
+    HIGHEST_BOARD_NUMBER,
+    deal_first_attempt,
+    draw,
+    mix,
+    redeal,
+)
+from blockenv.engine.game import advance, finish_move, make_move, start
+from blockenv.engine.moves import clear_lines, footprint, placements
+from blockenv.engine.records import GAME, NO_PIECE, TRAY_SIZE, Record, Records
+from blockenv.envs.thread_pool import Counters, begin_step, claim_chunk, finish_chunk, spin_wait
+from blockenv.observations import write_observation
+
+EPISODE = np.dtype(
+    [
+        ("game", GAME),  # `game.over` also marks an episode that an illegal action has ended
+        ("stream", np.uint64),  # the state of the generator of this game's next board numbers
+        ("ended", np.bool_),  # terminated or truncated
+    ],
+    align=True,
+)
+
+# Starting episodes
+
+FROM_STREAM = 0
+"""In place of a board number: take the stream's next one."""
+
+_TRAINING_BOARDS = np.uint64(HIGHEST_BOARD_NUMBER + 1 - FIRST_TRAINING_BOARD)
+_CROWDING_ATTEMPT = 31  # No deal makes this many attempts, so crowding's draws tell nothing about the trays.
+
+
+@kernel
+def start_episodes(table: Records, episodes: Records, crowding: int) -> None:
+    """Start the next game of every episode's stream."""
+    for index in range(len(episodes)):
+        _start_next(table[0], episodes[index], crowding)
+
+
+@kernel
+def start_on_board(table: Records, episodes: Records, board_number: int, board: Any) -> None:
+    """Start every episode on a board, given as two words, with no crowding."""
+    for index in range(len(episodes)):
+        episode = episodes[index]
+        number = _next_board_number(episode) if board_number == FROM_STREAM else board_number
+        _start(table[0], episode, number, load(board))
+
+
+@inline
+def _next_board_number(episode: Record) -> Any:
+    episode.stream += GOLDEN
+    return FIRST_TRAINING_BOARD + np.int64(mix(episode.stream) % _TRAINING_BOARDS)
+
+
+@routine
+def _start(rules: Record, episode: Record, board_number: Any, board: Bitboard) -> None:
+    start(rules, episode.game, board_number, board)
+    episode.ended = False
+
+
+@inline
+def _start_next(rules: Record, episode: Record, crowding: int) -> None:
+    """Start the stream's next game whose first tray has a legal move, and crowd its board."""
+    episode.game.over = True
+    while episode.game.over:
+        _start(rules, episode, _next_board_number(episode), load(rules.start))
+    if crowding:
+        _crowd(rules, episode, crowding)
+
+
+@routine
+def _crowd(rules: Record, episode: Record, crowding: int) -> None:
+    """Play 0 to `crowding` random moves. If one ends the game, replay the game up to that move."""
+    game = episode.game
+    moves = draw(game.board_number, 0, _CROWDING_ATTEMPT, 1) * (crowding + 1) >> 32
+    while game.moves < moves:
+        _play_random_move(rules, game)
+        if game.over:
+            moves = game.moves - 1
+            _start(rules, episode, np.int64(game.board_number), load(rules.start))
+    game.score = game.moves = 0
+
+
+@inline
+def _play_random_move(rules: Record, game: Record) -> None:
+    board, choices = load(game.board), 0
+    for slot in range(TRAY_SIZE):
+        choices += popcount(placements(rules.bag[game.tray[slot]], board))
+    choice = draw(game.board_number, game.moves, _CROWDING_ATTEMPT, 0) * choices >> 32
+    for slot in range(TRAY_SIZE):
+        cells = placements(rules.bag[game.tray[slot]], board)
+        if choice < popcount(cells):
+            for _ in range(choice):
+                cells = clear_lsb(cells)
+            advance(rules, game, slot, lsb(cells))
+            return
+        choice -= popcount(cells)
+
+
+# Checking actions, and writing observations and masks
+
+
+@kernel
+def all_in_space(actions: Any, episodes: Records, action_count: int) -> bool:
+    """Return whether all running games' actions are in the action space. Set an ended game's bad one to 0."""
+    for index in range(len(actions)):
+        if not 0 <= actions[index] < action_count:
+            if not episodes[index].ended:
+                return False
+            actions[index] = 0
+    return True
+
+
+@kernel
+def first_illegal(table: Records, episodes: Records, actions: Any) -> int:
+    """Return the index of the first running episode whose action is illegal, or -1."""
+    for index in range(len(episodes)):
+        slot, cell = decode_action(table[0], actions[index])
+        if not episodes[index].ended and not _is_legal(table[0], episodes[index].game, slot, cell):
+            return index
+    return -1
+
+
+@inline
+def _is_legal(rules: Record, game: Record, slot: int, cell: int) -> bool:
+    piece = rules.bag[game.tray[slot]]
+    return has_cell(load(piece.anchors), cell) & (not bool(footprint(piece, cell) & load(game.board)))
+
+
+@kernel
+def write_observations(
+    table: Records, episodes: Records, layout: int, board: Any, tray: Any, streak: Any
+) -> None:
+    """Write every episode's observation."""
+    for index in range(len(episodes)):
+        write_observation(table[0], episodes[index].game, layout, index, board, tray, streak)
+
+
+@kernel
+def write_masks(table: Records, episodes: Records, masks: Any) -> None:
+    """Write every episode's action mask."""
+    for index in range(len(episodes)):
+        _write_mask(table[0], episodes[index].game, index, masks)
+
+
+@inline
+def _write_mask(rules: Record, game: Record, index: int, masks: Any) -> bool:
+    """Write row `index` of the masks, and return whether any action is legal. None is once `game.over`."""
+    anywhere = join_words(0, 0)
+    for slot in range(TRAY_SIZE):
+        legal = join_words(0, 0) if game.over else placements(rules.bag[game.tray[slot]], load(game.board))
+        _write_slot_mask(rules, slot, legal, index, masks)
+        anywhere |= legal
+    return bool(anywhere)
+
+
+@inline
+def _write_slot_mask(rules: Record, slot: int, legal: Bitboard, index: int, masks: Any) -> None:
+    write_cells(
+        masks, index * masks.shape[-1] + encode_action(rules, slot, 0), legal, rules.size * rules.size
+    )
+
+
+# One game
+
+
+@kernel
+def reset_one(
+    table: Records,
+    episodes: Records,
+    crowding: int,
+    layout: int,
+    board: Any,
+    tray: Any,
+    streak: Any,
+    mask: Any,
+) -> Any:
+    """Start a single environment's next game, write its observation and mask, and return its board number."""
+    rules, game = table[0], episodes[0].game
+    _start_next(rules, episodes[0], crowding)
+    write_observation(rules, game, layout, 0, board, tray, streak)
+    _write_mask(rules, game, 0, mask)
+    return game.board_number
+
+
+@kernel
+def step_one(
+    table: Records, episodes: Records, action: int, layout: int, board: Any, tray: Any, streak: Any, mask: Any
+) -> tuple[int, int, bool, bool]:
+    """Step a single environment, and write its observation and mask.
+
+    Return the points, the lines, whether the action was illegal and whether the game is over.
+    """
+    rules, game = table[0], episodes[0].game
+    slot, cell = decode_action(rules, action)
+    game.over = illegal = not _is_legal(rules, game, slot, cell)
+    points, lines = (0, 0) if illegal else make_move(rules, game, slot, cell)
+    write_observation(rules, game, layout, 0, board, tray, streak)
+    game.over = not _write_mask(rules, game, 0, mask)
+    return points, lines, illegal, game.over
+
+
+# A batch. Clearing lines and finding the legal moves run on the vector units, for `LANES` games at once.
+
+NEXT_STEP, SAME_STEP, DISABLED = range(3)
+"""Gymnasium's autoreset modes."""
+COUNTS, FLAGS = 3, 3
+SCORE, LINES, BOARD_NUMBER = range(COUNTS)
+"""The rows of `counts`."""
+TERMINATED, TRUNCATED, ILLEGAL = range(FLAGS)
+"""The rows of `flags`."""
+
+_BOARDS, _PIECES, _BLOCKED = 0, 1, 1 + TRAY_SIZE  # The last two start a row for each slot.
+
+SCRATCH = np.dtype(
+    [
+        ("low", np.uint64, (_BLOCKED + TRAY_SIZE) * LANES),  # rows of bitboards, with a game in each lane
+        ("high", np.uint64, (_BLOCKED + TRAY_SIZE) * LANES),
+        ("lines", np.float32, LANES),
+        ("slots", np.uint8, LANES),
+        ("legal", np.uint8, LANES),
+        ("padding", np.uint8, 96),  # so that no two threads write to one cache line
+    ]
+)
+"""One thread's working memory."""
+
+
+@kernel
+def step_batch(
+    thread: int,
+    progress: Counters,
+    steps: Counters,
+    scratches: Records,
+    table: Records,
+    episodes: Records,
+    actions: Any,
+    max_steps: int,
+    crowding: int,
+    autoreset: int,
+    finals: Records,
+    layout: int,
+    board: Any,
+    tray: Any,
+    streak: Any,
+    masks: Any,
+    rewards: Any,
+    counts: Any,
+    flags: Any,
+) -> bool:
+    """Do one thread's share of a batch's step, as `ThreadPool.run` describes.
+
+    With `SAME_STEP`, a game that ends is copied to `finals` and the next starts at once. The observation and
+    mask are then the new game's, and all else the old one's. Otherwise it restarts in place of its next move.
+    """
+    rules, scratch, steps_begun = table[0], scratches[thread], begin_step(steps, thread)
+    while True:
+        start, stop = claim_chunk(progress, thread, len(episodes))
+        if start == stop:
+            return spin_wait(progress, steps, thread, steps_begun, len(episodes))
+        for first in range(start, stop, LANES):
+            group = episodes[first : min(first + LANES, stop)]
+            _place_and_clear(rules, group, actions[first:], scratch)
+            dealt = 0  # A bit for each lane.
+            for lane in range(len(group)):
+                # An unsigned index skips numba's test for a negative one.
+                index, episode = np.uint64(first + lane), group[lane]
+                flags[TRUNCATED, index] = (episode.game.moves + 1 >= max_steps) & (not episode.ended)
+                points, lines, needs_tray = _finish_move_or_restart(rules, episode, crowding, scratch, lane)
+                rewards[index], counts[LINES, index], flags[ILLEGAL, index] = points, lines, episode.game.over
+                dealt |= needs_tray << lane
+            _deal(rules, group, dealt)
+            _find_blocked(rules, group, scratch)
+            for lane in range(len(group)):
+                index, episode = np.uint64(first + lane), group[lane]
+                game = episode.game
+                if not _write_lane_mask(rules, game, scratch, lane, first + lane, masks):
+                    _redeal_or_end(rules, game, dealt >> lane & 1, autoreset, first + lane, masks)
+                flags[TERMINATED, index], episode.ended = game.over, game.over | flags[TRUNCATED, index]
+                counts[SCORE, index], counts[BOARD_NUMBER, index] = game.score, game.board_number
+                if autoreset == SAME_STEP and episode.ended:
+                    finals[index] = episode
+                    _start_next(rules, episode, crowding)
+                    _write_mask(rules, game, first + lane, masks)
+                write_observation(rules, game, layout, first + lane, board, tray, streak)
+        finish_chunk(progress, stop - start)
+
+
+@inline
+def _place_and_clear(rules: Record, episodes: Records, actions: Any, scratch: Record) -> None:
+    """Store each action's slot and whether it is legal, and if so the lines it clears and the board after."""
+    for lane in range(len(episodes)):
+        game = episodes[lane].game
+        slot, cell = decode_action(rules, actions[lane])
+        filled = load(game.board) | footprint(rules.bag[game.tray[slot]], cell)
+        scratch.slots[lane], scratch.legal[lane] = slot, _is_legal(rules, game, slot, cell)
+        _store_lane(scratch, _BOARDS, lane, filled)
+    boards, lines = clear_lines(rules, _load_row(scratch, _BOARDS))
+    _store_row(scratch, _BOARDS, boards)
+    store_floats(scratch.lines, 0, lines)
+
+
+@inline
+def _finish_move_or_restart(
+    rules: Record, episode: Record, crowding: int, scratch: Record, lane: int
+) -> tuple[int, int, bool]:
+    """Follow `_place_and_clear` for one game. Return the points, the lines and whether a tray is due."""
+    if episode.ended:
+        _start_next(rules, episode, crowding)
+    elif scratch.legal[lane]:
+        slot, lines = scratch.slots[lane], int(scratch.lines[lane])
+        points, left = finish_move(rules, episode.game, slot, _load_lane(scratch, _BOARDS, lane), lines)
+        return points, lines, left == 0
+    else:
+        episode.game.over = True
+    return 0, 0, False
+
+
+@inline
+def _deal(rules: Record, episodes: Records, lanes: int) -> None:
+    """Deal to the games whose bits are set. Testing each game in turn would be an unpredictable branch."""
+    waiting = join_words(lanes, 0)
+    while waiting:
+        deal_first_attempt(rules, episodes[lsb(waiting)].game)
+        waiting = clear_lsb(waiting)
+
+
+@inline
+def _find_blocked(rules: Record, episodes: Records, scratch: Record) -> None:
+    """Store in each slot's `_BLOCKED` row the corners at which its piece would cover a filled cell."""
+    offsets = join_words(0, 0)
+    for lane in range(len(episodes)):
+        game = episodes[lane].game
+        _store_lane(scratch, _BOARDS, lane, load(game.board))
+        for slot in range(TRAY_SIZE):
+            cells = rules.bag[game.tray[slot]].mask[0]  # At cell 0, every piece lies in the low word.
+            scratch.low[(_PIECES + slot) * LANES + lane] = cells
+            offsets |= join_words(cells, 0)
+    boards = _load_row(scratch, _BOARDS)
+    for slot in range(TRAY_SIZE):
+        _store_row(scratch, _BLOCKED + slot, boards ^ boards)
+    while offsets:
+        offset, offsets = lsb(offsets), clear_lsb(offsets)
+        shifted = boards >> offset
+        for slot in range(TRAY_SIZE):
+            blocked = where_held(_load_row(scratch, _PIECES + slot), offset, shifted)
+            _store_row(scratch, _BLOCKED + slot, _load_row(scratch, _BLOCKED + slot) | blocked)
+
+
+@inline
+def _write_lane_mask(rules: Record, game: Record, scratch: Record, lane: int, index: int, masks: Any) -> bool:
+    """Do what `_write_mask` does, from the results of `_find_blocked`."""
+    anywhere = join_words(0, 0)
+    for slot in range(TRAY_SIZE):
+        piece = rules.bag[np.uint8(NO_PIECE) if game.over else game.tray[slot]]
+        legal = load(piece.anchors) & ~_load_lane(scratch, _BLOCKED + slot, lane)
+        _write_slot_mask(rules, slot, legal, index, masks)
+        anywhere |= legal
+    return bool(anywhere)
+
+
+@inline
+def _redeal_or_end(
+    rules: Record, game: Record, just_dealt: int, autoreset: int, index: int, masks: Any
+) -> None:
+    """Handle a game with no legal move: deal a new tray again if the rules do, or else end the game."""
+    if rules.redeals and just_dealt:
+        redeal(rules, game)
+        game.over = not _write_mask(rules, game, index, masks)
+    else:
+        game.over = True
+    if game.over and autoreset == NEXT_STEP:  # Its next action is ignored, so the mask allows every one.
+        for slot in range(TRAY_SIZE):
+            _write_slot_mask(rules, slot, load(rules.whole), index, masks)
+
+
+@inline
+def _load_row(scratch: Record, row: int) -> Bitboard:
+    return load_boards(scratch.low, scratch.high, row * LANES)
+
+
+@inline
+def _store_row(scratch: Record, row: int, boards: Bitboard) -> None:
+    store_boards(scratch.low, scratch.high, row * LANES, boards)
+
+
+@inline
+def _load_lane(scratch: Record, row: int, lane: int) -> Bitboard:
+    at = np.uint64(row * LANES + lane)
+    return join_words(scratch.low[at], scratch.high[at])
+
+
+@inline
+def _store_lane(scratch: Record, row: int, lane: int, board: Bitboard) -> None:
+    at = np.uint64(row * LANES + lane)
+    scratch.low[at], scratch.high[at] = low_word(board), high_word(board)
