@@ -21,7 +21,7 @@ from blockenv.agents.search.loss_chance import loss_chances
 from blockenv.compiler.bitboard import load
 from blockenv.compiler.jit import kernel
 from blockenv.engine.actions import NO_ACTION
-from blockenv.engine.moves import fit_in_turn, tray_fits
+from blockenv.engine.moves import pair_fits, tray_fits
 from blockenv.engine.records import Records
 from blockenv.envs.sb3 import BlockVecEnv
 from blockenv.rules import Rules
@@ -205,5 +205,5 @@ def _mark_spoiled(
     for game in range(len(moves)):
         tray, slot, after = trays[game], moves[game].action // rules.size**2, load(moves[game].state.board)
         one, other = tray[(slot + 1) % 3], tray[(slot + 2) % 3]
-        lost = not (fit_in_turn(rules, after, one, other) or fit_in_turn(rules, after, other, one))
+        lost = not pair_fits(rules, after, one, other)
         dangers[game] = lost and tray_fits(rules, load(states[game].board), tray[0], tray[1], tray[2])
