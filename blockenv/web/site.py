@@ -30,6 +30,8 @@ PACKAGE_NAME = "blockenv-hint"
 _DEFAULT_GAMES = ("fit", "puzzle")
 _SETUP_GAMES = ("combo", "tenten")
 """The games of other apps, for which the default site's Set up screen also gives hints."""
+_UNSAFE_TO_MINIFY = re.compile(rb"@vite-ignore|\$\{[^}]*`")
+"""A comment that bundlers need, or a template literal inside another, from which rjsmin would drop spaces."""
 
 
 def build_site(
@@ -101,7 +103,7 @@ def _read_static(folder: Traversable, prefix: str = "") -> Iterator[tuple[str, b
 
 
 def _minify(name: str, source: bytes) -> bytes:
-    if name.endswith(".js") and b"@vite-ignore" not in source:  # Bundlers need that comment.
+    if name.endswith(".js") and not _UNSAFE_TO_MINIFY.search(source):
         return bytes(rjsmin.jsmin(source))
     return bytes(rcssmin.cssmin(source)) if name.endswith(".css") else source
 
@@ -112,7 +114,7 @@ def _fill_example(page: bytes, rules: Rules) -> bytes:
     position = {
         "game": rules.name,
         "board": ["." * rules.size] * (rules.size - 1) + ["#".ljust(rules.size, ".")],
-        "tray": [pictures[0], None, pictures[-1]],
+        "tray": [pictures[slot * len(pictures) // rules.tray_size] for slot in range(rules.tray_size)],
     }
     return page.replace(b"$position", html.escape(json.dumps(position, indent=1), quote=False).encode())
 

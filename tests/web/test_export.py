@@ -1,8 +1,10 @@
 """`blockenv export-web`: what it writes, and what it leaves alone."""
 
 import json
+import subprocess
 from dataclasses import replace
 from importlib import resources
+from pathlib import Path
 
 import pytest
 
@@ -12,6 +14,12 @@ from blockenv.cli.app import main
 from blockenv.web import build_site, export_site
 
 FIT = str(resources.files("blockenv.checkpoints") / "fit.safetensors")
+CHANGED_SCRIPTS = """import { readFileSync } from "node:fs";
+import { tokenize } from "espree";
+const tokens = (source) => String(tokenize(source, { ecmaVersion: "latest" }).map(({ value }) => value));
+for (const [path, before, after] of JSON.parse(readFileSync(0))) {
+  if (tokens(before) !== tokens(after)) console.log(path);
+}"""
 
 
 def contents(folder):
@@ -30,6 +38,20 @@ def test_the_site_holds_the_packages_own_rules_and_weights(site, tmp_path):
         assert game["rules"] == load_rules(game["id"]).to_dict()
         exported, shipped = load_checkpoint(tmp_path / game["weights"]), shipped_checkpoint(game["id"])
         assert replace(exported, critic=shipped.critic).digest == shipped.digest  # No hint reads the critic.
+
+
+def test_minifying_changes_no_token_of_a_script(site):
+    static = resources.files("blockenv.web") / "static"
+    scripts = [
+        (path, (static / path).read_text(), site[path].decode()) for path in site if path.endswith(".js")
+    ]
+    changed = subprocess.check_output(
+        ["node", "--input-type=module", "--eval", CHANGED_SCRIPTS],
+        input=json.dumps(scripts),
+        cwd=Path(__file__).parent,
+        text=True,
+    )
+    assert changed.split() == ["hint/games.js"]  # The export writes the games' addresses into it.
 
 
 def test_exporting_again_replaces_the_earlier_export_and_nothing_else(site, tmp_path):
