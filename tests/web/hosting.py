@@ -6,6 +6,8 @@ from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 
 from benchmarks.chromium import running
 
+SMALL_PHONE = {"viewport": {"width": 320, "height": 568}, "is_mobile": True}
+
 
 class StaticHost(ThreadingHTTPServer):
     request_queue_size = 64

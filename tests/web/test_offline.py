@@ -17,7 +17,7 @@ from blockenv import Game, Position
 from blockenv.agents import hint
 from blockenv.cli.app import main
 from blockenv.web import SiteServer, build_site, export_site
-from tests.web.hosting import static_host
+from tests.web.hosting import SMALL_PHONE, static_host
 
 OLD_SCRIPTS = Path(__file__).parents[1] / "samples" / "offline-1"
 OTHER_SITE = b"<!doctype html><h1>Recipes</h1>"
@@ -258,11 +258,13 @@ def test_an_emptied_cache_is_refilled_by_the_next_visit(host, visitor):
     assert visitor.marks() == [tuple(hint(Game("fit", 1)).cells)]
 
 
-def test_the_example_page_works_in_an_export_of_any_game(visit, tmp_path):
+def test_the_example_page_draws_the_hint_for_any_game_on_a_phone(browser, tmp_path):
     export_site(build_site(["tenten"]), tmp_path)
-    with static_host(tmp_path) as host:
-        page = visit(at=host).page
+    with static_host(tmp_path) as host, browser.new_page(**SMALL_PHONE) as page:
         page.goto(host + "example.html")
-        slot, row, col = hint(Position.parse(page.locator("#position").input_value())).move
+        advice = hint(Position.parse(page.locator("#position").input_value()))
         page.get_by_role("button").click()
-        expect(page.get_by_role("status")).to_contain_text(f"Slot {slot} at row {row}, column {col}")
+        expect(page.get_by_role("status")).to_contain_text(advice.reason)
+        classes = page.locator("#board .grid div").evaluate_all("(all) => all.map((cell) => cell.className)")
+        assert [divmod(at, 10) for at in range(100) if classes[at] == "hinted"] == list(advice.cells)
+        assert page.evaluate("document.documentElement.scrollWidth") == 320

@@ -12,7 +12,7 @@ from blockenv.agents import hint
 from tests.command_line import run
 from tests.test_docs import BLOCK, PAGES
 from tests.web.games import random_game, save_of
-from tests.web.hosting import static_host
+from tests.web.hosting import SMALL_PHONE, static_host
 
 GUIDE = PAGES["docs/your-game.md"].read_text()
 ROWS = ["........"] * 5 + ["#.......", "##....##", "###..###"]
@@ -38,10 +38,12 @@ def host(folder):
         yield address
 
 
-def test_the_manuals_page_marks_pythons_move(browser, folder, host):
+def test_the_manuals_page_fits_a_phone_and_marks_pythons_move(browser, folder, host):
     advice = hint(Position(folder / "mine.toml", ROWS, ["##/#.", None, "##"]))
-    with browser.new_page() as page:
+    with browser.new_page(**SMALL_PHONE) as page:
         page.goto(host)
+        assert page.evaluate("document.documentElement.scrollWidth") == 320
+        assert page.locator("td").first.bounding_box()["width"] > 30
         page.get_by_role("button").click()
         expect(page.locator("output")).to_have_text(f"Play piece {advice.move.slot + 1}: {advice.reason}")
         marked = page.locator(".hinted").evaluate_all(
