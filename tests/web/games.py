@@ -42,6 +42,12 @@ SCORING_AND_DEALING = {
         start=["#.#..", "..#.#", ".....", "##..#", ".#..#"],
     ),
 }
+APPS = {"combo": "Block Blast", "wood": "Woodoku", "tenten": "1010!"}
+
+
+def setup_games(site):
+    """The names of the games that only Set up offers."""
+    return [game["id"] for game in json.loads(site["site.json"])["setup_games"]]
 
 
 def random_game(rules, board_number, until=lambda game: False):
@@ -68,6 +74,14 @@ def rewound(game, moves):
 
 def last_move(game):
     return Move.from_action(game.actions[-1], game.rules.size)
+
+
+def link_to(position):
+    """The query of a link to this position."""
+    data = position.to_dict()
+    cells, tray = "/".join(data["board"]), "_".join(piece or "." for piece in data["tray"])
+    query = f"?game={position.rules.name}&cells={cells}&tray={tray}&streak={position.streak}"
+    return query.translate(str.maketrans("#./", "10-"))
 
 
 def classic_game():

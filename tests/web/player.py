@@ -26,8 +26,7 @@ MARKED_CELLS = """() => [...document.querySelectorAll("#plan .step")].reverse().
 
 class Player:
     def __init__(self, page, touch=False):
-        self.page, self._pressed = page, ("", (math.inf, math.inf))
-        self.tap = page.touchscreen.tap if touch else page.mouse.click
+        self.page, self._last_tap = page, ((math.inf, math.inf), 0)
         self._devtools = page.context.new_cdp_session(page) if touch else None
 
     def __getitem__(self, selector):
@@ -115,15 +114,31 @@ class Player:
     def store(self, entries):
         self.page.evaluate("(entries) => void Object.assign(localStorage, entries)", entries)
 
+    def tap(self, x, y):
+        (self.page.touchscreen.tap if self._devtools else self.page.mouse.click)(x, y)
+        self._last_tap = (x, y), time.monotonic()
+
+    def pause(self):
+        """Wait until the next tap cannot be the second half of a double tap."""
+        self.page.wait_for_timeout(max(0, 450 - 1000 * (time.monotonic() - self._last_tap[1])))
+
     def press(self, name):
-        """Where another button lay under the last press, it waits, so that the two are no double tap."""
+        """Press a button. If it lies near the last tap, pause first."""
         button = self.page.get_by_role("button", name=name, exact=True)
         box = button.bounding_box()
         place = box["x"] + box["width"] / 2, box["y"] + box["height"] / 2
-        if name != self._pressed[0] and math.dist(place, self._pressed[1]) < 30:
-            self.page.wait_for_timeout(450)
+        if math.dist(place, self._last_tap[0]) < 50:
+            self.pause()
         button.click()
-        self._pressed = name, place
+        self._last_tap = place, time.monotonic()
+
+    def choose_game(self, name):
+        self.press("Change game")
+        row = self["#game-list button"].filter(has_text=name)
+        self.pause()
+        row.click()
+        expect(self["#game-dialog"]).to_be_hidden()
+        self.page.evaluate("() => new Promise(requestAnimationFrame)")
 
     def keys(self, *keys):
         for key in keys:
@@ -153,6 +168,9 @@ class Player:
         else:
             self.page.mouse.up()
 
+    def touch(self, point):
+        self._touch("touchStart", point)
+
     def move_to(self, point):
         self._touch("touchMove", point)
 
@@ -167,6 +185,7 @@ class Player:
         for delay in (0, 0.15):
             self._touch("touchStart", point, timestamp=now + delay)
             self._touch("touchEnd", timestamp=now + delay + 0.03)
+        self._last_tap = point, time.monotonic() + 0.2
 
     def interrupt_touch(self):
         self._touch("touchCancel")

@@ -94,10 +94,10 @@ def test_asking_for_the_board_in_play_goes_on_with_it_and_start_over_does_not(vi
     player.sees(Game("fit", 3))
 
 
-def test_a_link_to_another_board_asks_before_it_discards_a_game(visit, url):
+def test_a_link_to_another_board_asks_before_it_leaves_a_game(visit, url):
     game = random_game("fit", 3, lambda game: game.moves == 4)
     player = visit("?game=fit&board=99", game=game)
-    expect(player["#discard-dialog"]).to_contain_text("ends your game on board 3")
+    expect(player["#discard-dialog"]).to_contain_text("Your game on board 3")
     player.reload().sees(game)
     player.open(f"{url}?game=fit&board=99").press("Keep playing")
     player.sees(game)
@@ -150,10 +150,10 @@ def test_a_malformed_link_gets_a_message_and_the_saved_game(visit, url):
         "game=fit&board=0": "a board number is a whole number",
         "game=<b>chess</b>": "no game called “<b>chess</b>”",
         "game=fit&cells=0101&tray=1_0_0": "8 rows of 8 cells",
-        f"game=fit&cells={empty}&tray=1_1": "three slots",
-        f"game=fit&cells={empty}&tray=111111_0_0": "at most 5×5",
-        f"game=fit&cells={empty}&tray=11-1_%_0": "equally long rows",
-        f"game=fit&cells={empty}&tray=1_0_0&streak=6": "from 0 to 5",
+        f"game=fit&cells={empty}&tray=1_1": "its pieces are cut off or mistyped",
+        f"game=fit&cells={empty}&tray=111111_0_0": "its pieces",
+        f"game=fit&cells={empty}&tray=11-1_%_0": "its pieces",
+        f"game=fit&cells={empty}&tray=1_0_0&streak=6": "its streak",
     }.items():
         player.open(f"{url}?{query}").is_told(cause)
         player.sees(game)

@@ -6,7 +6,7 @@ from benchmarks.chromium import running
 from blockenv import Game, load_rules
 from blockenv.agents import hint
 from blockenv.web import SiteServer, build_site
-from tests.web.games import random_game
+from tests.web.games import link_to, random_game
 from tests.web.test_hint import untrained
 
 HOLD_ANSWERS = """
@@ -83,6 +83,19 @@ def test_the_goal_is_remembered_and_a_hint_on_show_follows_it(visit):
     assert player.page.evaluate("goals") == ["points", "safe"]
 
 
+def test_a_link_carries_the_goal(visit, url):
+    player = visit("?game=fit&board=1&goal=points", permissions=["clipboard-read", "clipboard-write"])
+    expect(player["#points"]).to_have_attribute("aria-pressed", "true")
+    player.keys("n")
+    player.press("Copy link")
+    expect(player["#boards-status"]).to_have_text("Link copied.")
+    assert player.page.evaluate("navigator.clipboard.readText()") == f"{url}?game=fit&board=1&goal=points"
+    player.open(f"{url}{link_to(Game('fit', 1).position)}&goal=safe")
+    expect(player["#safe"]).to_have_attribute("aria-pressed", "true")
+    player.press("Points")
+    assert player.page.url.endswith("&goal=points")
+
+
 def test_a_hint_is_spoken_and_followed_by_keyboard(visit):
     game = Game("puzzle", 9)
     advice, player = hint(game), visit(game=game)
@@ -131,7 +144,7 @@ def test_a_hint_that_cannot_load_says_so_and_works_when_tried_again(visit):
     player = visit("?game=fit&board=1")
     player.page.context.route("**/*.safetensors", lambda route: route.fulfill(status=404), times=1)
     player.press("Hint")
-    player.is_told("The hint is not available")
+    player.is_told("The hint could not be loaded. Check your connection")
     player.press("Hint")
     assert player.marks() == [tuple(hint(Game("fit", 1)).cells)]
     expect(player["#notices"]).to_be_empty()
@@ -156,7 +169,7 @@ def test_a_checkpoint_without_the_points_goal_says_so_and_still_gives_safe_hints
     with running(SiteServer(build_site(agents=[tmp_path / "agent.safetensors"]), 0)) as server:
         player = visit(at=server.url)
         player.keys("g", "h")
-        player.is_told("points")
+        player.is_told("cannot play for points")
         player.press("Safe")
         expect(player["#notices"]).to_be_empty()
         player.press("Hint")

@@ -48,7 +48,7 @@ def test_set_up_takes_a_long_streak_and_a_grace_and_keeps_them_in_its_address(vi
     ):
         player["#long-streak"].fill(typed)
         player.keys("Enter")
-        assert player.page.url.endswith(ending)
+        assert player.page.url.endswith(f"{ending}&goal=safe")
 
 
 @pytest.mark.parametrize("dead", [False, True])

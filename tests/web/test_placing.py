@@ -63,12 +63,12 @@ def test_a_drop_on_blocks_or_off_the_board_puts_the_piece_back(visit, game):
 def test_under_a_finger_the_piece_rides_above_the_touch_and_the_page_stays_still(visit, game):
     player = visit(BOARD_1, touch=True, size=(320, 420))
     assert player.page.evaluate("document.documentElement.scrollHeight > innerHeight")
-    finger = player.cell(6, 4)
+    finger = player.cell(3, 4)
     player.hold(player.slot(0), finger)
     assert player.box(".held")["bottom"] < finger[1] - 20
     assert player.page.evaluate("scrollY") == 0
     corner = min(player.cells("ghost"))
-    assert corner[0] + 1 < 6
+    assert corner[0] + 1 < 3
     player.let_go()
     game.play(Move(0, *corner))
     player.sees(game)
@@ -106,6 +106,22 @@ def test_a_mouse_previews_the_cells_until_the_piece_is_put_back(visit, game):
     player.tap(*player.cell(4, 4))
     assert not player.cells("ghost")
     player.sees(game)
+
+
+def test_a_click_never_plays_a_piece_away_from_the_preview_that_keys_gave_it(visit, game):
+    player = visit(BOARD_1)
+    player.page.mouse.move(*player.cell(6, 1))
+    player.keys("3")
+    assert player.cells("ghost") == {(6, 1)}
+    player.keys("ArrowUp")
+    assert player.cells("ghost") == {(5, 1)}
+    for moves in ([], [Move(2, 6, 1)]):
+        player.page.mouse.down()
+        assert player.cells("ghost") == {(6, 1)}
+        player.page.mouse.up()
+        for move in moves:
+            game.play(move)
+        player.sees(game)
 
 
 def test_a_tap_onto_blocks_shakes_the_piece_and_places_nothing(visit, game):

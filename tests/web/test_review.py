@@ -37,19 +37,23 @@ def last_deal(game):
     return rewound(game, game.moves // 3 * 3)
 
 
+def as_drawn(mistakes):
+    return [
+        [
+            f"Move {each.number}",
+            *([list(cell) for cell in each.position.cells(move)] for move in (each.played, each.better.move)),
+        ]
+        for each in mistakes
+    ]
+
+
 def test_review_shows_pythons_three_worst_moves_and_plays_on_from_the_last_tray(visit):
     game = game_whose_last_tray(placeable=True)
     player = visit(game=game, size=(320, 568))
     player.press("Review")
     expect(player["#verdict"]).to_contain_text("could have been placed whole")
     expect(player[".mistake"]).to_have_count(3)
-    assert player.page.evaluate(MISTAKES) == [
-        [
-            f"Move {each.number}",
-            *([list(cell) for cell in each.position.cells(move)] for move in (each.played, each.better.move)),
-        ]
-        for each in review(game, top=3).mistakes
-    ]
+    assert player.page.evaluate(MISTAKES) == as_drawn(review(game, top=3).mistakes)
     expect(player[".mistake figcaption"].first).to_have_text("Yours lost the tray")
     assert player["#risks polyline"].evaluate("(line) => line.points.length") == game.moves
     assert player.findings() == []
@@ -57,6 +61,7 @@ def test_review_shows_pythons_three_worst_moves_and_plays_on_from_the_last_tray(
     player.press("Play on from this tray")
     again = last_deal(game)
     player.sees(again)
+    assert len(player.marks()) == 3
     for _ in range(3):
         player.tap_move(again, hint(again).move)
     player.sees(again)
@@ -64,16 +69,19 @@ def test_review_shows_pythons_three_worst_moves_and_plays_on_from_the_last_tray(
     assert player.saved("past", game.rules)["games"][0]["save"]["actions"] == list(game.actions)
 
 
-def test_review_says_when_the_game_was_lost_earlier_and_plays_on_from_a_mistake(visit):
+def test_review_follows_a_links_goal_and_plays_on_from_a_mistake_with_the_better_move_marked(visit):
     game = game_whose_last_tray(placeable=False)
-    player = visit(game=game)
+    player = visit("?game=fit&goal=points", game=game)
     player.press("Review")
     expect(player["#verdict"]).to_contain_text("could not have been placed whole")
     player.keys("Escape")
     player.press("Review")
-    number = review(game, top=1).mistakes[0].number
-    player.press(f"Play on from move {number}")
-    player.sees(rewound(game, number - 1))
+    expect(player["#review"]).to_contain_text("cost the most points")
+    mistakes = review(game, top=3, goal="points").mistakes
+    assert player.page.evaluate(MISTAKES) == as_drawn(mistakes) != as_drawn(review(game, top=3).mistakes)
+    player.press(f"Play on from move {mistakes[0].number}")
+    player.sees(rewound(game, mistakes[0].number - 1))
+    assert player.marks() == [mistakes[0].better.cells]
 
 
 def test_a_long_review_shows_its_progress_and_can_be_stopped(visit):

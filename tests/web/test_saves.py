@@ -7,6 +7,7 @@ import pytest
 from playwright.sync_api import expect
 
 from blockenv import Game, Move, load_rules
+from blockenv.agents import hint
 from tests.web.games import game_where, random_game, save_of, storage_key
 from tests.web.player import Player
 
@@ -20,6 +21,10 @@ FILL_STORAGE = """() => {
   }
 }"""
 MISS_STORAGE_EVENTS = "window.addEventListener('storage', (event) => event.stopImmediatePropagation(), true)"
+HOLD_AUTO = (
+    "{ const later = setTimeout; window.setTimeout = (run, ms) => (ms === 450 ? 0 : later(run, ms)); }"
+)
+COUNT_REQUESTS = "window.asked = 0; StorageManager.prototype.persist = async () => ++asked < 0"
 
 
 def second_tab(player):
@@ -40,7 +45,7 @@ def test_a_reload_restores_both_games_with_their_streak_and_best_score(visit, ur
     expect(player["#best"]).to_have_text(str(fit.score))
 
 
-@pytest.mark.parametrize("version", [1, 2])
+@pytest.mark.parametrize("version", [1, 2, 3])
 def test_storage_of_every_version_still_opens(visit, version):
     player = visit(storage=json.loads((SAMPLES / f"browser-storage-{version}.json").read_text()))
     game = Game("puzzle", 1)
@@ -52,7 +57,10 @@ def test_storage_of_every_version_still_opens(visit, version):
     expect(player["html"]).to_have_attribute("data-theme", "dark")
     player.keys("n")
     player.press("Past games")
-    expect(player["#past-list button"]).to_have_count(version - 1)
+    expect(player["#past-list button"]).to_have_count(int(version > 1))
+    player.keys("Escape")
+    player.press("Set up")
+    expect(player["h1"]).to_have_text("Combo" if version == 3 else "Block Puzzle")
 
 
 def test_two_tabs_take_turns_in_one_game(visit):
@@ -63,6 +71,19 @@ def test_two_tabs_take_turns_in_one_game(visit):
         mover.tap_move(game, game.legal_moves()[0])
         watcher.is_told("went on in another tab")
         watcher.sees(game)
+
+
+def test_a_tab_on_auto_stops_and_catches_up_when_another_tab_plays_its_piece(visit):
+    game = Game("fit", 1)
+    first = visit("?game=fit&board=1", script=HOLD_AUTO)
+    first.press("Auto")
+    first.marks()
+    second_tab(first).tap_move(game, hint(game).move)
+    first.is_told("went on in another tab")
+    first.sees(game)
+    expect(first["#auto"]).to_have_text("Auto")
+    first.tap_move(game, game.legal_moves()[0])
+    first.sees(game)
 
 
 def test_a_tab_that_missed_moves_neither_undoes_them_nor_lowers_the_best_score(visit):
@@ -119,8 +140,41 @@ def test_the_game_plays_on_and_says_so_when_it_cannot_save(visit, trouble):
     player.press("Block Fit")
     player.sees(game)
     player.is_told("cannot be saved")
+    player.press("Hint")
+    player.marks()
+    expect(player["#reason"]).to_be_visible()
+    expect(player["#reason"]).to_contain_text("cannot be saved")
+    player.tap_move(game, game.legal_moves()[0])
+    player.is_told("cannot be saved")
     if trouble == "full":
         player.page.evaluate("localStorage.removeItem('filler 0')")
         player.tap_move(game, game.legal_moves()[0])
         expect(player["#notices"]).to_be_empty()
         player.reload().sees(game)
+
+
+def test_with_storage_full_a_new_board_does_not_overwrite_the_only_copy_of_a_game(visit):
+    game = random_game("fit", 3, lambda game: game.moves == 12)
+    player = visit(game=game)
+    player.page.evaluate(FILL_STORAGE)
+    player.keys("n", "9", "Enter")
+    player.sees(Game("fit", 9))
+    player.is_told("cannot be saved")
+    player.reload().sees(game)
+
+
+def test_the_browser_is_asked_once_to_keep_the_storage_when_there_is_a_move_to_keep(visit):
+    game, player = Game("fit", 1), visit("?game=fit&board=1", script=COUNT_REQUESTS)
+    for asked in (0, 1, 1):
+        assert player.page.evaluate("asked") == asked
+        player.tap_move(game, game.legal_moves()[0])
+
+
+def test_a_game_that_cannot_load_says_why_in_a_players_words(visit):
+    page = visit().page
+    page.route("**/site.json", lambda route: route.abort(), times=1)
+    page.reload()
+    expect(page.locator("#loading")).to_contain_text("could not be loaded. Check your connection")
+    page.add_init_script("WebAssembly.validate = () => false")
+    page.reload()
+    expect(page.locator("#loading")).to_contain_text("This browser cannot run the game. Update it")

@@ -6,9 +6,9 @@ from playwright.sync_api import expect
 from tests.web.games import random_game
 
 UPRIGHT = [(320, 454), (320, 568), (360, 640), (390, 664), (390, 844), (768, 1024)]
-SCREENS = [*UPRIGHT, (568, 320), (750, 342), (844, 390), (1024, 600), (1920, 1080)]
+SCREENS = [*UPRIGHT, (533, 320), (568, 320), (750, 342), (844, 390), (1024, 600), (1920, 1080)]
 # A lost tray with a piece from outside the bag.
-LONGEST_REASON = "?game=fit&cells=" + "-".join(["01010101", "10101010"] * 4) + "&tray=10-01_111-111-111_0"
+LONGEST_REASON = "?game=combo&cells=" + "-".join(["01010101", "10101010"] * 4) + "&tray=101-010_111-111-111_0"
 REWORD_REASONS = """
   const listen = Worker.prototype.addEventListener;
   Worker.prototype.addEventListener = function (type, listener) {
@@ -35,10 +35,11 @@ MISFITS = """() => {
   return misfits.map((part) => part.id || part.className || part.textContent);
 }"""
 SHOW_SCORES = """async ([score, streak]) => {
-  const { showScores } = await import("./page/score-view.js");
-  const rules = { par: 1000, highestStreak: 1e6, streakAfter: () => streak, clearPoints: () => 10 * streak };
-  rules.streakMultiplies = true;
-  showScores({ best: score, game: { rules, score, boardNumber: 2 ** 53 - 1, position: { rules, streak } } });
+  const parts = ["page/play-screen", "page/catalog", "engine/position"].map((name) => import(`./${name}.js`));
+  const [{ showScores }, { loadCatalog }, { Position }] = await Promise.all(parts);
+  const { rules } = (await loadCatalog()).find(({ id }) => id === "combo");
+  const position = new Position(rules).with({ streak });
+  showScores({ best: score, game: { rules, score, boardNumber: 2 ** 53 - 1, position } });
 }"""
 # How far the words "No room", which are 0.9 rem high, are from running out of each slot or into its piece.
 ROOM_FOR_WORDS = """() => [...document.querySelectorAll(".stuck")].map((slot) =>
@@ -60,6 +61,17 @@ def test_everything_fits_without_scrolling_from_a_small_phone_to_a_desktop(visit
     player.press("Plan")
     player.marks()
     assert_fits_every_screen(player)
+
+
+def test_everything_fits_a_phone_on_its_side_with_a_large_font(visit):
+    player = visit("?game=puzzle&board=20261225", touch=True)
+    player.page.context.new_cdp_session(player.page).send(
+        "Page.setFontSizes", {"fontSizes": {"standard": 20}}
+    )
+    expect(player.reload()["html"]).to_have_css("font-size", "20px")
+    for width, height in [(533, 320), (568, 320), (667, 375), (844, 390)]:
+        player.page.set_viewport_size({"width": width, "height": height})
+        assert player.page.evaluate(MISFITS) == [], (width, height)
 
 
 def test_a_notice_covers_nothing_and_long_scores_and_streaks_fit(visit):

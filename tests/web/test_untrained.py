@@ -75,8 +75,11 @@ def test_the_game_says_once_that_its_hint_is_untrained_and_reviews_with_no_risks
     player.keys("?")
     expect(player["#help-rules"]).to_contain_text("blockenv train")
 
-    player.store(save_of(random_game(game.rules, 1001)))
+    games = (random_game(game.rules, number) for number in range(1001, 9000))
+    player.store(save_of(game := next(each for each in games if each.moves > 24)))
     player.reload().press("Review")
     expect(player[".mistake"]).to_have_count(3)
+    expect(player["#review"]).to_contain_text("rates furthest below its own")
+    assert min(int(title.split()[1]) for title in player[".mistake h3"].all_inner_texts()) > game.moves - 12
     expect(player["#risks"]).to_have_count(0)
     expect(player["#review"]).not_to_contain_text("%")

@@ -38,7 +38,11 @@ export const listed = (value) =>
  */
 export function markOf(cell) {
   const mark = typeof cell === "string" ? marks(cell) : cell;
-  return mark === "#" || mark === 1 || mark === true ? "#" : mark === "." || mark === 0 || mark === false ? "." : "?";
+  return mark === "#" || mark === 1 || mark === true
+    ? "#"
+    : mark === "." || mark === 0 || mark === false
+      ? "."
+      : "?";
 }
 
 /**
@@ -66,7 +70,9 @@ function mayBeCoordinates(rows) {
   if (!rows.every((row) => row.length === 2 && row.every((each) => typeof each === "number"))) return false;
   const pairs = rows.map(String);
   const isOddMatrix =
-    pairs.includes("0,0") || rows.flat().some((each) => each > 1) || (rows.length === 3 && pairs[1] !== "1,1");
+    pairs.includes("0,0") ||
+    rows.flat().some((each) => each > 1) ||
+    (rows.length === 3 && pairs[1] !== "1,1");
   return isOddMatrix && new Set(pairs).size === rows.length;
 }
 
@@ -100,12 +106,19 @@ export function parsePiece(given) {
     [...text].flatMap((mark, col) => (mark === "#" ? [/** @type {Cell} */ ([row, col])] : [])),
   );
   const isSize = /[01] ?[xX] ?[01]/.test(drawn);
-  if (cells.length === 0 || isSize || rows.some((text) => text.length !== rows[0].length || /[^#.]/.test(text))) {
+  if (
+    cells.length === 0 ||
+    isSize ||
+    rows.some((text) => text.length !== rows[0].length || /[^#.]/.test(text))
+  ) {
     throw new RangeError(
       'a piece is equally long rows of "#" and ".", joined by "/", as in "##/#.", or a matrix of 0 and 1',
     );
   }
-  if (!rows.join("").includes(".") && (blanksMayBeGaps(typed) || (BLACK.test(drawn) && COLOURED.test(drawn)))) {
+  if (
+    !rows.join("").includes(".") &&
+    (blanksMayBeGaps(typed) || (BLACK.test(drawn) && COLOURED.test(drawn)))
+  ) {
     throw new RangeError('a piece has blanks or ⬛ that may be gaps; write "." for each gap');
   }
   return pieceOf(cells);

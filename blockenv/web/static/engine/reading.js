@@ -46,7 +46,8 @@ export function readPosition(rules, data) {
  */
 export function readKeys(data) {
   if (!isObject(data)) throw new RangeError("a position is an object with a board and a tray");
-  const isInner = (/** @type {[string, unknown]} */ [key, value]) => nameOf(key) === "position" && isObject(value);
+  const isInner = (/** @type {[string, unknown]} */ [key, value]) =>
+    nameOf(key) === "position" && isObject(value);
   const beside = Object.entries(data);
   const inside = beside.filter(isInner).flatMap(([, position]) => Object.entries(position));
   /** @type {Record<string, any>} */
@@ -122,7 +123,9 @@ function readBoard({ size }, board) {
  */
 function readTray(rules, tray, board) {
   const { traySize = 3 } = rules;
-  const slots = listed(tray)?.map((slot) => (typeof slot === "string" && isId(slot.trim()) ? slot.trim() : slot));
+  const slots = listed(tray)?.map((slot) =>
+    typeof slot === "string" && isId(slot.trim()) ? slot.trim() : slot,
+  );
   if (!slots || slots.length > traySize) {
     throw new RangeError(`the tray must be a list of up to ${traySize} slots`);
   }
@@ -130,7 +133,9 @@ function readTray(rules, tray, board) {
   function isId(text) {
     return typeof text === "string" && /^\d{1,3}$/.test(text) && Number(text) < rules.bag.length;
   }
-  const inDigits = [...slots, ...board].some((each) => typeof each === "string" && !isId(each) && /[01]/.test(each));
+  const inDigits = [...slots, ...board].some(
+    (each) => typeof each === "string" && !isId(each) && /[01]/.test(each),
+  );
   for (const text of slots.filter(isId)) {
     if (!/^(1|1[01]?1)$/.test(text) || !(inDigits || rules.bag[Number(text)].picture === marks(text))) {
       throw new RangeError(`${text} could be a piece's id or its picture; draw the piece, as in ##/#.`);
@@ -145,7 +150,8 @@ function readTray(rules, tray, board) {
  */
 function readSlot(rules, slot) {
   if (typeof slot === "number" && rules.bag[slot]) return rules.bag[slot];
-  if (typeof slot === "string") return USED_SLOT.includes(slot.trim().toLowerCase()) ? null : parsePiece(slot);
+  if (typeof slot === "string")
+    return USED_SLOT.includes(slot.trim().toLowerCase()) ? null : parsePiece(slot);
   return slot === null || slot === undefined || /^[./]*$/.test(marks(asText(slot))) ? null : parsePiece(slot);
 }
 
@@ -157,7 +163,8 @@ function readSlot(rules, slot) {
  * @returns {number | undefined}
  */
 function readCount(key, given, highest) {
-  const count = typeof given === "string" ? Number(/^\+?(\d{1,9})([.,]00?)?$/.exec(given.trim())?.[1]) : given;
+  const count =
+    typeof given === "string" ? Number(/^\+?(\d{1,9})([.,]00?)?$/.exec(given.trim())?.[1]) : given;
   if (count !== undefined && (!Number.isInteger(count) || count < 0 || count > highest)) {
     throw new RangeError(`the ${key} must be a whole number from 0 to ${highest}`);
   }

@@ -1,17 +1,15 @@
 /**
  * @import { Position } from "../engine/position.js"
- * @import { Advice } from "../hint/advice.js"
- * @import { Goal } from "./preferences.js"
- *
- * @typedef {object} Rating of the best plan that starts with some move
- * @property {number | null} risk null without a trained agent; otherwise 1 if the move loses the tray
- * @property {number} worth higher is better
+ * @import { Advice, Goal, Judgement } from "../hint/api.d.ts"
  */
 
 /** A search takes milliseconds, so a worker that is silent for this long is stuck in a download. */
-const PATIENCE_MS = 20_000;
+const TIMEOUT_MS = 20_000;
+const NOT_LOADED = "The hint could not be loaded. Check your connection, and try again.";
+const TOO_SLOW = "The hint is taking too long to load. Check your connection, and try again.";
+const NO_POINTS = "This game’s hint cannot play for points. Choose Safe.";
 
-/** Asks the hint's worker, so that the page never waits for a search. */
+/** Asks the hint's worker, so that the page never waits for a search. Its errors are worded for a player. */
 export class Adviser {
   /** @type {Worker | null} */
   #worker = null;
@@ -32,17 +30,18 @@ export class Adviser {
   /**
    * @param {string} weights
    * @param {Position} position
+   * @param {Goal} goal
    * @param {number} action
-   * @returns {Promise<Rating>}
+   * @returns {Promise<Judgement>}
    */
-  async rate(weights, position, action) {
-    return (await this.#ask(weights, position, { goal: "safe", after: action })).after;
+  async judge(weights, position, goal, action) {
+    return (await this.#ask(weights, position, { goal, judge: action })).judgement;
   }
 
   /**
    * @param {string} weights
    * @param {Position} position
-   * @param {{ goal: Goal, after?: number }} question
+   * @param {{ goal: Goal, judge?: number }} question
    */
   async #ask(weights, position, question) {
     const id = ++this.#asked;
@@ -54,18 +53,20 @@ export class Adviser {
       position: { ...position.toJSON(), game: undefined },
       ...question,
     });
-    const timer = setTimeout(() => this.#fail("it is taking too long to load. Try again"), PATIENCE_MS);
+    const timer = setTimeout(() => this.#fail(TOO_SLOW), TIMEOUT_MS);
     const answer = await new Promise((resolve) => this.#waiting.set(id, resolve));
     clearTimeout(timer);
     this.#waiting.delete(id);
-    if (answer.error !== undefined) throw new Error(answer.error);
-    return answer;
+    if (answer.error === undefined) return answer;
+    if (answer.error === TOO_SLOW) throw new Error(TOO_SLOW);
+    console.warn(answer.error);
+    throw new Error(/\spoints\b/.test(answer.error) ? NO_POINTS : NOT_LOADED);
   }
 
   #start() {
     const worker = new Worker(new URL("../hint/worker.js", import.meta.url), { type: "module" });
     worker.addEventListener("message", ({ data }) => this.#waiting.get(data.id)?.(data));
-    worker.addEventListener("error", () => this.#fail("its code could not be loaded"));
+    worker.addEventListener("error", () => this.#fail("the hint's worker could not be loaded"));
     return worker;
   }
 

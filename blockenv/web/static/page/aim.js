@@ -9,16 +9,14 @@
 
 /** How far, in cells, a dragged piece is pulled to a place where it fits. */
 const REACH = 0.8;
-/** Pixels between a finger and the bottom of the piece that it carries, where there is room. */
-const LIFT = 44;
-/** Where there is not, the piece moves this many times as fast as the finger. */
+/** Near the board's far edge, a dragged piece may move this many times as fast as the finger. */
 const GAIN = 1.6;
 
 /** @param {number} side */
 const middleOf = (side) => Math.floor((side - 1) / 2);
 
 /**
- * The corner that puts the middle of the piece's bounding box on `cell`, moved inward if it would overhang.
+ * Return the corner that puts the middle of the piece's bounding box on `cell`, moved inward if it would overhang.
  * @param {Piece} piece
  * @param {Place} cell
  * @param {number} size
@@ -32,7 +30,7 @@ export function cornerForTap({ height, width }, cell, size) {
 }
 
 /**
- * The cell to tap for the piece to land at `corner`.
+ * Return the cell to tap for the piece to land at `corner`.
  * @param {Piece} piece
  * @param {Place} corner
  * @returns {Place}
@@ -42,7 +40,7 @@ export function tapForCorner({ height, width }, corner) {
 }
 
 /**
- * The nearest corner within reach at which the piece fits, or null.
+ * Return the nearest corner within reach at which the piece fits, or null.
  * @param {Position} position
  * @param {Piece} piece
  * @param {Place} held where the piece's corner is, in fractions of cells
@@ -58,20 +56,21 @@ export function cornerForDrag(position, piece, held) {
 }
 
 /**
- * Where the bottom of a piece is while a finger carries it. It rides above the finger, but catches up near the
- * foot of the board, so that the last row is as easy to hit as its neighbours. All in pixels from the window's top.
+ * Return where the bottom or right edge of a dragged piece is, in pixels. The edge keeps its offset from the finger,
+ * but gains on it near `limit`, so that the last row or column is in reach and as easy to hit as its neighbours.
  * @param {number} finger
- * @param {number} floor the lowest that the finger should have to go
- * @param {number} foot of the board
- * @param {number} cell a cell's height
+ * @param {number} offset
+ * @param {number} limit the farthest that the finger should have to go
+ * @param {number} boardEdge
+ * @param {number} cell a cell's side
  */
-export function liftedBottom(finger, floor, foot, cell) {
-  return Math.max(finger - LIFT, Math.min(foot + cell / 2 - GAIN * (floor - finger), foot));
+export function draggedEdge(finger, offset, limit, boardEdge, cell) {
+  return Math.max(finger + offset, Math.min(boardEdge + cell / 2 - GAIN * (limit - finger), boardEdge));
 }
 
 /**
- * Where each step of a hint has its mark. A single step has a dot on the cell to tap. Those of a plan have their
- * number on a block of their own, since a later piece can lie where an earlier one was cleared.
+ * Return each step of a hint with the cell for its dot or number: the block nearest to its piece's middle.
+ * A later piece can lie where an earlier one was cleared, so cells that already have a mark are avoided.
  * @param {Position} position
  * @param {Placement[]} steps
  */
@@ -81,7 +80,6 @@ export function marksOf({ tray }, steps) {
   return steps.map((step) => {
     const piece = /** @type {Piece} */ (tray[step.slot]);
     const tap = tapForCorner(piece, step);
-    if (steps.length === 1) return { step, piece, place: tap };
     const cost = (/** @type {Cell} */ cell) =>
       Math.hypot(cell[0] - tap.row, cell[1] - tap.col) + (taken.has(String(cell)) ? 9 : 0);
     const [row, col] = [...step.cells].sort((a, b) => cost(a) - cost(b))[0];

@@ -1,11 +1,11 @@
 import { isBoardNumber } from "../engine/game.js";
 
-/** Six digits: easy to say, and clear of the benchmark's boards and of the daily ones. */
+/** Return a number of six digits: easy to say, and clear of the benchmark's boards and of the daily ones. */
 export function randomBoardNumber() {
   return 100_000 + Math.floor(Math.random() * 900_000);
 }
 
-/** The local date as YYYYMMDD, read from the calendar so that no clock change can shift it. */
+/** Return the local date as YYYYMMDD, read from the calendar so that no clock change can shift it. */
 export function dailyBoardNumber(day = new Date()) {
   return day.getFullYear() * 10_000 + (day.getMonth() + 1) * 100 + day.getDate();
 }
@@ -20,7 +20,7 @@ export function isDaily(boardNumber) {
 }
 
 /**
- * A board number as people type it: perhaps after a `#`, perhaps with its thousands set apart.
+ * Read a board number as people type it, or throw a RangeError: perhaps after a `#`, perhaps with its thousands set apart.
  * @param {string} text
  */
 export function parseBoardNumber(text) {

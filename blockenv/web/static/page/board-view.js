@@ -11,6 +11,9 @@ import { outcomeName, placeName } from "./words.js";
 
 /** The board's blocks, and the translucent copy of a piece that is about to be placed. */
 export class BoardView extends CellGrid {
+  /** @type {Move | null} the move whose preview is on show */
+  previewed = null;
+
   /**
    * @param {Rules} rules
    * @param {AbortSignal} signal
@@ -49,6 +52,7 @@ export class BoardView extends CellGrid {
     this.clearPreview();
     const piece = position.tray[move.slot];
     if (!piece) return "";
+    this.previewed = move;
     const outcome = position.isLegal(move) ? position.after(move) : null;
     this.element.dataset.tint = String(tintOf(piece));
     for (const [row, col] of cellsAt(piece, move)) {
@@ -59,6 +63,7 @@ export class BoardView extends CellGrid {
   }
 
   clearPreview() {
+    this.previewed = null;
     for (const element of this.cells) element.classList.remove("ghost", "blocked", "glow");
   }
 }

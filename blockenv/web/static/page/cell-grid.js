@@ -6,7 +6,7 @@ import { make } from "./elements.js";
 export class CellGrid {
   /** @type {HTMLElement[]} row by row */
   cells = [];
-  /** The cell that Tab enters by. */
+  /** The cell that Tab gives the focus to. */
   cursor = 0;
 
   /**
@@ -67,7 +67,7 @@ export class CellGrid {
   }
 
   /**
-   * Where a point of the window lies, in fractions of cells.
+   * Return where a point of the window lies, in fractions of cells.
    * @param {number} x
    * @param {number} y
    * @returns {Place}
@@ -75,6 +75,17 @@ export class CellGrid {
   placeAt(x, y) {
     const { left, top, width } = this.element.getBoundingClientRect();
     return { row: ((y - top) / width) * this.size, col: ((x - left) / width) * this.size };
+  }
+
+  /**
+   * Return the cell under a point of the window, or null if the point is off the grid.
+   * @param {number} x
+   * @param {number} y
+   */
+  cellAt(x, y) {
+    const { row, col } = this.placeAt(x, y);
+    if (Math.min(row, col) < 0 || Math.max(row, col) >= this.size) return null;
+    return this.cellOf({ row: Math.floor(row), col: Math.floor(col) });
   }
 
   /** @param {number} cell */

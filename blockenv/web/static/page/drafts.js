@@ -3,17 +3,21 @@ import { linkTo, readLink } from "./links.js";
 
 /**
  * @import { Listing } from "./catalog.js"
+ * @import { Screenshot } from "./pictures.js"
  *
  * @typedef {object} Draft what Set up shows
  * @property {Position} position
  * @property {Uint8Array} tints
  * @property {number[]} doubtful the cells that a screenshot left unsure
  * @property {number[]} doubtfulSlots
- * @property {Listing} [from] the game that was on screen before, if this draft took the player away from it
+ * @property {Screenshot} [screenshot] the picture that it was read from
+ * @property {boolean} [streakUnknown] whether the player is being asked for the streak
+ * @property {string} [note] what the player should know about how the picture was read
+ * @property {Listing} [from] the game that Undo returns to, if this draft switched games
  */
 
 /**
- * A position with grey blocks and no doubts.
+ * Return a draft of a position, with grey blocks and no doubts.
  * @param {Position} position
  * @returns {Draft}
  */
@@ -26,10 +30,12 @@ export function isBlank({ board, tray }) {
   return !board.includes(1) && !tray.some(Boolean);
 }
 
-/** The position set up for one game, and those before it, for Undo. The tab keeps the latest across reloads. */
+/** One game's position in Set up, with its history for Undo and Redo. The position outlasts a reload of the tab. */
 export class Drafts {
   /** @type {Draft[]} */
   #drafts;
+  /** @type {Draft[]} */
+  #undone = [];
   #listing;
   #key;
 
@@ -46,6 +52,10 @@ export class Drafts {
 
   get canUndo() {
     return this.#drafts.length > 1;
+  }
+
+  get canRedo() {
+    return this.#undone.length > 0;
   }
 
   /**
@@ -73,14 +83,21 @@ export class Drafts {
   add(draft, sameStep = false) {
     if (sameStep && this.canUndo) this.#drafts.pop();
     this.#drafts.push(draft);
+    this.#undone = [];
     this.#remember();
   }
 
   /** @returns the draft that is taken back, if any */
   undo() {
     const undone = this.canUndo ? this.#drafts.pop() : undefined;
+    if (undone) this.#undone.push(undone);
     this.#remember();
     return undone;
+  }
+
+  redo() {
+    this.#drafts.push(...this.#undone.splice(-1));
+    this.#remember();
   }
 
   #remember() {

@@ -1,5 +1,7 @@
+import { ignoreSecondTap } from "./double-taps.js";
+
 /**
- * The element of index.html with this id.
+ * Return the element of index.html with this id.
  * @param {string} id
  * @returns {HTMLElement}
  */
@@ -10,7 +12,7 @@ export function byId(id) {
 }
 
 /**
- * A new element. Strings among its children become text, never markup.
+ * Return a new element. Strings among its children become text, never markup.
  * @param {string} tag
  * @param {Record<string, string>} attributes
  * @param {(Node | string)[]} children
@@ -20,7 +22,7 @@ export function make(tag, attributes = {}, ...children) {
 }
 
 /**
- * The same, for SVG.
+ * Return a new SVG element.
  * @param {string} tag
  * @param {Record<string, string | number>} attributes
  * @param {(Node | string)[]} children
@@ -42,7 +44,7 @@ function filled(element, attributes, children) {
 }
 
 /**
- * Text too long for its box gets smaller type. If it is still too long it scrolls, by key too.
+ * Set an element's text. Text too long for its box gets smaller type, and then scrolls.
  * @param {HTMLElement} element
  * @param {string} text
  */
@@ -85,11 +87,25 @@ export function onKeys(keys, signal) {
 }
 
 /**
- * A Latin letter is what it types. A digit, or a letter of another script, is what its place has on a US keyboard.
+ * Connect the Undo and Redo buttons and their keys, until `signal` aborts. A double tap counts once.
+ * @param {() => void} undo
+ * @param {() => void} redo
+ * @param {AbortSignal} signal
+ */
+export function onUndoAndRedo(undo, redo, signal) {
+  for (const [id, action] of Object.entries({ undo, redo })) {
+    onClick(id, ignoreSecondTap, signal);
+    onClick(id, action, signal);
+  }
+  onKeys({ u: undo, "ctrl+z": undo, r: redo, "ctrl+shift+z": redo, "ctrl+y": redo }, signal);
+}
+
+/**
+ * Return a key's name. Digits, and letters of other scripts than Latin, are named by their place on a US keyboard.
  * @param {KeyboardEvent} event
  */
 function keyName({ key, code, ctrlKey, metaKey, shiftKey }) {
-  const byPlace = /^Digit[1-3]$/.test(code) || (code.startsWith("Key") && /^[^ -ÿ]+$/.test(key));
+  const byPlace = /^Digit[1-9]$/.test(code) || (code.startsWith("Key") && /^[^ -ÿ]+$/.test(key));
   const name = (byPlace ? code.slice(-1) : key).toLowerCase();
   return ctrlKey || metaKey ? `ctrl+${shiftKey ? "shift+" : ""}${name}` : name;
 }

@@ -1,8 +1,9 @@
 import { marksOf, tapForCorner } from "./aim.js";
+import { drawSteps } from "./diagrams.js";
+import { ignoreSecondTap } from "./double-taps.js";
 import { byId, fitText, onClick, onKeys } from "./elements.js";
 import { announce, clearNotices, notify } from "./notices.js";
-import { showSteps } from "./plan-view.js";
-import { causeOf, placeName, sentence } from "./words.js";
+import { causeOf, paragraph, placeName, sentence } from "./words.js";
 
 /**
  * @import { Position } from "../engine/position.js"
@@ -14,11 +15,13 @@ import { causeOf, placeName, sentence } from "./words.js";
  * @property {Position} position
  * @property {(move: Move, byAuto?: boolean) => void} play
  * @property {() => string} prompt what the panel says while it has no advice
+ * @property {() => string} note what it says first, with or without advice
  * @property {() => void} [countHint]
  */
 
-/** How long self-play shows a move before playing it. */
+/** How long Auto shows a move before playing it. */
 const PAUSE_MS = 450;
+const ORDINALS = ["1st", "2nd", "3rd", "4th"];
 
 /** The Hint, Plan and Auto buttons, and the line that gives the reason. */
 export class HintPanel {
@@ -33,6 +36,8 @@ export class HintPanel {
   #wholePlan = false;
   #auto = false;
   #timer = 0;
+  /** The position that the plan is for. The screen's may have changed, until it calls `reset`. */
+  #position;
   #asker;
   #services;
   #weights;
@@ -45,13 +50,18 @@ export class HintPanel {
    */
   constructor(asker, services, weights, signal) {
     this.#asker = asker;
+    this.#position = asker.position;
     this.#services = services;
     this.#weights = weights;
     const hint = () => this.#press(false);
     const plan = () => this.#press(!(this.#advice && this.#wholePlan));
     onClick("hint", hint, signal);
     onClick("show-plan", plan, signal);
-    onClick("follow", () => this.#follow(), signal);
+    const follow = () => {
+      ignoreSecondTap();
+      this.#follow();
+    };
+    onClick("follow", follow, signal);
     onKeys({ h: hint, p: plan }, signal);
     byId("goal").addEventListener("change", () => this.#changeGoal(), { signal });
     signal.addEventListener("abort", () => {
@@ -62,22 +72,36 @@ export class HintPanel {
 
   /** The moves on show, each with the cell of its dot or number. */
   get marks() {
-    return marksOf(this.#asker.position, this.#steps);
+    return marksOf(this.#position, this.#steps);
+  }
+
+  /** The hint's moves to the end of the tray, even if only the first is on show. */
+  get plan() {
+    return this.#plan;
   }
 
   /**
-   * The step on show that this move is about to play, if any. Two like pieces stand for each other.
+   * Show the hint's move, or its plan for the whole tray.
+   * @param {boolean} wholePlan
+   */
+  open(wholePlan) {
+    this.#wholePlan = wholePlan;
+    this.#ask();
+  }
+
+  /**
+   * Return the step on show that this move would play, if any. Equal pieces in two slots count as the same.
    * @param {Move} move
    */
   stepFor({ slot, row, col }) {
-    const { tray } = this.#asker.position;
+    const { tray } = this.#position;
     return this.#steps.find(
       (step) => step.row === row && step.col === col && tray[step.slot]?.picture === tray[slot]?.picture,
     );
   }
 
   /**
-   * The position has changed. An open plan stays open while it is followed, to the end of its tray.
+   * Close the hint and take the screen's position. A plan that is being followed stays open to the end of its tray.
    * @param {Move} [followed] the step that was played
    */
   reset(followed) {
@@ -85,6 +109,7 @@ export class HintPanel {
     const goesOn = followed && this.#wholePlan && !position.dead && !position.tray.every(Boolean);
     const rest = goesOn ? this.#plan.filter((step) => step !== followed && position.tray[step.slot]) : [];
     this.#forget();
+    this.#position = position;
     this.#plan = rest;
     if (position.dead) this.#auto = false;
     if (this.#auto || goesOn) this.#ask();
@@ -111,8 +136,7 @@ export class HintPanel {
     clearNotices({ lasting: true });
     if (position.dead || position.fullLines().length > 0)
       return notify(this.#asker.prompt(), { brief: true });
-    this.#wholePlan = wholePlan;
-    this.#ask();
+    this.open(wholePlan);
   }
 
   #changeGoal() {
@@ -133,11 +157,11 @@ export class HintPanel {
     if (this.#awaited) return this.#show();
     if (!this.#advice) {
       const { adviser, preferences } = this.#services;
-      const answer = adviser.advise(this.#weights, this.#asker.position, preferences.current.goal);
+      const answer = adviser.advise(this.#weights, this.#position, preferences.current.goal);
       this.#awaited = answer;
       this.#show();
       const advice = await answer.catch((error) => {
-        if (this.#awaited === answer) notify(sentence(`The hint is not available: ${causeOf(error)}`));
+        if (this.#awaited === answer) notify(causeOf(error));
         return null;
       });
       if (this.#awaited !== answer) return;
@@ -156,44 +180,65 @@ export class HintPanel {
 
   #follow() {
     const [step] = this.#plan;
-    if (!step || !this.#asker.position.isLegal(step)) return;
+    if (!step || !this.#position.isLegal(step)) return;
     const focused = document.activeElement === byId("follow");
     this.#asker.play(step, this.#auto);
     if (focused && byId("follow").hidden) byId("hint").focus();
   }
 
   get #steps() {
-    return this.#plan.slice(0, this.#wholePlan ? 3 : 1);
+    return this.#wholePlan ? this.#plan : this.#plan.slice(0, 1);
   }
 
   #show() {
     const open = this.#plan.length > 0 || this.#auto;
-    showSteps(this.#asker.position, this.#steps);
+    showSteps(this.#position, this.#steps);
     byId("advice").classList.toggle("given", open);
     byId("follow").hidden = !open || this.#auto;
     byId("show-plan").ariaPressed = String(this.#wholePlan && open);
     byId("auto").classList.toggle("running", this.#auto);
     byId("auto-text").textContent = this.#auto ? "Stop" : "Auto";
-    if (this.#advice) fitText(byId("reason"), this.#reasonFor(this.#advice));
-    else if (!this.#auto) fitText(byId("reason"), this.#awaited ? "Thinking…" : this.#asker.prompt());
+    // Between Auto's moves, the last reason stays.
+    if (this.#auto && !this.#advice) return;
+    const idle = this.#awaited ? "Thinking…" : this.#asker.prompt();
+    fitText(
+      byId("reason"),
+      paragraph(this.#asker.note(), this.#advice ? this.#reasonFor(this.#advice) : idle),
+    );
   }
 
   /** @param {Advice} advice */
   #spoken(advice) {
     const steps = this.#steps.map((step) => {
-      const piece = this.#asker.position.tray[step.slot];
+      const piece = this.#position.tray[step.slot];
       return `piece ${step.slot + 1} on ${placeName(piece ? tapForCorner(piece, step) : step)}`;
     });
-    return `Hint: ${steps.join(", then ")}. ${this.#reasonFor(advice)}`;
+    return paragraph(this.#asker.note(), `Hint: ${steps.join(", then ")}.`, this.#reasonFor(advice));
   }
 
   /** @param {Advice} advice */
   #reasonFor(advice) {
-    const sentences = [
+    return paragraph(
       sentence(advice.reason),
       advice.approximate && "Approximate: a piece is not from this game.",
       advice.untrained && advice === this.#firstAdvice && "The hint is untrained for these rules.",
-    ];
-    return sentences.filter(Boolean).join(" ");
+    );
   }
+}
+
+/**
+ * Mark the pieces of these moves in the tray, and outline their cells on the board.
+ * @param {Position} position
+ * @param {Step[]} steps
+ */
+function showSteps(position, steps) {
+  const { size } = position.rules;
+  byId("plan").setAttribute("viewBox", `0 0 ${size} ${size}`);
+  byId("plan").replaceChildren(...drawSteps(position, steps));
+  [...byId("tray").children].forEach((button, slot) => {
+    const order = steps.findIndex((step) => step.slot === slot);
+    if (order < 0) button.removeAttribute("data-step");
+    else button.setAttribute("data-step", steps.length === 1 ? "Hint" : ORDINALS[order]);
+    button.classList.toggle("hinted", order === 0);
+  });
 }

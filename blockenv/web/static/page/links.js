@@ -1,13 +1,15 @@
 // A board:    ?game=fit&board=482137
 // A position: ?game=fit&cells=00000000-…-11100111&tray=11-10_0_11111&streak=1, and &grace=2 where rules have one
+// Either may add &goal=safe or &goal=points, for the hint.
 // Links spell cells as 1 and 0, because chat programs cut a link at "#" and drop a final ".".
 
 import { Position } from "../engine/position.js";
 import { parseBoardNumber } from "./board-numbers.js";
 
 /**
+ * @import { Goal } from "../hint/api.d.ts"
  * @import { Listing } from "./catalog.js"
- * @typedef {{ listing: Listing, boardNumber?: number, position?: Position }} Destination
+ * @typedef {{ listing: Listing, boardNumber?: number, position?: Position, goal?: Goal }} Destination
  */
 
 const RETRY_MS = 500;
@@ -23,7 +25,7 @@ const toDigits = (picture) => picture.replaceAll("#", "1").replaceAll(".", "0").
 const toPicture = (digits) => digits.replaceAll("1", "#").replaceAll("0", ".").replaceAll("-", "/");
 
 /** @param {Destination} destination */
-export function linkTo({ listing, boardNumber, position }) {
+export function linkTo({ listing, boardNumber, position, goal }) {
   const query = new URLSearchParams({ game: listing.id });
   if (boardNumber) query.set("board", String(boardNumber));
   if (position) {
@@ -33,7 +35,21 @@ export function linkTo({ listing, boardNumber, position }) {
     query.set("streak", String(streak));
     if (grace !== undefined) query.set("grace", String(grace));
   }
+  if (goal) query.set("goal", goal);
   return new URL(`?${query}`, location.href).href;
+}
+
+/**
+ * Copy a link, and resolve to what to tell the player. A site on plain HTTP has no clipboard.
+ * @param {string} link
+ */
+export async function copyLink(link) {
+  try {
+    await navigator.clipboard.writeText(link);
+    return "Link copied.";
+  } catch {
+    return `Copy this link: ${link}`;
+  }
 }
 
 /**
@@ -52,7 +68,7 @@ export function showLink(destination) {
 }
 
 /**
- * Where a link leads. Throws a RangeError that names what is wrong with it.
+ * Return where a link leads, or throw a RangeError that tells a player what is wrong with it.
  * @param {string} search the link's query
  * @param {Listing[]} catalog
  * @param {Listing} usual the game meant by a link that names none
@@ -64,17 +80,37 @@ export function readLink(search, catalog, usual) {
     value.replace(PUNCTUATION, ""),
   ]);
   /** @type {Record<string, string>} */
-  const { game, board, cells, tray, streak, grace } = Object.fromEntries(fields);
+  const given = Object.fromEntries(fields);
+  const { game, board, cells, tray } = given;
+  const goal = /** @type {Goal[]} */ (["safe", "points"]).find((name) => name === given.goal);
   const listing = game === undefined ? usual : catalog.find(({ id }) => id === game.toLowerCase());
   if (!listing) throw new RangeError(`this site has no game called “${game.slice(0, 40)}”`);
   if (cells === undefined && tray === undefined) {
-    return { listing, boardNumber: board === undefined ? undefined : parseBoardNumber(board) };
+    return { listing, goal, boardNumber: board === undefined ? undefined : parseBoardNumber(board) };
   }
-  const position = Position.fromJSON(listing.rules, {
-    board: toPicture(cells ?? "").split("/"),
-    tray: (tray ?? "").split("_").map((digits) => (digits === "0" ? null : toPicture(digits))),
-    streak: Number(streak ?? 0),
-    grace: grace === undefined ? undefined : Number(grace),
-  });
-  return { listing, position };
+  return { listing, goal, position: readPosition(listing.rules, given) };
+}
+
+/**
+ * Read a link's position one part at a time, so that the error can name the part that is wrong.
+ * @param {Listing["rules"]} rules
+ * @param {Record<string, string>} fields
+ */
+function readPosition(rules, { cells = "", tray = "", streak = "0", grace }) {
+  const data = new Position(rules).toJSON();
+  /** @type {(part: object, fault: string) => Position} */
+  const add = (part, fault) => {
+    try {
+      return Position.fromJSON(rules, Object.assign(data, part));
+    } catch (cause) {
+      throw new RangeError(fault, { cause });
+    }
+  };
+  add({ board: toPicture(cells).split("/") }, `its board is not ${rules.size} rows of ${rules.size} cells`);
+  const pieces = tray.split("_").map((digits) => (digits === "0" ? null : toPicture(digits)));
+  const badPieces = "its pieces are cut off or mistyped";
+  if (pieces.length !== data.tray.length || pieces.includes("")) throw new RangeError(badPieces);
+  add({ tray: pieces }, badPieces);
+  const counts = { streak: Number(streak), grace: grace === undefined ? undefined : Number(grace) };
+  return add(counts, "its streak is not one that this game can have");
 }

@@ -1,4 +1,4 @@
-// Notices take the place of the hint's reason, one at a time, so they cover nothing.
+// Messages for the player. They take the place of the hint's reason, one at a time, so they cover nothing.
 
 import { byId, fitText, make } from "./elements.js";
 
@@ -29,7 +29,7 @@ export function withdraw(text) {
   }
 }
 
-/** The player has gone on, so the messages about what went before are out of date. */
+/** Remove the messages that the player's last action has outdated. With `lasting`, remove all. */
 export function clearNotices({ lasting = false } = {}) {
   for (const notice of [...byId("notices").children]) {
     if (lasting || !notice.classList.contains("lasting")) notice.remove();

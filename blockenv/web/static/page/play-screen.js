@@ -1,16 +1,18 @@
+import { pieceOf } from "../engine/piece.js";
+import { Position } from "../engine/position.js";
+import { isDaily } from "./board-numbers.js";
 import { BoardView } from "./board-view.js";
-import { Choosing } from "./choosing.js";
 import { closeDialogs } from "./dialogs.js";
-import { Dragging } from "./dragging.js";
+import { DragInput } from "./drag-input.js";
 import { celebrate } from "./effects.js";
-import { byId, onClick, onKeys } from "./elements.js";
+import { byId, onClick, onKeys, onUndoAndRedo } from "./elements.js";
 import { HintPanel } from "./hint-panel.js";
 import { showLink } from "./links.js";
 import { Menus } from "./menus.js";
 import { announce, clearNotices, notify } from "./notices.js";
-import { showScores } from "./score-view.js";
+import { TapInput } from "./tap-input.js";
 import { TrayView } from "./tray-view.js";
-import { boardName, count, figure, outcomeName, sentence } from "./words.js";
+import { boardName, count, figure, outcomeName, paragraph, sentence, UNSAVED } from "./words.js";
 
 /**
  * @import { Move } from "../engine/rules.js"
@@ -18,7 +20,7 @@ import { boardName, count, figure, outcomeName, sentence } from "./words.js";
  * @import { Match } from "./match.js"
  * @import { PlayedGame } from "./played-game.js"
  *
- * What dragging and choosing need of the screen:
+ * What TapInput and DragInput need of the screen:
  * @typedef {Pick<PlayScreen, "board" | "tray" | "sound" | "position" | "marks" | "pickUp" | "play">} Table
  */
 
@@ -26,8 +28,8 @@ import { boardName, count, figure, outcomeName, sentence } from "./words.js";
 export class PlayScreen {
   #match;
   #panel;
-  #choosing;
-  #dragging;
+  #taps;
+  #drags;
 
   /**
    * @param {Match} match
@@ -38,11 +40,11 @@ export class PlayScreen {
     this.#match = match;
     this.sound = services.sound;
     this.board = new BoardView(match.listing.rules, signal);
-    this.tray = new TrayView();
-    this.menus = new Menus(match, services.adviser, (played) => this.#open(played), signal);
+    this.tray = new TrayView(this.position);
+    this.menus = new Menus(match, services, (played, show) => this.#open(played, show), signal);
     this.#panel = new HintPanel(this, services, match.listing.weights, signal);
-    this.#choosing = new Choosing(this, signal);
-    this.#dragging = new Dragging(this, this.#choosing, signal);
+    this.#taps = new TapInput(this, signal);
+    this.#drags = new DragInput(this, this.#taps, signal);
     this.#listen(signal);
     this.#show();
     // No board number: a bookmark or the back button must lead to the game in play, whichever that is by then.
@@ -60,18 +62,23 @@ export class PlayScreen {
   prompt() {
     if (this.position.dead) return "No piece fits. The game is over.";
     const { actions, score, rules } = this.#match.game;
-    if (actions.length < 3) return "Drag a piece onto the board, or tap it and then a cell.";
+    if (actions.length < rules.traySize) return "Drag a piece onto the board, or tap it and then a cell.";
     if (!rules.par) return "";
     return score < rules.par
       ? `${count(rules.par - score, "point")} to par.`
       : "Par reached. How far can you go?";
   }
 
+  note() {
+    // The notice that says this gives way to the hint's reason.
+    return this.#match.saved ? "" : "This game cannot be saved.";
+  }
+
   countHint() {
     if (!this.#catchUp()) this.#match.countHint();
   }
 
-  /** The player has taken a piece, and so the game, in hand. */
+  /** Stop Auto, because the player has taken a piece. */
   pickUp() {
     this.#panel.stopAuto();
     this.sound.pickUp();
@@ -85,6 +92,7 @@ export class PlayScreen {
     const { par } = game.rules;
     const followed = this.#panel.stepFor(move);
     const outcome = this.#match.play(move, byAuto);
+    if (!this.#match.saved && !byAuto) notify(UNSAVED, { lasting: true });
     const reachedPar = par !== null && game.score >= par && game.score - outcome.points < par;
     this.#show(followed);
     celebrate(this.board, tints, outcome, reachedPar);
@@ -92,15 +100,15 @@ export class PlayScreen {
     if (game.over) this.sound.gameOver();
     else if (reachedPar) this.sound.reachPar();
     const dealt = !outcome.position.tray.some(Boolean);
-    const news = [
+    const news = paragraph(
       `${outcomeName(outcome)}. Score ${figure(game.score)}.`,
       outcome.position.streak > 1 ? `Streak ${outcome.position.streak}.` : "",
       outcome.position.streak && game.rules.highestGrace ? `Grace ${outcome.position.grace}.` : "",
       reachedPar ? "Par reached." : "",
       dealt ? `New tray. ${this.tray.spoken}` : "",
       game.over ? this.prompt() : "",
-    ];
-    announce(news.filter(Boolean).join(" "));
+    );
+    announce(news);
   }
 
   /** @param {AbortSignal} signal */
@@ -110,19 +118,24 @@ export class PlayScreen {
       this.#panel.stopAuto();
       this.menus.allow("Undo", () => this.#undo());
     };
+    const redo = () => {
+      this.#panel.stopAuto();
+      const move = this.#match.nextRedo;
+      if (move) this.play(move);
+    };
     const chooseBoard = (/** @type {boolean} */ byKey) => {
       this.#panel.stopAuto();
       this.menus.chooseBoard(byKey);
     };
     onClick("auto", auto, signal);
-    onClick("undo", undo, signal);
+    onUndoAndRedo(undo, redo, signal);
     onClick("boards", () => chooseBoard(false), signal);
     onClick("help", () => this.#panel.stopAuto(), signal);
     const escape = () => {
       this.#panel.stopAuto();
-      this.#dragging.cancel();
+      this.#drags.cancel();
     };
-    onKeys({ a: auto, n: () => chooseBoard(true), u: undo, "ctrl+z": undo, escape }, signal);
+    onKeys({ a: auto, n: () => chooseBoard(true), escape }, signal);
     // A frozen tab misses storage events, so it also looks when it is shown again.
     for (const type of ["storage", "pageshow", "visibilitychange"]) {
       window.addEventListener(type, () => this.#catchUp(), { signal });
@@ -137,16 +150,20 @@ export class PlayScreen {
     announce(`Undone. Score ${figure(this.#match.game.score)}. ${this.tray.spoken}`);
   }
 
-  /** @param {PlayedGame} played */
-  #open(played) {
+  /**
+   * @param {PlayedGame} played
+   * @param {string} [show] "hint" or "plan", to show that at once
+   */
+  #open(played, show) {
     if (this.#catchUp()) return;
     clearNotices();
     this.#match.open(played);
     this.#show();
     announce(`${sentence(boardName(played.game.boardNumber))} ${this.tray.spoken}`);
+    if (show) this.#panel.open(show === "plan");
   }
 
-  /** Whether another tab has moved the game on. If so, this tab now shows that game. */
+  /** Show any moves that another tab has made, and return whether there were any. */
   #catchUp() {
     const moved = this.#match.catchUp();
     if (moved) {
@@ -162,13 +179,70 @@ export class PlayScreen {
   #show(followed) {
     const { game, tints } = this.#match.played;
     document.body.dataset.screen = game.over ? "over" : "play";
-    this.#dragging.cancel();
+    this.#drags.cancel();
     this.board.show(game.position, tints);
     this.tray.show(game.position);
-    this.#choosing.drop();
+    this.#taps.drop();
     this.#panel.reset(followed);
     showScores(this.#match);
     byId("undo").ariaDisabled = String(game.actions.length === 0);
+    byId("redo").ariaDisabled = String(!this.#match.nextRedo);
     this.menus.awaitEnd();
   }
+}
+
+/**
+ * Show the score, the best score, the board number, the progress toward par, and the line under the title.
+ * @param {Match} match
+ */
+export function showScores({ game, best }) {
+  const { par } = game.rules;
+  byId("score").textContent = figure(game.score);
+  byId("best").textContent = figure(best);
+  byId("heading").classList.toggle("long", Math.max(best, game.score) >= 10_000);
+  byId("board-kind").textContent = isDaily(game.boardNumber) ? "Daily" : "Board";
+  byId("board-number").textContent = String(game.boardNumber);
+  byId("worth").textContent = worthOfNextClear(game.position);
+  byId("worth").classList.toggle("hot", game.position.streak > 0 && game.rules.highestStreak > 1);
+  byId("par").hidden = !par;
+  if (!par) return;
+  const reached = game.score >= par;
+  byId("par").classList.toggle("reached", reached);
+  byId("par-text").textContent = `Par ${figure(par)}${reached ? " ✓" : ""}`;
+  const bar = byId("par-bar");
+  bar.ariaValueMax = String(par);
+  bar.ariaValueNow = String(Math.min(game.score, par));
+  bar.ariaValueText = reached ? "Par reached" : `${count(par - game.score, "point")} to par`;
+  bar.style.setProperty("--share", String(Math.min(game.score / par, 1)));
+}
+
+/** @param {Position} position */
+function worthOfNextClear(position) {
+  const { rules, streak, grace } = position;
+  if (rules.highestStreak <= 1) return rules.box ? "Fill lines and boxes" : "Fill lines to clear them";
+  const { points, nextStreak } = tryOneClear(position);
+  const times = rules.streakMultiplies && nextStreak > 1 ? ` (×${figure(nextStreak)})` : "";
+  const worth = `+${figure(points)}${times}`;
+  if (streak > 0 && rules.highestGrace > 0) return `${worth}, grace\u00a0${grace}`;
+  return `${points < 100_000 ? "Next clear" : "Next"}: ${worth}`;
+}
+
+/**
+ * Return what clearing one line would pay at this streak, and the streak after it. The engine is asked: one block
+ * is played in the top-left corner of a made-up board, with and without the rest of its line.
+ * @param {Position} position
+ */
+function tryOneClear(position) {
+  const { rules } = position;
+  const blank = new Position(rules);
+  const tray = blank.tray.map(() => pieceOf([[0, 0]]));
+  const line = rules.regions.find((region) => region.includes(0)) ?? [];
+  const [quiet, clear] = [[], line].map((/** @type {number[]} */ cells) => {
+    // The last cell is filled so that the move is no all clear.
+    const board = blank.board.map((_, cell, all) =>
+      Number(cell > 0 && (cells.includes(cell) || cell === all.length - 1)),
+    );
+    return position.with({ board, tray }).after({ slot: 0, row: 0, col: 0 });
+  });
+  return { points: clear.points - quiet.points, nextStreak: clear.position.streak };
 }

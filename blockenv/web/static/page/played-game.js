@@ -7,7 +7,7 @@ import { tintPlaced } from "./tints.js";
  * @typedef {ReturnType<PlayedGame["toSave"]>} Save
  */
 
-/** What version 1 of a save did not hold. */
+/** Defaults for the fields that version 2 of a save added. */
 const SINCE_VERSION_1 = { version: 2, hinted_at: -1, used_undo: false, used_auto: false, best_before: null };
 
 /** A game as the page knows it: the moves, the colours of the blocks, and the help that the player had. */
@@ -84,7 +84,7 @@ export class PlayedGame {
     return this.game.actions.length > 0 && !this.game.over;
   }
 
-  /** The buttons that were used, of those that bar a game from the best score. */
+  /** Which of Undo and Auto were used. Either bars the game from the best score. */
   get aids() {
     return [...(this.usedUndo ? ["Undo"] : []), ...(this.usedAuto ? ["Auto"] : [])];
   }
@@ -98,7 +98,7 @@ export class PlayedGame {
   }
 
   /**
-   * This game as it stood after some of its moves. Going on from there counts as Undo.
+   * Return this game as it stood after this many moves, marked as having used Undo.
    * @param {number} moves
    */
   rewound(moves) {

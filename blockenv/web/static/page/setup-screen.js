@@ -1,63 +1,60 @@
 import { Position } from "../engine/position.js";
+import { tapForCorner } from "./aim.js";
 import { BoardView } from "./board-view.js";
+import { allowPainting } from "./brush.js";
+import { lookalikeOf } from "./catalog.js";
 import { closeDialogs } from "./dialogs.js";
 import { ignoreSecondTap } from "./double-taps.js";
-import { draftOf } from "./drafts.js";
+import { draftOf, isBlank } from "./drafts.js";
 import { celebrate, shake } from "./effects.js";
-import { byId, onClick, onKeys } from "./elements.js";
+import { byId, onClick, onKeys, onUndoAndRedo } from "./elements.js";
 import { HintPanel } from "./hint-panel.js";
-import { linkTo, showLink } from "./links.js";
+import { copyLink, linkTo, showLink } from "./links.js";
 import { announce, clearNotices, notify, withdraw } from "./notices.js";
-import { allowPainting } from "./painting.js";
-import { onPicture, readPicture } from "./pictures.js";
-import { pickPiece } from "./piece-picker.js";
-import { copyLink } from "./sharing.js";
-import { streakFields } from "./streak-fields.js";
+import { comparePicture, likeliestGame, readPicture, showPicture } from "./pictures.js";
+import { askForGame, connectStreakFields, pickPiece } from "./setup-controls.js";
 import { tintPlaced } from "./tints.js";
 import { TrayView } from "./tray-view.js";
-import { causeOf, outcomeName, sentence } from "./words.js";
+import { causeOf, outcomeName, paragraph, sentence } from "./words.js";
 
 /**
  * @import { Move } from "../engine/rules.js"
+ * @import { Reading } from "../screenshot/api.d.ts"
  * @import { Listing } from "./catalog.js"
- * @import { Draft, Drafts } from "./drafts.js"
+ * @import { Draft } from "./drafts.js"
  * @import { Services } from "./main.js"
  */
 
 const READING = "Reading the screenshot…";
 
-/** A position from a game elsewhere. The saved game is left as it is. */
+/** Set up: a position from a game elsewhere. It listens until `signal` aborts, and leaves the saved game alone. */
 export class SetupScreen {
-  #tray = new TrayView();
   /** @type {File | null} the screenshot that is being read */
-  #picture = null;
+  #reading = null;
   #listing;
   #drafts;
   #services;
   #board;
+  #tray;
   #panel;
   #showStreak;
 
   /**
    * @param {Listing} listing
-   * @param {Drafts} drafts
    * @param {Services} services
    * @param {AbortSignal} signal
    */
-  constructor(listing, drafts, services, signal) {
+  constructor(listing, services, signal) {
     const { rules } = listing;
     this.#listing = listing;
-    this.#drafts = drafts;
+    this.#drafts = services.draftsOf(listing);
     this.#services = services;
     this.#board = new BoardView(rules, signal);
+    this.#tray = new TrayView(this.position);
     this.#panel = new HintPanel(this, services, listing.weights, signal);
-
-    this.#showStreak = streakFields(
-      rules,
-      (changes) => this.#edit({ position: this.position.with(changes) }),
-      signal,
-    );
-    byId("worth").textContent = "Set up a position";
+    this.#showStreak = connectStreakFields(rules, (changes) => this.#setStreak(changes), signal);
+    const app = lookalikeOf(listing)?.app;
+    byId("worth").textContent = app ? `Rules like ${app}` : "Set up a position";
     byId("worth").classList.remove("hot");
     byId("heading").classList.remove("long");
     document.body.dataset.screen = "setup";
@@ -69,12 +66,23 @@ export class SetupScreen {
     return this.#drafts.current.position;
   }
 
+  get #hasDoubts() {
+    const { doubtful, doubtfulSlots } = this.#drafts.current;
+    return doubtful.length + doubtfulSlots.length > 0;
+  }
+
   prompt() {
-    const { position, doubtful, doubtfulSlots } = this.#drafts.current;
+    const { position } = this;
     if (position.fullLines().length > 0) return "A full line would have cleared. Empty one of its cells.";
-    if (doubtful.length + doubtfulSlots.length > 0) return "Check what is marked “?”, then press Hint.";
-    if (!position.tray.some(Boolean)) return "Paint the cells and tap each slot, or give a screenshot.";
-    return position.dead ? "None of these pieces fits." : "Press Hint when it matches your game.";
+    if (this.#hasDoubts) return "Check what is marked “?”.";
+    if (isBlank(position)) return "Give a screenshot, or paint the cells and tap a slot.";
+    if (!position.tray.some(Boolean)) return "Tap a slot to enter your pieces, or give a screenshot.";
+    return position.dead ? "None of these pieces fits." : "Press Plan when it matches your game.";
+  }
+
+  note() {
+    const { note, streakUnknown } = this.#drafts.current;
+    return paragraph(note, streakUnknown && "What is your streak? Set it above.");
   }
 
   /** @param {Move} move */
@@ -91,12 +99,92 @@ export class SetupScreen {
     announce(`${outcomeName(outcome)}.`);
   }
 
+  /**
+   * Read a screenshot, and show its position and plan in the game that it most likely comes from.
+   * @param {File} file
+   */
+  async read(file) {
+    this.#reading = file;
+    closeDialogs();
+    clearNotices();
+    notify(READING);
+    try {
+      const reading = await readPicture(file, this.#services.catalog, this.#listing.rules.traySize);
+      if (this.#reading === file) this.#showReading(file, reading);
+    } catch (error) {
+      if (this.#reading !== file) return;
+      withdraw(READING);
+      notify(sentence(causeOf(error)));
+    }
+  }
+
+  /**
+   * @param {File} file
+   * @param {Reading} reading
+   */
+  #showReading(file, reading) {
+    const { catalog, preferences } = this.#services;
+    const listing = likeliestGame(reading, catalog, preferences.current, this.#listing);
+    const { rules } = listing;
+    const read = Position.fromJSON(rules, { board: reading.board, tray: reading.tray });
+    const expected = listing === this.#listing ? this.#expected(read.board) : undefined;
+    const app = lookalikeOf(listing)?.app;
+    const name = app ? `${rules.title}, like ${app}` : rules.title;
+    preferences.change({ setup_game: listing.id });
+    this.#open(listing, {
+      ...draftOf(expected?.with({ tray: read.tray }) ?? read),
+      doubtful: reading.doubtful.map(([row, col]) => row * rules.size + col),
+      doubtfulSlots: reading.doubtfulSlots,
+      screenshot: { file, bounds: reading.bounds },
+      streakUnknown: !expected && rules.highestStreak > 1,
+      note: paragraph(
+        !expected && sentence(`Read as ${name}`),
+        reading.trayCutOff && "The picture is cut off through the tray.",
+        reading.extraPieces > 0 && `It shows more than ${read.tray.length} pieces.`,
+      ),
+    });
+  }
+
+  /**
+   * Return the position with this board that the hint's plan passes through, if any. It has the streak, which a
+   * screenshot does not show.
+   * @param {Uint8Array} board
+   */
+  #expected(board) {
+    const { position, streakUnknown } = this.#drafts.current;
+    const positions = streakUnknown || isBlank(position) ? [] : [position];
+    for (const step of this.#panel.plan) {
+      const before = positions.at(-1) ?? position;
+      if (before.isLegal(step)) positions.push(before.after(step).position);
+    }
+    return positions.reverse().find((each) => String(each.board) === String(board));
+  }
+
+  /**
+   * Show a draft and its plan, in this game or another.
+   * @param {Listing} listing
+   * @param {Draft} draft
+   */
+  #open(listing, draft) {
+    const { draftsOf, setUp } = this.#services;
+    draftsOf(listing).add({ ...draft, from: listing === this.#listing ? undefined : this.#listing });
+    const screen = setUp(listing);
+    announce(paragraph(screen.note(), screen.prompt()));
+    screen.#offerPlan();
+  }
+
+  /** Show the plan, unless the position is in doubt or has no move. */
+  #offerPlan() {
+    const { position } = this;
+    if (!this.#hasDoubts && !position.dead && position.fullLines().length === 0) this.#panel.open(true);
+  }
+
   /** @param {AbortSignal} signal */
   #listen(signal) {
     allowPainting(this.#board, {
       isFilled: (cell) => this.position.board[cell] === 1,
       paint: (cell, filled, sameStroke) => this.#paint(cell, filled, sameStroke),
-      takeTap: (cell) => this.#tapMark(cell),
+      takeTap: (cell) => this.#tapHint(cell),
     });
     this.#tray.slots.forEach((button, slot) => {
       const pick = () => this.#pick(slot);
@@ -105,18 +193,29 @@ export class SetupScreen {
       onKeys({ [slot + 1]: pick }, signal);
     });
     const blank = draftOf(new Position(this.#listing.rules));
-    onClick("wipe", () => this.#drafts.holds(blank.position) || this.#edit(blank), signal);
-    const undo = () => this.#undo();
-    onClick("undo", undo, signal);
-    onKeys({ u: undo, "ctrl+z": undo }, signal);
-    onPicture((file) => this.#read(file), signal);
-    signal.addEventListener("abort", () => (this.#picture = null));
+    const wipe = () => {
+      if (!this.#drafts.holds(blank.position)) this.#drafts.add(blank);
+      clearNotices();
+      this.#show();
+    };
     const share = async () => {
-      const link = linkTo({ listing: this.#listing, position: this.position });
+      const link = linkTo(this.#destination);
       const told = await copyLink(link);
       notify(told, { brief: !told.includes(link) });
     };
+    const compare = async () => (await comparePicture(this.#drafts.current)) && this.#confirm();
+    onClick("wipe", wipe, signal);
     onClick("share", share, signal);
+    onClick("compare", compare, signal);
+    onClick("confirm", () => this.#confirm(), signal);
+    onClick("change-game", () => this.#chooseGame(), signal);
+    onUndoAndRedo(
+      () => this.#undo(),
+      () => this.#redo(),
+      signal,
+    );
+    byId("goal").addEventListener("change", () => showLink(this.#destination), { signal });
+    signal.addEventListener("abort", () => (this.#reading = null));
   }
 
   /**
@@ -136,48 +235,86 @@ export class SetupScreen {
   }
 
   /**
-   * A tap on the hint's dot, or on a number of its plan, makes that move.
+   * Handle a tap while a hint is on show, when no tap paints. On the next piece it plays that move, on a later one
+   * it does nothing, and anywhere else it closes the hint.
    * @param {number} cell
+   * @returns whether a hint was on show
    */
-  #tapMark(cell) {
-    const step = this.#panel.marks.find((mark) => this.#board.cellOf(mark.place) === cell)?.step;
-    if (!step) return false;
+  #tapHint(cell) {
+    const { marks } = this.#panel;
+    if (marks.length === 0) return false;
     ignoreSecondTap();
-    if (this.position.isLegal(step)) this.play(step);
-    else shake(this.#tray.slots[step.slot]);
+    const [{ step: next, piece }] = marks;
+    const covering = marks.find(({ step }) =>
+      step.cells.some(([row, col]) => this.#board.cellOf({ row, col }) === cell),
+    );
+    // A screen reader is told the piece's middle, which may be a gap.
+    const step = covering?.step ?? (this.#board.cellOf(tapForCorner(piece, next)) === cell ? next : null);
+    if (step === next && this.position.isLegal(next)) this.play(next);
+    else if (step) {
+      shake(this.#tray.slots[next.slot]);
+      notify("Play the step marked 1 first.", { brief: true });
+    } else {
+      this.#panel.reset();
+      announce("The hint is closed. The board can be painted.");
+    }
     return true;
   }
 
-  /** @param {number} slot */
-  async #pick(slot) {
-    const piece = await pickPiece(this.position, slot);
-    if (piece === undefined) return;
-    const { position, doubtfulSlots } = this.#drafts.current;
-    this.#edit({
-      position: position.with({ tray: position.tray.map((held, other) => (other === slot ? piece : held)) }),
-      doubtfulSlots: doubtfulSlots.filter((other) => other !== slot),
-    });
+  /**
+   * Ask for the piece in this slot and in each empty one, and then show the plan.
+   * @param {number} first
+   */
+  async #pick(first) {
+    const { tray } = this.position;
+    const slots = tray.map((_, order) => (first + order) % tray.length);
+    for (const slot of slots.filter((each) => each === first || !tray[each])) {
+      const piece = await pickPiece(this.position, slot);
+      if (piece === undefined) return;
+      ignoreSecondTap();
+      const { position, doubtfulSlots } = this.#drafts.current;
+      this.#edit({
+        position: position.with({
+          tray: position.tray.map((held, other) => (other === slot ? piece : held)),
+        }),
+        doubtfulSlots: doubtfulSlots.filter((other) => other !== slot),
+      });
+    }
+    this.#offerPlan();
   }
 
-  /** @param {File} file */
-  async #read(file) {
-    this.#picture = file;
-    closeDialogs();
-    clearNotices();
-    notify(READING);
-    try {
-      const { listing, draft } = await readPicture(file, [this.#listing, ...this.#services.catalog]);
-      if (this.#picture !== file) return;
-      // A screenshot does not show the streak.
-      const { board, tray } = draft.position;
-      if (listing === this.#listing) this.#edit({ ...draft, position: this.position.with({ board, tray }) });
-      else this.#services.setUp(listing, { ...draft, from: this.#listing });
-      announce(`The screenshot is read, for ${listing.rules.title}. ${byId("reason").textContent}`);
-    } catch (error) {
-      if (this.#picture !== file) return;
-      withdraw(READING);
-      notify(sentence(causeOf(error)));
-    }
+  /** Accept everything that is marked "?" as it was read. */
+  #confirm() {
+    const focused = document.activeElement === byId("confirm");
+    ignoreSecondTap();
+    if (this.#hasDoubts) this.#edit({ doubtful: [], doubtfulSlots: [] });
+    if (focused) byId("show-plan").focus();
+    this.#offerPlan();
+  }
+
+  /** @param {{ streak?: number, grace?: number }} changes */
+  #setStreak(changes) {
+    const wasOpen = this.#panel.plan.length > 0 || this.#drafts.current.streakUnknown;
+    this.#edit({ position: this.position.with(changes), streakUnknown: false });
+    if (wasOpen) this.#offerPlan();
+  }
+
+  /** Ask which game this is. One of the same size takes over the position, unless it has a painted one of its own. */
+  async #chooseGame() {
+    const { catalog, preferences, draftsOf, setUp } = this.#services;
+    const listing = await askForGame(catalog, this.#listing);
+    if (!listing) return;
+    const others = preferences.current.chosen_games.filter((id) => id !== listing.id);
+    preferences.change({ setup_game: listing.id, chosen_games: [listing.id, ...others] });
+    if (listing === this.#listing) return;
+    const { rules } = listing;
+    const here = this.#drafts.current;
+    const { board, tray } = here.position;
+    const replaces = here.screenshot || isBlank(draftsOf(listing).current.position);
+    if (!replaces || isBlank(here.position) || rules.size !== this.#listing.rules.size)
+      return void setUp(listing);
+    const position = new Position(rules).with({ board, tray });
+    this.#open(listing, { ...here, position, note: "", streakUnknown: rules.highestStreak > 1 });
   }
 
   #undo() {
@@ -185,6 +322,14 @@ export class SetupScreen {
     if (!undone) return;
     announce("Undone.");
     if (undone.from) return this.#services.setUp(undone.from);
+    clearNotices();
+    this.#show();
+  }
+
+  #redo() {
+    if (!this.#drafts.canRedo) return;
+    this.#drafts.redo();
+    announce("Redone.");
     clearNotices();
     this.#show();
   }
@@ -199,14 +344,21 @@ export class SetupScreen {
     this.#show();
   }
 
+  get #destination() {
+    return { listing: this.#listing, position: this.position, goal: this.#services.preferences.current.goal };
+  }
+
   /** @param {Move} [followed] the step of the hint's plan that has just been played */
   #show(followed) {
-    const { position, tints, doubtful, doubtfulSlots } = this.#drafts.current;
+    const { position, tints, doubtful, doubtfulSlots, screenshot, streakUnknown } = this.#drafts.current;
     this.#board.show(position, tints, doubtful);
     this.#tray.show(position, doubtfulSlots);
-    this.#showStreak(position);
+    this.#showStreak(position, streakUnknown);
+    showPicture(screenshot);
+    byId("confirm").hidden = !this.#hasDoubts;
     byId("undo").ariaDisabled = String(!this.#drafts.canUndo);
+    byId("redo").ariaDisabled = String(!this.#drafts.canRedo);
     this.#panel.reset(followed);
-    showLink({ listing: this.#listing, position });
+    showLink(this.#destination);
   }
 }

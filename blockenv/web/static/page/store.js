@@ -8,9 +8,10 @@ const PREFIX = "blockenv:";
 
 /** The browser's local storage, which may be full or blocked. The game goes on either way. */
 export class Store {
-  /** @type {Map<string, { text: string | null, over: string | null }>} refused writes, and what they were to replace */
+  /** @type {Map<string, { text: string | null, over: string | null }>} refused writes, oldest first, and what each was to replace */
   #unsaved = new Map();
   #reporter;
+  #askedToPersist = false;
 
   /** @param {Reporter} reporter */
   constructor(reporter) {
@@ -23,7 +24,7 @@ export class Store {
   }
 
   /**
-   * What was written last, by this tab or another, even if storage refused it.
+   * Return what was written last, by this tab or another, even if storage refused it.
    * @param {string} key
    */
   read(key) {
@@ -32,21 +33,30 @@ export class Store {
   }
 
   /**
+   * Store a value as JSON. Writes reach storage in order, so that none replaces a game whose copy was refused.
    * @param {string} key
    * @param {unknown} value
    */
   write(key, value) {
     const { saved } = this;
+    this.#unsaved.delete(key);
     this.#unsaved.set(key, { text: JSON.stringify(value), over: stored(key) });
     // Earlier refusals are tried again too, unless another tab has written there since.
     for (const [each, { text, over }] of this.#unsaved) {
       if (over !== stored(each) || (text !== null && store(each, text))) this.#unsaved.delete(each);
+      else if (text !== null) break;
     }
     if (this.saved !== saved) this.#reporter.onSaving(this.saved);
   }
 
+  /** Ask the browser never to clear this site's storage by itself. It may refuse. */
+  persist() {
+    if (!this.#askedToPersist) navigator.storage?.persist?.().catch(() => {});
+    this.#askedToPersist = true;
+  }
+
   /**
-   * An entry, or null if there is none. One that cannot be read moves to a key where nothing will overwrite it.
+   * Return an entry, or null if there is none. One that cannot be read moves to a key where nothing will overwrite it.
    * @template Value
    * @param {string} key
    * @param {string} what its name for the player

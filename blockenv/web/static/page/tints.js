@@ -8,7 +8,7 @@
 const TINTS = 8;
 
 /**
- * A colour number from 1 to 8, the same for every turn and mirror image of a shape.
+ * Return a colour number from 1 to 8, the same for every turn and mirror image of a shape.
  * The formula is one that happens to spread the shipped bags evenly over the colours.
  * @param {Piece} piece
  */

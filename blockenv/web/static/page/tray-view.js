@@ -1,33 +1,18 @@
+import { drawPiece } from "./diagrams.js";
 import { byId, make } from "./elements.js";
-import { tintOf } from "./tints.js";
 import { pieceName } from "./words.js";
 
-/**
- * @import { Piece } from "../engine/piece.js"
- * @import { Position } from "../engine/position.js"
- */
+/** @import { Position } from "../engine/position.js" */
 
-/**
- * A drawing of a piece, whose cells are as large as the CSS variable `--cell` says.
- * @param {Piece} piece
- */
-export function drawPiece(piece) {
-  const blocks = piece.cells.map(([row, col]) => {
-    const block = make("span", { class: "block" });
-    block.style.gridArea = `${row + 1} / ${col + 1}`;
-    return block;
-  });
-  const drawing = make("span", { class: "piece", "data-tint": String(tintOf(piece)) }, ...blocks);
-  drawing.style.setProperty("--side", String(Math.max(piece.height, piece.width)));
-  return drawing;
-}
-
-/** The three slots, each a button. */
+/** The tray's slots, each a button. */
 export class TrayView {
-  slots = [0, 1, 2].map(() => make("button", { type: "button", class: "slot" }));
-
-  constructor() {
+  /** @param {Position} position */
+  constructor({ tray }) {
+    this.slots = tray.map(() => make("button", { type: "button", class: "slot" }));
     byId("tray").replaceChildren(...this.slots);
+    for (const keys of document.querySelectorAll(".slot-keys")) {
+      keys.replaceChildren(...tray.flatMap((_, slot) => [make("kbd", {}, String(slot + 1)), " "]));
+    }
   }
 
   /** The tray in words. */

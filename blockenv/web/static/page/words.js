@@ -28,17 +28,22 @@ export const capitalized = (text) => text.charAt(0).toUpperCase() + text.slice(1
 /** @param {string} text with or without its capital and full stop */
 export const sentence = (text) => capitalized(text) + (/[.!?]$/.test(text) ? "" : ".");
 
+/** @param {unknown[]} parts sentences, and false or empty values to leave out */
+export const paragraph = (...parts) => parts.filter(Boolean).join(" ");
+
 /** @param {number} boardNumber */
 export const boardName = (boardNumber) => `${isDaily(boardNumber) ? "daily " : ""}board ${boardNumber}`;
 
 /** @param {{ row: number, col: number }} cell */
 export const placeName = ({ row, col }) => `row ${row + 1}, column ${col + 1}`;
 
+export const UNSAVED = "Storage is full or blocked, so this game cannot be saved.";
+
 /** @param {unknown} error */
 export const causeOf = (error) => (error instanceof Error ? error.message : String(error));
 
 /**
- * Words from which the piece can be drawn.
+ * Describe a piece so that a listener could draw it.
  * @param {Piece} piece
  */
 export function pieceName({ cells, height, width, picture }) {

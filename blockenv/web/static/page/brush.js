@@ -4,7 +4,7 @@
  * @typedef {object} Canvas
  * @property {(cell: number) => boolean} isFilled
  * @property {(cell: number, filled: boolean, sameStroke: boolean) => void} paint
- * @property {(cell: number) => boolean} [takeTap] true if a tap on this cell did something else than paint
+ * @property {(cell: number) => boolean} [takeTap] may handle a tap or Enter in place of painting, and then returns true
  */
 
 /** A press that travels fewer pixels than this paints only the cell where it began. */
@@ -16,11 +16,12 @@ const SLACK = 14;
  * @param {Canvas} canvas
  */
 export function allowPainting(grid, { isFilled, paint, takeTap }) {
-  const { element, signal, size } = grid;
+  const { element, signal } = grid;
   /** @type {{ filled: boolean, x: number, y: number, slack: number } | null} */
   let stroke = null;
   let pressed = false;
   const flip = (/** @type {number} */ cell) => paint(cell, !isFilled(cell), false);
+  const tap = (/** @type {number} */ cell) => takeTap?.(cell) || flip(cell);
 
   /** @param {PointerEvent} event */
   function extend({ clientX: x, clientY: y, isPrimary }) {
@@ -31,10 +32,8 @@ export function allowPainting(grid, { isFilled, paint, takeTap }) {
     const steps = Math.ceil(travelled / 6);
     for (let step = 1; step <= steps; step++) {
       const share = step / steps;
-      const { row, col } = grid.placeAt(stroke.x + (x - stroke.x) * share, stroke.y + (y - stroke.y) * share);
-      if (Math.min(row, col) < 0 || Math.max(row, col) >= size) continue;
-      const cell = grid.cellOf({ row: Math.floor(row), col: Math.floor(col) });
-      if (isFilled(cell) !== stroke.filled) paint(cell, stroke.filled, true);
+      const cell = grid.cellAt(stroke.x + (x - stroke.x) * share, stroke.y + (y - stroke.y) * share);
+      if (cell !== null && isFilled(cell) !== stroke.filled) paint(cell, stroke.filled, true);
     }
     stroke = { ...stroke, x, y, slack: 0 };
   }
@@ -48,10 +47,10 @@ export function allowPainting(grid, { isFilled, paint, takeTap }) {
   });
   // A screen reader may click without pressing first.
   grid.on("click", (cell) => {
-    if (!pressed) flip(cell);
+    if (!pressed) tap(cell);
     pressed = false;
   });
-  grid.onEnter(flip);
+  grid.onEnter(tap);
   element.addEventListener("pointermove", extend, { signal });
   for (const type of ["pointerup", "pointercancel"]) {
     window.addEventListener(type, () => (stroke = null), { signal });

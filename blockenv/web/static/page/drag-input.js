@@ -1,11 +1,11 @@
-import { cornerForDrag, liftedBottom } from "./aim.js";
+import { cornerForDrag, draggedEdge } from "./aim.js";
+import { drawPiece } from "./diagrams.js";
 import { animate } from "./effects.js";
-import { drawPiece } from "./tray-view.js";
 
 /**
  * @import { Piece } from "../engine/piece.js"
- * @import { Choosing } from "./choosing.js"
  * @import { Table } from "./play-screen.js"
+ * @import { TapInput } from "./tap-input.js"
  *
  * @typedef {object} Drag
  * @property {number} pointer
@@ -13,31 +13,36 @@ import { drawPiece } from "./tray-view.js";
  * @property {Piece} piece
  * @property {number} x where the press began
  * @property {number} y
+ * @property {DOMRect} grid where the board was then
  * @property {HTMLElement} [held] the copy of the piece that follows the pointer
- * @property {boolean} [away] whether it has left the tray. Until then it is an unsteady tap
+ * @property {boolean} [away] whether it has reached the board. Until then it counts as an unsteady tap
  */
 
-/** In pixels: how far a press travels before the piece follows it, and before it can be a move. */
-const [SLACK, SLIP] = [7, 20];
+/** How far, in pixels, a press travels before the piece follows it. */
+const SLACK = 7;
+/** A press that ends no more than this many pixels nearer to the board is a slip, and plays nothing. */
+const [FINGER_SLIP, MOUSE_SLIP] = [52, 12];
+/** Pixels between a finger and the bottom of the piece that it carries, where there is room. */
+const LIFT = 44;
 /** No cell needs a finger nearer than this to the bottom of the window, where a phone has its own gestures. */
 const EDGE = 32;
 
 /** Dragging a piece from the tray to the board, by mouse, finger or pen. */
-export class Dragging {
+export class DragInput {
   /** @type {Drag | null} */
   #drag = null;
   #dragged = false;
   #table;
-  #choosing;
+  #taps;
 
   /**
    * @param {Table} table
-   * @param {Choosing} choosing
+   * @param {TapInput} taps
    * @param {AbortSignal} signal
    */
-  constructor(table, choosing, signal) {
+  constructor(table, taps, signal) {
     this.#table = table;
-    this.#choosing = choosing;
+    this.#taps = taps;
     table.tray.slots.forEach((button, slot) => {
       button.addEventListener("pointerdown", (event) => this.#press(slot, event), { signal });
       button.addEventListener("pointermove", (event) => this.#carry(event), { signal });
@@ -51,10 +56,13 @@ export class Dragging {
         this.#dragged && event.detail > 0 && event.stopImmediatePropagation();
       button.addEventListener("click", swallow, { signal, capture: true });
     });
+    // Turning the phone moves the board under the finger.
+    window.addEventListener("resize", () => this.cancel(), { signal });
+    screen.orientation?.addEventListener("change", () => this.cancel(), { signal });
     signal.addEventListener("abort", () => this.cancel());
   }
 
-  /** Fly the piece back to its slot. */
+  /** End the drag with no move, and fly the piece back to its slot. */
   async cancel() {
     const drag = this.#drag;
     this.#drag = null;
@@ -87,7 +95,8 @@ export class Dragging {
     const piece = this.#table.position.tray[slot];
     if (this.#drag || !piece || event.button !== 0) return;
     this.#dragged = false;
-    this.#drag = { pointer: event.pointerId, slot, piece, x: event.clientX, y: event.clientY };
+    const grid = this.#table.board.element.getBoundingClientRect();
+    this.#drag = { pointer: event.pointerId, slot, piece, x: event.clientX, y: event.clientY, grid };
     this.#table.tray.slots[slot].setPointerCapture(event.pointerId);
   }
 
@@ -100,30 +109,36 @@ export class Dragging {
     const drag = this.#drag;
     if (!drag || !this.#owns(event)) return null;
     const { clientX: x, clientY: y } = event;
-    const travelled = Math.hypot(x - drag.x, y - drag.y);
-    if (!drag.held && travelled < SLACK) return null;
-    const { board, position } = this.#table;
-    const [grid, tray] = [board.element, this.#table.tray.slots[0]].map((part) =>
-      part.getBoundingClientRect(),
-    );
-    const trayBelow = tray.left < grid.right;
-    const atTray = trayBelow ? y >= tray.top : x >= tray.left;
-    if (!atTray && travelled >= SLIP) {
+    if (!drag.held && Math.hypot(x - drag.x, y - drag.y) < SLACK) return null;
+    const { board, position, tray } = this.#table;
+    const grid = board.element.getBoundingClientRect();
+    // The board can move before the resize event comes.
+    if (grid.left !== drag.grid.left || grid.top !== drag.grid.top) {
+      this.cancel();
+      return null;
+    }
+
+    // A move needs the pointer on the board's side of a line that no slip can cross.
+    const slip = event.pointerType === "mouse" ? MOUSE_SLIP : FINGER_SLIP;
+    const trayBelow = tray.slots[0].getBoundingClientRect().left < grid.right;
+    const lowest = trayBelow ? Math.min(grid.bottom, drag.y - slip) : innerHeight - EDGE;
+    const rightmost = trayBelow ? Infinity : Math.min(grid.right, drag.x - slip);
+    const onBoard = trayBelow ? y < lowest : x < rightmost;
+    if (onBoard) {
       drag.away = true;
-      this.#choosing.drop();
+      this.#taps.drop();
     }
 
     const cell = grid.width / board.size;
     const [width, height] = [drag.piece.width * cell, drag.piece.height * cell];
-    const floor = Math.min(trayBelow ? tray.top : Infinity, innerHeight - EDGE);
-    const lifted = event.pointerType === "touch" && !atTray;
-    const left = x - width / 2;
-    const top = lifted ? liftedBottom(y, floor, grid.bottom, cell) - height : y - height / 2;
+    const offset = event.pointerType === "touch" ? -LIFT : height / 2;
+    const left = onBoard ? draggedEdge(x, width / 2, rightmost, grid.right, cell) - width : x - width / 2;
+    const top = onBoard ? draggedEdge(y, offset, lowest, grid.bottom, cell) - height : y - height / 2;
     drag.held ??= this.#lift(drag, cell);
     drag.held.style.translate = `${left}px ${top}px`;
-    drag.held.classList.toggle("home", atTray);
+    drag.held.classList.toggle("home", !onBoard);
 
-    const corner = drag.away && !atTray && cornerForDrag(position, drag.piece, board.placeAt(left, top));
+    const corner = onBoard && cornerForDrag(position, drag.piece, board.placeAt(left, top));
     const move = corner ? { slot: drag.slot, ...corner } : null;
     if (move) board.preview(position, move);
     else board.clearPreview();
@@ -150,7 +165,7 @@ export class Dragging {
     const drag = this.#drag;
     if (!drag || !this.#owns(event)) return;
     const move = this.#carry(event);
-    if (drag.held && !drag.away) this.#choosing.toggle(drag.slot);
+    if (this.#drag && drag.held && !drag.away) this.#taps.toggle(drag.slot);
     if (!move) return void this.cancel();
     drag.held?.remove();
     this.#drag = null;

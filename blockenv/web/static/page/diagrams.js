@@ -1,14 +1,15 @@
+// Drawings of pieces, of boards and of a hint's moves.
+
 import { marksOf } from "./aim.js";
-import { byId, shape } from "./elements.js";
+import { make, shape } from "./elements.js";
 import { tintOf } from "./tints.js";
 
 /**
- * @import { Cell } from "../engine/piece.js"
+ * @import { Cell, Piece } from "../engine/piece.js"
  * @import { Position } from "../engine/position.js"
  * @import { Placement } from "./aim.js"
  */
 
-const ORDINALS = ["1st", "2nd", "3rd"];
 const HEADINGS = [
   [0, 1],
   [1, 0],
@@ -19,24 +20,59 @@ const HEADINGS = [
 const [EDGE, BEND] = [0.47, 0.22];
 
 /**
- * Mark the pieces of these moves in the tray, and outline their cells on the board.
- * @param {Position} position
- * @param {Placement[]} steps
+ * Return a drawing of a piece, whose cells are as large as the CSS variable `--cell` says.
+ * @param {Piece} piece
  */
-export function showSteps(position, steps) {
-  const { size } = position.rules;
-  byId("plan").setAttribute("viewBox", `0 0 ${size} ${size}`);
-  byId("plan").replaceChildren(...drawSteps(position, steps));
-  [...byId("tray").children].forEach((button, slot) => {
-    const order = steps.findIndex((step) => step.slot === slot);
-    if (order < 0) button.removeAttribute("data-step");
-    else button.setAttribute("data-step", steps.length === 1 ? "Hint" : ORDINALS[order]);
-    button.classList.toggle("hinted", order === 0);
+export function drawPiece(piece) {
+  const blocks = piece.cells.map(([row, col]) => {
+    const block = make("span", { class: "block" });
+    block.style.gridArea = `${row + 1} / ${col + 1}`;
+    return block;
   });
+  const drawing = make("span", { class: "piece", "data-tint": String(tintOf(piece)) }, ...blocks);
+  drawing.style.setProperty("--side", String(Math.max(piece.height, piece.width)));
+  return drawing;
 }
 
 /**
- * The outlines of these moves, one unit to a cell, the first on top. Several are numbered.
+ * Return a small drawing of a tray.
+ * @param {Pick<Position, "tray">} position
+ * @param {number[]} doubtful the slots to mark with "?"
+ */
+export function drawTray({ tray }, doubtful = []) {
+  const parts = tray.flatMap((piece, slot) => [
+    piece ? drawPiece(piece) : "",
+    doubtful.includes(slot) ? "?" : "",
+  ]);
+  return make("span", { class: "small-tray" }, ...parts);
+}
+
+/**
+ * Return an SVG picture of a board, one unit to a cell, hidden from screen readers.
+ * @param {string[]} rows of `#` and `.`
+ * @param {SVGElement[]} marks drawn on top
+ */
+export function drawBoard(rows, marks = []) {
+  /** @param {string} wanted */
+  const squares = (wanted) =>
+    rows
+      .flatMap((text, row) => [...text].map((mark, col) => (mark === wanted ? square(row, col) : "")))
+      .join("");
+  const side = rows.length + 0.4;
+  return shape(
+    "svg",
+    { class: "small-board", viewBox: `-0.2 -0.2 ${side} ${side}`, "aria-hidden": "true" },
+    shape("path", { class: "empty", d: squares(".") }),
+    shape("path", { "data-tint": 0, d: squares("#") }),
+    shape("g", { class: "marks" }, ...marks),
+  );
+}
+
+/** @type {(row: number, col: number) => string} a cell's path, which its stroke rounds and enlarges */
+const square = (row, col) => `M${col + 0.2} ${row + 0.2}h0.6v0.6h-0.6z`;
+
+/**
+ * Return SVG outlines of these moves, one unit to a cell, the first on top. Several are numbered.
  * @param {Position} position
  * @param {Placement[]} steps
  */
@@ -60,7 +96,7 @@ export function drawSteps(position, steps) {
 }
 
 /**
- * An SVG path around these cells, with rounded corners. It is drawn clockwise, from the middle of each outer
+ * Return an SVG path around these cells, with rounded corners. It is drawn clockwise, from the middle of each outer
  * side to the middle of the next.
  * @param {Cell[]} cells
  */
