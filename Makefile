@@ -63,7 +63,7 @@ lint: $(VENV)/has-dev node_modules/has-tools
 	npm run --silent lint
 
 types: $(VENV)/has-dev node_modules/has-tools
-	$(call stage,build/types) && cp -Rp benchmarks examples docs/*.py build/types
+	$(call stage,build/types) && cp -Rp benchmarks examples docs/*.py _blockenv_launcher.py build/types
 	cd build/types && "$(BIN)/mypy" --config-file ../../pyproject.toml --cache-dir ../../.mypy_cache *
 	npm run --silent types
 

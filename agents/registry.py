@@ -53,8 +53,8 @@ def load(name: AgentName, game: RulesSource | None = None, *, effort: str = "nor
     """
     check_effort(effort)
     kind, path = kind_and_path(name)
-    if game is not None and kind in BASELINES:
-        return BASELINES[kind](game, seed)
+    if kind in BASELINES:
+        return BASELINES[kind](_named_game(kind, game), seed)
     if kind == "ppo":
         return PolicyAgent(_checkpoint(kind, path, game), os.fspath(name))
     return load_hint(name, game, effort=effort)
@@ -69,9 +69,9 @@ def load_hint(
 ) -> HintAgent:
     """Return an agent that gives advice, named as for `load`. `goal` overrides the name's own."""
     kind, path = kind_and_path(name)
-    checkpoint = _checkpoint(kind, path, game)
     if kind not in HINT_GOALS:
         raise ValueError(f"{name} gives no advice; name hint, points or a checkpoint")
+    checkpoint = _checkpoint(kind, path, game)
     return HintAgent(checkpoint, effort, os.fspath(name), HINT_GOALS[kind] if goal is None else goal)
 
 
@@ -93,8 +93,10 @@ def kind_and_path(name: AgentName) -> tuple[str, Path | None]:
 
 
 def _checkpoint(kind: str, path: Path | None, game: RulesSource | None) -> Checkpoint:
-    if path:
-        return load_checkpoint(path, game)
+    return load_checkpoint(path, game) if path else checkpoint_for(_named_game(kind, game))
+
+
+def _named_game(kind: str, game: RulesSource | None) -> RulesSource:
     if game is None:
         raise ValueError(f"name the game that {kind} is to play, such as 'fit' or 'puzzle'")
-    return checkpoint_for(game)
+    return game

@@ -27,7 +27,7 @@ def first_legal(position: Position) -> int:
 
 
 def bare_loop(env: gymnasium.Env[Any, Any]) -> int:
-    """The same policy on the same boards, with nothing but the environment. Gives the moves played."""
+    """The same policy on the same boards, with nothing but the environment. Return the moves played."""
     moves = 0
     for number in validation_boards(BOARDS):
         _, info = env.reset(options={"board_number": number})
@@ -39,12 +39,12 @@ def bare_loop(env: gymnasium.Env[Any, Any]) -> int:
 
 
 def judged(agent: Any, game: str, boards: int = BOARDS) -> int:
-    """The moves that `evaluate` plays on one core."""
+    """Return the moves that `evaluate` plays on one core."""
     return evaluate(agent, game, validation_boards(boards), jobs=1).moves
 
 
 def least_seconds(*runs: Callable[[], object]) -> list[float]:
-    """The CPU time of each run at its best. They take turns, so that a busy moment is shared."""
+    """Return the CPU time of each run at its best. They take turns, so that a busy moment is shared."""
     best = [float("inf")] * len(runs)
     for _ in range(ROUNDS):
         for index, run in enumerate(runs):
@@ -55,7 +55,7 @@ def least_seconds(*runs: Callable[[], object]) -> list[float]:
 
 
 def working_memory(game: str, boards: int) -> tuple[int, int]:
-    """The bytes that the result holds, and the most that were in use beside them."""
+    """Return the bytes that the result holds, and the most that were in use beside them."""
     tracemalloc.start()
     result = evaluate(first_legal, game, validation_boards(boards), jobs=1)
     held, peak = tracemalloc.get_traced_memory()
@@ -65,7 +65,7 @@ def working_memory(game: str, boards: int) -> tuple[int, int]:
 
 
 def measure(game: str) -> list[tuple[str, float, float | None]]:
-    """Each row's name, its figure, and the most that it may be."""
+    """Return each row's name, its figure, and the most that it may be."""
     env = gymnasium.make(ENVIRONMENTS[game])
     batched = BatchPolicy(lambda _, masks: masks.argmax(axis=1))
     moves = bare_loop(env)
@@ -94,7 +94,7 @@ def measure(game: str) -> list[tuple[str, float, float | None]]:
 
 
 def main() -> int:
-    """Print the table of docs/evaluation.md. The exit status is 1 if a target is missed."""
+    """Print the figures as a table. The exit status is 1 if a target is missed."""
     missed = False
     print(heading("", *(f"`{game}`" for game in ENVIRONMENTS), "at most"))
     for games in zip(*map(measure, ENVIRONMENTS), strict=True):

@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 from benchmarks.hint_survival import kept_log, risk_discount
 from benchmarks.long_games import Log
 from blockenv.agents.checkpoint import shipped_checkpoint
-from blockenv.evaluation.lineup import MAIN_GAMES
+from blockenv.cli.benchmark import DEFAULT_GAMES
 from blockenv.rules import PRESETS, load_rules
 
 IMAGES = Path("docs/images")
@@ -44,7 +44,7 @@ def runs(game: str) -> Iterator[Run]:
 def draw_goals() -> Figure:
     """Points a move against moves per death. Each goal's networks play at their own price and at others."""
     figure = Figure(figsize=(9, 3.8), layout="constrained")
-    for axes, game in zip(figure.subplots(1, len(MAIN_GAMES)), MAIN_GAMES, strict=True):
+    for axes, game in zip(figure.subplots(1, len(DEFAULT_GAMES)), DEFAULT_GAMES, strict=True):
         played = sorted(runs(game), key=lambda run: run.log.moves_per_death.value)
         lives, lows, highs = np.array([run.log.moves_per_death for run in played]).T
         points = [run.log.points.sum() / run.log.moves for run in played]

@@ -14,8 +14,8 @@ from benchmarks.hint_survival import kept_log
 from benchmarks.markdown import heading, rounded, row
 from blockenv import load_rules
 from blockenv.agents.checkpoint import shipped_checkpoint
+from blockenv.cli.benchmark import DEFAULT_GAMES
 from blockenv.evaluation import Estimate, Result, evaluate
-from blockenv.evaluation.lineup import MAIN_GAMES
 from blockenv.files import write_atomically
 from examples.tree_search import TreeSearch
 
@@ -84,7 +84,7 @@ def _section(game: str) -> str:
 
 def main() -> None:
     """Measure, and rewrite the page."""
-    tables = "".join(map(_section, MAIN_GAMES))
+    tables = "".join(map(_section, DEFAULT_GAMES))
     print(tables)
     write_atomically(PAGE, with_tables(PAGE.read_text(encoding="utf-8"), tables))
 

@@ -1,16 +1,5 @@
 """Block puzzles: their rules as data, a compiled engine, and games to play on it."""
 
-import signal
-import sys
-
-# The `blockenv` command has to import this package before any of its own code runs. Until then, Ctrl-C should
-# end it as it ends any program, with no traceback. `cli.app.main` gives the signal back to Python.
-if signal.getsignal(signal.SIGINT) is signal.default_int_handler and (
-    sys.orig_argv[1:3] == ["-m", "blockenv.cli"]
-    or "".join(sys.orig_argv[1:2]).endswith(("/bin/blockenv", "\\Scripts\\blockenv.exe"))
-):
-    signal.signal(signal.SIGINT, signal.SIG_DFL)
-
 import pkgutil
 
 # Subpackages such as `agents` live beside this folder in a checkout and inside it once installed.

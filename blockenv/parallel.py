@@ -1,11 +1,16 @@
-"""Parallel work that evaluation and training share: counting cores, and using a Dask cluster."""
+"""Parallel work for evaluation and training: cores, worker processes and Dask clusters."""
 
 import contextlib
 import importlib
+import os
+import pickle
+import signal
+import subprocess
 import sys
+import threading
 import traceback
-from collections.abc import Iterator
-from concurrent.futures import Executor
+from collections.abc import Callable, Iterator
+from concurrent.futures import BrokenExecutor, Executor
 from multiprocessing.pool import ThreadPool
 from types import FrameType
 from typing import Any
@@ -14,7 +19,7 @@ from blockenv import __version__
 from blockenv.validation import printable, whole_number
 
 MAX_JOBS = 1024
-_RECIPE = "see Cores and clusters in docs/evaluation.md"
+_this_thread = threading.local()
 
 
 def core_count() -> int:
@@ -28,6 +33,77 @@ def check_jobs(jobs: int | None) -> None:
     """Raise a ValueError unless `jobs` is None or a usable number of workers."""
     if jobs is not None:
         whole_number("the number of jobs", jobs, 1, MAX_JOBS)
+
+
+def is_dask(executor: Executor) -> bool:
+    """Return whether an executor is a Dask cluster's."""
+    return type(executor).__module__.startswith("distributed.")
+
+
+def worker_count(executor: Any) -> int:
+    """Return how many tasks an executor runs at once. There is no way to ask, so this may be a guess."""
+    if is_dask(executor):
+        return max(1, int(sum(executor._client.nthreads().values())))
+    return int(getattr(executor, "_max_workers", None) or core_count())
+
+
+@contextlib.contextmanager
+def process_pool(jobs: int) -> Iterator[Executor]:
+    """Yield a pool whose processes do not rerun the caller's script, and are killed after an exception."""
+    import loky
+
+    one_thread = {name: os.environ.get(name, "1") for name in ("OMP_NUM_THREADS", "MKL_NUM_THREADS")}
+    pool = loky.ProcessPoolExecutor(jobs, timeout=30, initializer=_become_worker, env=one_thread)
+    try:
+        yield pool
+    except BaseException:
+        pool.shutdown(kill_workers=True)
+        raise
+    pool.shutdown()
+
+
+def _become_worker() -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C reaches the whole group; the parent acts on it.
+    os.dup2(2, 1)  # What a task prints stays out of the results.
+    sys.stdout = sys.stderr
+
+
+def run_in_child(task: Callable[[], Any]) -> Any:
+    """Return `task()`, run in a child process that the calling thread keeps for its next task.
+
+    This is for Dask's workers. They are daemon processes, which no standard pool will start from.
+    """
+    import cloudpickle
+
+    child: Any = getattr(_this_thread, "child", None)
+    if child is None:
+        command = [sys.executable, "-c", f"import {__name__} as parallel; parallel._serve_parent()"]
+        env = os.environ | {"PYTHONPATH": os.pathsep.join(sys.path)}
+        child = _this_thread.child = subprocess.Popen(
+            command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, env=env
+        )
+    try:
+        cloudpickle.dump(task, child.stdin)
+        child.stdin.flush()
+        result, error = pickle.load(child.stdout)
+    except (EOFError, OSError, pickle.UnpicklingError):
+        del _this_thread.child
+        raise BrokenExecutor("the child process died") from None
+    if error:
+        raise error
+    return result
+
+
+def _serve_parent() -> None:
+    """Run each task that arrives on standard input, until the parent has gone."""
+    with contextlib.suppress(EOFError, BrokenPipeError), os.fdopen(os.dup(1), "wb") as answers:
+        _become_worker()
+        while task := pickle.load(sys.stdin.buffer):
+            try:
+                pickle.dump((task(), None), answers)
+            except Exception as error:
+                pickle.dump((None, error), answers)
+            answers.flush()
 
 
 @contextlib.contextmanager
@@ -55,7 +131,8 @@ def connect(address: str, timeout: float = 10) -> Iterator[Executor]:
         try:
             client.wait_for_workers(1, timeout=timeout)
         except TimeoutError:
-            raise ValueError(f"the cluster at {address} has no workers; {_RECIPE}") from None
+            remedy = "docs/evaluation.md shows how to start them"
+            raise ValueError(f"the cluster at {address} has no workers; {remedy}") from None
         _check_versions(client, address)
         yield client.get_executor(pure=False)
 

@@ -16,9 +16,10 @@ _SECONDS_BETWEEN_LOG_LINES = 30
 
 @contextlib.contextmanager
 def progress_bar(title: str, *, lasting: bool = False) -> Iterator[Callable[[float, str | None], None]]:
-    """Gives a function to call with the share of the work that is done, and a new note or None.
+    """Show a bar, and yield a function that takes the share of the work done and a new note, or None.
 
-    A `lasting` bar stays on the screen, and a log gets each of its notes. Otherwise it gets one now and then.
+    Outside a terminal, a note is printed now and then instead. A `lasting` bar stays on the screen
+    afterwards, or prints every note.
     """
     console = Console(stderr=True, highlight=False, markup=False, emoji=False, soft_wrap=True)
     name, note = (TextColumn(f"{{task.fields[{field}]}}", markup=False) for field in ("title", "note"))
@@ -41,36 +42,37 @@ def progress_bar(title: str, *, lasting: bool = False) -> Iterator[Callable[[flo
         yield update
 
 
-_ECHO_SECONDS = 1.0
+_REPEAT_SECONDS = 1.0
 """`timeout` and some launchers pass a signal on twice, so one that follows this closely is the same one."""
 
 
 class StopRequest:
-    """While this is entered, the first signal is noted in `signal`. A later one does what it usually does.
+    """A context that records the first SIGINT or SIGTERM in `signal`. A second one has its usual effect.
 
-    With `interrupt`, the first also raises `KeyboardInterrupt`, for work that cannot look now and then.
+    With `interrupt`, the first also raises `KeyboardInterrupt`, for work that does not poll `signal`.
     """
 
     def __init__(self, *, interrupt: bool = False) -> None:
         self.signal: int | None = None
         self._interrupt = interrupt
-        self._noted_at = 0.0
-        self._usual: dict[int, Any] = {}
+        self._received_at = 0.0
+        self._previous_handlers: dict[int, Any] = {}
 
     def __enter__(self) -> Self:
         if threading.current_thread() is threading.main_thread():
-            self._usual = {each: signal.signal(each, self._note) for each in (signal.SIGINT, signal.SIGTERM)}
+            for number in signal.SIGINT, signal.SIGTERM:
+                self._previous_handlers[number] = signal.signal(number, self._handle)
         return self
 
     def __exit__(self, *_: object) -> None:
-        for number, handler in self._usual.items():
+        for number, handler in self._previous_handlers.items():
             signal.signal(number, handler)
 
-    def _note(self, number: int, frame: FrameType | None) -> None:
+    def _handle(self, number: int, frame: FrameType | None) -> None:
         if self.signal is None:
-            self.signal, self._noted_at = number, time.monotonic()
+            self.signal, self._received_at = number, time.monotonic()
             if self._interrupt:
                 raise KeyboardInterrupt
-        elif time.monotonic() - self._noted_at > _ECHO_SECONDS:
+        elif time.monotonic() - self._received_at > _REPEAT_SECONDS:
             self.__exit__()
             signal.raise_signal(number)

@@ -58,7 +58,7 @@ def test_no_module_imports_itself_through_others():
 
 
 def test_no_module_names_a_later_folder_in_a_string():
-    for path in set(SOURCES) - {Path("blockenv/__init__.py")}:  # It asks whether the command is importing it.
+    for path in SOURCES:
         for node in ast.walk(ast.parse((ROOT / path).read_text())):
             if isinstance(node, ast.Constant) and str(node.value).startswith("blockenv."):
                 assert rank(node.value) <= rank(dotted(path)), f"{path} names {node.value}"
@@ -100,7 +100,18 @@ print("loaded:", *sorted(heavy & sys.modules.keys()))
     assert done.stdout.splitlines()[-1] == "loaded:"
 
 
+def test_importing_the_package_changes_no_signal_handler():
+    code = """
+import signal, sys
+sys.argv = sys.orig_argv = [sys.executable, "-m", "blockenv.cli"]
+signal.signal = None
+import blockenv.cli.app
+"""
+    subprocess.run([sys.executable, "-c", code], check=True)
+
+
 def test_an_install_gets_every_package_and_data_file():
+    assert {path.stem for path in ROOT.glob("*.py")} == set(SETUPTOOLS["py-modules"])
     assert {dotted(path.parent) for path in SOURCES} == set(SETUPTOOLS["packages"])
     files = {path for folder in FOLDERS for path in (ROOT / folder).rglob("*") if path.is_file()}
     for folder in {path.parent for path in SOURCES}:

@@ -5,9 +5,7 @@ from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Executor, ThreadPoolExecutor
 from typing import Any, TypeVar
 
-from blockenv.evaluation.errors import describe_exception
-from blockenv.evaluation.workers import check_jobs, core_count
-from blockenv.parallel import connect
+from blockenv.parallel import check_jobs, connect, core_count, describe_exception
 
 T = TypeVar("T")
 

@@ -1,1 +1,1 @@
-"""The command line: one file for each command, which parses flags and prints what other packages compute."""
+"""The command line. Each command parses flags, and prints what other packages compute."""

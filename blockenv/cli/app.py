@@ -1,44 +1,39 @@
 """The `blockenv` command: its subcommands, and how their errors reach the user."""
 
-import importlib
 import io
 import os
-import signal
 import sys
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 import typer
 
 from blockenv import __version__
+from blockenv.cli import benchmark, games, hint, replay, train
 from blockenv.cli.messages import tell
 
-COMMANDS: tuple[str, ...] = (
-    # Each is a file in this folder, with a function named `command`.
-    "benchmark",
-    "compare",
-    "hint",
-    "watch",
-    "replay",
-    "review",
-    "rules",
-    "train",
-    "play",
-    "export-web",
-)
+COMMANDS: dict[str, Callable[..., None]] = {
+    "benchmark": benchmark.benchmark,
+    "compare": benchmark.compare,
+    "hint": hint.hint,
+    "watch": replay.watch,
+    "replay": replay.replay,
+    "review": hint.review,
+    "rules": games.rules,
+    "train": train.command,
+    "play": games.play,
+    "export-web": games.export_web,
+}
 BAD_INPUT = 2
 INTERRUPTED = 130
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
-    """Run a command line and give its exit status. Bad input gets a short message and no traceback."""
+    """Run a command line and return its exit status. Bad input gets a short message and no traceback."""
     arguments = sys.argv[1:] if arguments is None else arguments
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")  # Not every terminal or pipe can encode "×".
     try:
-        application = _application()
-        if signal.getsignal(signal.SIGINT) is signal.SIG_DFL:  # As `import blockenv` leaves it for a command.
-            signal.signal(signal.SIGINT, signal.default_int_handler)
-        status = application(arguments or ["--help"], prog_name="blockenv", standalone_mode=False)
+        status = _application()(arguments or ["--help"], prog_name="blockenv", standalone_mode=False)
         _flush_output()
         return status or 0
     except KeyboardInterrupt:
@@ -59,7 +54,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
 
 
 def _flush_output() -> None:
-    """Meet a closed pipe or a full disk now. At exit, Python would report it as an ignored exception."""
+    """Raise now for a closed pipe or a full disk. At exit, Python would only report an ignored exception."""
     try:
         sys.stdout.flush()
     except OSError:
@@ -75,9 +70,8 @@ def _application() -> typer.Typer:
         context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},
     )
     application.callback()(_options)
-    for name in COMMANDS:
-        module = importlib.import_module(f"blockenv.cli.{name.replace('-', '_')}")
-        application.command(name)(module.command)
+    for name, command in COMMANDS.items():
+        application.command(name)(command)
     return application
 
 

@@ -1,16 +1,14 @@
-"""Boards, plans and games in the terminal. Colour only repeats what the characters say."""
+"""Boards, plans and tables in the terminal. Colour only repeats what the characters say."""
 
-import time
-from collections.abc import Sequence
-from pathlib import Path
+from collections.abc import Iterable, Sequence
 
 import numpy as np
+from rich import box
 from rich.console import Console
-from rich.live import Live
+from rich.table import Table as RichTable
 from rich.text import Text
 
-from blockenv.evaluation.scenes import Scene, scenes, write_gif
-from blockenv.game import Game
+from blockenv.evaluation.tables import Cell, Section, Table
 from blockenv.move import Move, Outcome
 from blockenv.pictures import Highlight, draw_text
 from blockenv.position import Position
@@ -25,6 +23,7 @@ _STYLES = {
 }
 _ROW_LABEL = 3
 _GAP = 3
+_UNLIMITED_WIDTH = 10_000
 
 
 def say(*parts: Text | str) -> None:
@@ -33,12 +32,12 @@ def say(*parts: Text | str) -> None:
 
 
 def describe_move(position: Position, move: Move) -> str:
-    """Such as "slot 0 (##/#.) at row 2, column 3"."""
+    """Return words such as "slot 0 (##/#.) at row 2, column 3"."""
     return f"slot {move.slot} ({position.tray[move.slot]}) at row {move.row}, column {move.col}"
 
 
 def describe_outcome(outcome: Outcome) -> str:
-    """Such as "clears rows 2, 3 and column 0; 34 points"."""
+    """Return words such as "clears rows 2, 3 and column 0; 34 points"."""
     kinds = {
         ("row", "rows"): outcome.rows,
         ("column", "columns"): outcome.columns,
@@ -52,23 +51,23 @@ def describe_outcome(outcome: Outcome) -> str:
 
 
 def describe_points(points: int) -> str:
-    """Such as "1 point"."""
+    """Return words such as "1 point"."""
     return f"{points:,} point{'s' * (points != 1)}"
 
 
 def describe_risk(risk: float) -> str:
-    """Two significant digits, with no exponent."""
+    """Return a risk to two significant digits, with no exponent."""
     return str(np.format_float_positional(risk, precision=2, fractional=False, unique=False, trim="-"))
 
 
 def draw_position(position: Position, score: int | None = None, highlight: Highlight = ()) -> Text:
-    """A heading, the board and the tray."""
+    """Return a heading, the board and the tray."""
     heading, board, tray = _parts(position, score, highlight)
     return Text("\n").join([heading, *board, Text(), tray])
 
 
 def draw_boards(boards: Sequence[tuple[str, Position, Highlight]]) -> Text:
-    """Boards side by side, each under its title."""
+    """Return boards side by side, each under its title."""
     columns = [
         [Text(" " * (_ROW_LABEL + 1) + title), *_parts(seen, None, marks)[1]] for title, seen, marks in boards
     ]
@@ -80,7 +79,7 @@ def draw_boards(boards: Sequence[tuple[str, Position, Highlight]]) -> Text:
 
 
 def draw_plan(position: Position, plan: Sequence[Move]) -> Text:
-    """The tray, then a board and a line for each step, since a step may clear room for the next."""
+    """Return the tray, then a board and a line for each step, since a step may clear room for the next."""
     heading, _, tray = _parts(position, None, ())
     boards: list[tuple[str, Position, Highlight]] = []
     steps = []
@@ -92,31 +91,8 @@ def draw_plan(position: Position, plan: Sequence[Move]) -> Text:
     return Text("\n").join([heading, Text(), tray, Text(), draw_boards(boards), Text(), *steps])
 
 
-def show_game(game: Game, moves: range, gif: Path | None, delay: float) -> None:
-    """Write a GIF, or play the moves in a terminal, or print them all to a file or a pipe."""
-    console = Console(highlight=False, soft_wrap=True)
-    if gif:
-        write_gif(game, moves, gif, delay)
-    elif console.is_terminal:
-        with Live(console=console, auto_refresh=False, vertical_overflow="visible") as live:
-            for scene in scenes(game, moves):
-                live.update(_draw_scene(scene), refresh=True)
-                time.sleep(delay if scene.move else 0)
-    else:
-        for scene in scenes(game, moves):
-            print(_draw_scene(scene).plain, end="\n\n")
-
-
-def _draw_scene(scene: Scene) -> Text:
-    caption = scene.ending
-    if scene.move and scene.outcome:
-        move = describe_move(scene.position, scene.move)
-        caption = f"move {scene.moves + 1:,}: {move}: {describe_outcome(scene.outcome)}"
-    return Text("\n").join([Text(caption), draw_position(scene.position, scene.score, scene.covered)])
-
-
 def _parts(position: Position, score: int | None, highlight: Highlight) -> tuple[Text, list[Text], Text]:
-    """`draw_text` in colour, as its heading, the board's lines and the tray."""
+    """Return `draw_text` in colour, as its heading, the board's lines and the tray."""
     top, tray = draw_text(position, score=score, highlight=highlight).rsplit("\n\n", 1)
     heading, numbers, *rows = top.split("\n")
     board = [
@@ -128,3 +104,32 @@ def _parts(position: Position, score: int | None, highlight: Highlight) -> tuple
     pieces = Text(tray)
     pieces.highlight_words("#", _STYLES["#"])
     return Text.assemble((heading, "bold")), [Text.assemble((numbers, "dim")), *board], pieces
+
+
+def print_sections(sections: Iterable[Section], *footnotes: str) -> None:
+    """Print each game's tables and notes. Intervals go beside their figures if there is room, else below."""
+    console = Console(highlight=False, markup=False, emoji=False)
+    if not console.is_terminal:
+        console.width = _UNLIMITED_WIDTH
+    for section in sections:
+        console.print(section.title, style="bold", end="\n\n")
+        for table in section.tables:
+            wide = _draw_table(table, " ")
+            needed = console.measure(wide, options=console.options.update_width(_UNLIMITED_WIDTH)).maximum
+            console.print(wide if needed <= console.width else _draw_table(table, "\n"), "")
+        if notes := [*section.notes, *footnotes]:
+            console.print(*notes, sep="\n", end="\n\n")
+
+
+def _draw_table(table: Table, gap: str) -> RichTable:
+    drawn = RichTable(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
+    drawn.add_column(table.headings[0], overflow="fold")
+    for heading in table.headings[1:]:
+        drawn.add_column(heading, justify="right", no_wrap=True, overflow="fold")
+    for row in table.rows:
+        drawn.add_row(*(_draw_cell(cell, gap) for cell in row))
+    return drawn
+
+
+def _draw_cell(cell: Cell, gap: str) -> Text:
+    return Text.assemble(cell.text, (f"{gap}({cell.interval})" if cell.interval else "", "dim"))

@@ -3,10 +3,12 @@
 from pathlib import Path
 from typing import Annotated, Literal
 
-from typer import Argument, Option
+from typer import Option
+
+from blockenv.agents.registry import NAMES, TRAINED
 
 AGENT_NAMES = (
-    "hint, points, ppo, classic, tips, greedy, random; a checkpoint as PATH, points:PATH or ppo:PATH; "
+    f"{', '.join(NAMES)}; a checkpoint as PATH, {', '.join(f'{name}:PATH' for name in TRAINED)}; "
     "module:callable or file.py:callable; or sb3:MODEL.zip"
 )
 
@@ -21,7 +23,3 @@ Reports = Annotated[
     list[Path] | None,
     Option("--out", metavar="FILE", help="Also save a report: .json, .csv or .html. Repeat it for more."),
 ]
-Record = Annotated[str, Argument(metavar="RECORD", help="A game record in JSON; - reads standard input.")]
-Gif = Annotated[Path | None, Option(metavar="FILE", help="Write a GIF instead of using the terminal.")]
-Delay = Annotated[float, Option(min=0, max=60, metavar="SECONDS", help="How long each move is shown.")]
-FromMove = Annotated[int, Option(metavar="N", help="The first move to show; -10 shows the last ten.")]

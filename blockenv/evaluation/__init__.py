@@ -1,15 +1,12 @@
-"""Judging any agent against par: benchmarks, survival, statistics, reports, records and their review."""
+"""Evaluation of any agent: benchmarks against par, survival, reports, and reviews of recorded games."""
 
 from blockenv.evaluation.batch_policy import BatchPolicy
-from blockenv.evaluation.benchmark import evaluate
-from blockenv.evaluation.boards import validation_boards
-from blockenv.evaluation.comparison import Comparison, compare
-from blockenv.evaluation.errors import AgentError, Interrupted
-from blockenv.evaluation.game_log import GameLog, read_log
-from blockenv.evaluation.record import read_record, save_record
+from blockenv.evaluation.benchmark import evaluate, validation_boards
+from blockenv.evaluation.records import read_log, read_record, save_record
 from blockenv.evaluation.reports import read_report, write_report
-from blockenv.evaluation.result import GameResult, Result
-from blockenv.evaluation.reviews import Review, review
+from blockenv.evaluation.results import Comparison, Result, compare
+from blockenv.evaluation.reviews import Mistake, Review, review
+from blockenv.evaluation.rollout import AgentError, Interrupted
 from blockenv.evaluation.statistics import Estimate
 from blockenv.evaluation.survival import Survival, measure_survival
 
@@ -18,9 +15,8 @@ __all__ = [
     "BatchPolicy",
     "Comparison",
     "Estimate",
-    "GameLog",
-    "GameResult",
     "Interrupted",
+    "Mistake",
     "Result",
     "Review",
     "Survival",

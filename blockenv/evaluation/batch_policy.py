@@ -8,17 +8,18 @@ from numpy.typing import NDArray
 
 from blockenv.observations import LAYOUTS, Observation, observe_batch, to_layout
 from blockenv.position import Position
-from blockenv.validation import shown, whole_number
+from blockenv.validation import check_choice, shown, whole_number
 
 
 class BatchPolicy:
     """Lets a neural network, or any function over arrays, play many games at once.
 
     Args:
-        policy: called as `policy(observations, masks)`, and gives one action for each row. The observations
+        policy: called as `policy(observations, masks)`, and returns one action for each row. The observations
             are stacked along a first axis, and `masks` is a bool array of shape `(games, actions)`.
         observation: the environments' layout that it expects: "dict", "flat" or "planes".
-        transform: applied to each observation before they are stacked, as a Gymnasium wrapper would be.
+        transform: applied to each observation before they are stacked, as a Gymnasium wrapper would be. It
+            returns an array or a dictionary of arrays.
         batch_size: the most games in one call. Batches shrink as their games end.
         name: what reports call it.
     """
@@ -31,8 +32,7 @@ class BatchPolicy:
         batch_size: int = 64,
         name: str | None = None,
     ) -> None:
-        if observation not in LAYOUTS:
-            raise ValueError(f"unknown observation {observation!r}; choose from {', '.join(LAYOUTS)}")
+        check_choice("observation", observation, LAYOUTS)
         if not callable(policy):
             raise ValueError(f"the policy must be a function of observations and masks, not {shown(policy)}")
         self.policy = policy
@@ -42,11 +42,11 @@ class BatchPolicy:
         self.name: str = name or str(getattr(policy, "__name__", type(policy).__name__))
 
     def act(self, position: Position) -> int:
-        """The action for one position."""
+        """Return the action for one position."""
         return self.act_on_batch([position])[0]
 
     def act_on_batch(self, positions: Sequence[Position]) -> list[int]:
-        """The action for each position, from one call of the policy."""
+        """Return the action for each position, from one call of the policy."""
         batch = to_layout(observe_batch(positions), self.observation)
         if self.transform:
             batch = _stack([self.transform(_row(batch, index)) for index in range(len(positions))])

@@ -1,23 +1,32 @@
-"""`evaluate`: one game on each of a set of boards, judged against par."""
+"""`evaluate`: one game on each of a set of board numbers."""
 
 import bisect
 import contextlib
 import functools
+import operator
+import re
 from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import Executor
 from dataclasses import dataclass, field
 from typing import Any
 
 from blockenv import agents
+from blockenv.engine.dealing import FIRST_TRAINING_BOARD, FIRST_VALIDATION_BOARD
 from blockenv.evaluation.batch_policy import BatchPolicy
-from blockenv.evaluation.boards import PAR_BOARDS, choose_boards
-from blockenv.evaluation.entrant import Entrant, enter
-from blockenv.evaluation.errors import AgentError, Interrupted
-from blockenv.evaluation.playing import MAX_MOVES, Playthrough, check_max_moves, play_games
-from blockenv.evaluation.result import WORST_KEPT, GameResult, LastPosition, Result
-from blockenv.evaluation.workers import check_jobs, run_tasks
-from blockenv.game import Game
-from blockenv.rules import Rules, RulesSource
+from blockenv.evaluation.player import Player
+from blockenv.evaluation.results import WORST_KEPT, GameResult, LastPosition, Result
+from blockenv.evaluation.rollout import AgentError, Episode, Interrupted, play_games, run_tasks
+from blockenv.game import Game, check_board_number
+from blockenv.parallel import check_jobs
+from blockenv.rules import RulesSource
+from blockenv.validation import whole_number
+
+PAR_BOARDS = range(1, 201)
+VALIDATION_BOARDS = range(FIRST_VALIDATION_BOARD, FIRST_TRAINING_BOARD)
+MAX_BOARDS = 10_000_000
+MAX_MOVES = 1000
+
+_NUMBER = r"\s*(\d{1,20})\s*"
 
 
 def evaluate(
@@ -32,56 +41,55 @@ def evaluate(
     seed: int = 0,
     progress: Callable[[int], object] | None = None,
 ) -> Result:
-    """Play one game on each board. The result is the same for any `jobs` and any `executor`.
+    """Play one game on each board number, and return a result that is the same for any `jobs` or `executor`.
 
     Args:
         agent: a name as `--agent` takes it, an object with `act`, or a function from a `Position` to a
             `Move` or an action number.
         game: may be left out if the agent carries its rules.
-        boards: numbers, or text such as "1-200" or "validation:500".
+        boards: up to ten million board numbers, or text such as "1-200", "3,8,20-30" or "validation:500".
         max_moves: a game that gets this far is stopped, and is no death.
-        jobs: how many cores to use. By default our agents and named ones get all, and your own object
-            stays in the calling thread.
-        executor: plays the games instead, and is left running.
+        jobs: how many cores to use. By default built-in agents and named ones get all, and your own object
+            stays in the calling thread. With `jobs` above 1 it is pickled to other processes.
+        executor: plays the games instead, and is left running. Threads share the global generators, so they
+            play your own agent one at a time.
         effort: for a hint that is given by name.
         seed: for `random` given by name, and for the global generators while your own agent plays.
-        progress: is told how many games have finished, whenever more have.
+        progress: is called with the number of finished games, whenever that grows.
 
     Raises:
-        AgentError: the agent raised an exception. The error's `result` has the games before it.
+        AgentError: the agent failed. The error's `result` has the games before the first unfinished one.
+            Later ones are left out, because short games finish first.
         Interrupted: a `KeyboardInterrupt`, likewise with a `result`.
     """
     numbers = choose_boards(boards)
-    max_moves = check_max_moves(max_moves)
     check_jobs(jobs)
-    entrant = enter(agent, game, effort, seed)
-    count = progress or (lambda _: None)
+    player = Player(agent, game, effort=effort, seed=seed)
     return play_boards(
-        entrant, numbers, max_moves, jobs, executor, seed, lambda tally: count(len(tally.games))
+        player, numbers, max_moves, jobs, executor, lambda tally: progress and progress(len(tally.games))
     )
 
 
 def play_boards(
-    entrant: Entrant,
+    player: Player,
     numbers: Sequence[int],
     max_moves: int,
     jobs: int | None,
     executor: Executor | None,
-    seed: int,
     progress: Callable[["Tally"], object],
 ) -> Result:
-    """As `evaluate`, with checked arguments. `progress` is given all that has been played so far."""
-    rules = entrant.require_rules()
-    size = _task_size(entrant, len(numbers))
+    """Do what `evaluate` does, for a loaded player. `progress` is called with all that has been played."""
+    max_moves = whole_number("the most moves in a game", max_moves, 1, 10**12)
+    rules, size = player.require_rules(), _task_size(player.agent, len(numbers))
     tasks = (
-        functools.partial(_play_task, entrant, rules, numbers[start : start + size], max_moves, seed, start)
+        functools.partial(_play_task, player, numbers[start : start + size], max_moves, start)
         for start in range(0, len(numbers), size)
     )
     total = Tally()
     try:
-        entrant.warm_up(rules)
+        player.warm_up()
         agents.can_place_whole(Game(rules, numbers[0]).position)  # Compiled here, and not in every worker.
-        with contextlib.closing(run_tasks(entrant, tasks, jobs, executor)) as tallies:
+        with contextlib.closing(run_tasks(player, tasks, jobs, executor)) as tallies:
             for tally in tallies:
                 total.merge(tally)
                 if tally.stopped_by:
@@ -89,32 +97,36 @@ def play_boards(
                 progress(total)
     except (AgentError, KeyboardInterrupt) as error:
         stop = error if isinstance(error, AgentError) else Interrupted()
-        stop.result = total.result(entrant, max_moves, complete=False)
+        stop.result = total.result(player, max_moves, complete=False)
         raise stop from error.__cause__
-    return total.result(entrant, max_moves, complete=True)
+    return total.result(player, max_moves, complete=True)
 
 
 @dataclass
 class Tally:
-    """What is kept of the games that have ended."""
+    """What is kept of the games that have ended.
+
+    Attributes:
+        worst: the score, board number and game of the lost games that scored least.
+        stopped_by: the exception that cut a task short.
+    """
 
     games: list[GameResult] = field(default_factory=list)
     avoidable_deaths: int = 0
-    lost: list[tuple[int, int, Game]] = field(default_factory=list)
+    worst: list[tuple[int, int, Game]] = field(default_factory=list)
     first_illegal: str | None = None
     stopped_by: BaseException | None = None
 
-    def add(self, playthrough: Playthrough) -> None:
+    def add(self, episode: Episode) -> None:
         """Count a game."""
-        self.first_illegal = self.first_illegal or playthrough.illegal
-        game = playthrough.game
-        result = GameResult(game.board_number, game.score, game.moves, playthrough.end)
-        # A tray that was dead as it was dealt left no choice.
-        if result.end == "dead" and result.moves % 3:
-            self.avoidable_deaths += agents.can_place_whole(playthrough.dealt)
+        self.first_illegal = self.first_illegal or episode.illegal
+        game = episode.game
+        result = GameResult(game.board_number, game.score, game.moves, episode.end)
+        if result.end == "dead" and result.moves % game.rules.tray_size:  # Else its new tray fitted nowhere.
+            self.avoidable_deaths += agents.can_place_whole(episode.dealt)
         if result.end != "cap":
-            bisect.insort(self.lost, (result.score, result.board_number, game))
-            del self.lost[WORST_KEPT:]
+            bisect.insort(self.worst, (result.score, result.board_number, game))
+            del self.worst[WORST_KEPT:]
         self.games.append(result)
 
     def merge(self, other: "Tally") -> None:
@@ -122,42 +134,40 @@ class Tally:
         self.first_illegal = self.first_illegal or other.first_illegal
         self.games += other.games
         self.avoidable_deaths += other.avoidable_deaths
-        self.lost = sorted(self.lost + other.lost)[:WORST_KEPT]
+        self.worst = sorted(self.worst + other.worst)[:WORST_KEPT]
 
-    def result(self, entrant: Entrant, max_moves: int, complete: bool) -> Result:
-        """The figures for these games."""
-        rules = entrant.require_rules()
+    def result(self, player: Player, max_moves: int, complete: bool) -> Result:
+        """Return the result of these games."""
+        rules = player.require_rules()
         return Result(
             game=rules.name,
-            agent=entrant.name,
+            agent=player.name,
             par=rules.par,
             max_moves=max_moves,
             games=tuple(self.games),
             avoidable_deaths=self.avoidable_deaths,
             first_illegal=self.first_illegal,
-            worst=tuple(_last_position(game) for _, _, game in self.lost),
+            worst=tuple(_last_position(game) for _, _, game in self.worst),
             complete=complete,
             rules_hash=rules.fingerprint,
-            weights_hash=entrant.weights_hash,
-            effort=entrant.effort,
+            weights_hash=player.weights_hash,
+            effort=player.effort,
         )
 
 
-def _task_size(entrant: Entrant, board_count: int) -> int:
-    """Boards in a task. It must not depend on the jobs: batches and random draws follow from it."""
-    if isinstance(entrant.agent, BatchPolicy):
-        return entrant.agent.batch_size
-    return 1 if isinstance(entrant.agent, agents.HintAgent) else min(max(board_count // 50, 1), 100)
+def _task_size(agent: Any, board_count: int) -> int:
+    """Return the games in a task. Batches and random draws follow from it, so the jobs must not decide it."""
+    if isinstance(agent, BatchPolicy):
+        return agent.batch_size
+    return 1 if isinstance(agent, agents.HintAgent) else min(max(board_count // 50, 1), 100)
 
 
-def _play_task(
-    entrant: Entrant, rules: Rules, numbers: Sequence[int], max_moves: int, seed: int, task: int
-) -> Tally:
-    tally = Tally()
+def _play_task(player: Player, numbers: Sequence[int], max_moves: int, task: int) -> Tally:
+    tally, rules = Tally(), player.require_rules()
     try:
-        with entrant.ready(rules, seed, task):
-            for playthrough in play_games(entrant, (Game(rules, number) for number in numbers), max_moves):
-                tally.add(playthrough)
+        with player.seeded(task):
+            for episode in play_games(player.agent, (Game(rules, number) for number in numbers), max_moves):
+                tally.add(episode)
     except (AgentError, KeyboardInterrupt) as error:
         tally.stopped_by = error
     order = {number: index for index, number in enumerate(numbers)}
@@ -168,3 +178,51 @@ def _play_task(
 def _last_position(game: Game) -> LastPosition:
     seen = game.position.to_dict()
     return LastPosition(game.board_number, game.score, tuple(seen["board"]), tuple(seen["tray"]))
+
+
+def validation_boards(count: int, skip: int = 0) -> range:
+    """Return the first `count` validation board numbers, after leaving out `skip` of them."""
+    skip = whole_number("the number of boards to skip", skip, 0, len(VALIDATION_BOARDS) - 1)
+    count = whole_number("the number of validation boards", count, 1, len(VALIDATION_BOARDS) - skip)
+    return VALIDATION_BOARDS[skip : skip + count]
+
+
+def choose_boards(boards: str | Iterable[int]) -> Sequence[int]:
+    """Return distinct, valid board numbers, from numbers or from text such as `1-200` or `validation:50`."""
+    if isinstance(boards, str):
+        boards = _parse_boards(boards)
+    if not isinstance(boards, range):
+        try:
+            boards = [operator.index(number) for number in boards]
+        except TypeError:
+            raise ValueError("boards must be whole numbers, such as range(1, 201) or [7]") from None
+        if len(set(boards)) < len(boards):
+            raise ValueError("a board is named twice, and would count twice; name each board once")
+    if not boards:
+        raise ValueError("there are no boards to play; name at least one")
+    for number in (boards[0], boards[-1]) if isinstance(boards, range) else boards:
+        check_board_number(number)
+    _check_count(len(boards))
+    return boards
+
+
+def _parse_boards(text: str) -> Sequence[int]:
+    if found := re.fullmatch(rf"\s*validation:{_NUMBER}", text, re.IGNORECASE):
+        return validation_boards(int(found[1]))
+    spans = []
+    for part in text.split(","):
+        if not (found := re.fullmatch(rf"{_NUMBER}(?:[-–]{_NUMBER})?", part)):
+            raise ValueError(f"cannot read boards {text!r:.60}; write 1-200, 7, 3,8,20-30 or validation:500")
+        first, last = int(found[1]), int(found[2] or found[1])
+        if last < first:
+            raise ValueError(f"boards {first}-{last} run backward; write {last}-{first}")
+        spans.append(range(first, last + 1))
+    if len(spans) == 1:
+        return spans[0]
+    _check_count(sum(span.stop - span.start for span in spans))
+    return [number for span in spans for number in span]
+
+
+def _check_count(count: int) -> None:
+    if count > MAX_BOARDS:
+        raise ValueError(f"{count:,} boards are too many for one run; the limit is {MAX_BOARDS:,}")

@@ -1,64 +1,47 @@
-"""Going through a game as a chess engine would: which moves did most harm, and what was better?"""
+"""`review`: the worst moves of a game, each beside the hint's, and whether its death was avoidable."""
 
 import heapq
 import os
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from typing import Any, NamedTuple, Self
+from typing import Any
 
 from blockenv.agents import Advice, HintAgent, can_place_whole
-from blockenv.evaluation.advising import Adviser
-from blockenv.evaluation.game_log import GameLog
-from blockenv.evaluation.scenes import Scene, scenes
+from blockenv.agents.registry import load_hint
+from blockenv.evaluation.records import GameLog, replay_steps
 from blockenv.game import Game
 from blockenv.move import Move
 from blockenv.position import Position
 from blockenv.validation import whole_number
 
 
-class _Unpacked(NamedTuple):
+@dataclass(frozen=True)
+class Mistake:
+    """A move that serves the goal worse than the hint's.
+
+    Attributes:
+        number: the move's place in the game, counted from 1.
+        position: what the player saw.
+        played: the player's move.
+        risk: that of the best plan that starts with the move played; 1 if none places the tray. None if the
+            hint gives no risks for these rules.
+        better: the hint's advice, with its `move`, `risk` and `reason`.
+        lost_tray: whether the tray could be placed whole before the move and not after it. This is exact.
+        points_lost: for the goal `points`, what the move is estimated to cost: in this tray, through the
+            board that it leaves, and through added risk. None if `risk` is.
+    """
+
     number: int
     position: Position
     played: Move
     risk: float | None
     better: Advice
-
-
-class Mistake(_Unpacked):
-    """A move that serves the goal worse than the hint's. It unpacks to the first five of these.
-
-    Attributes:
-        number: the move's place in the game, counted from 1.
-        position, played: what the player saw, and did.
-        risk: that of the best plan that starts with the move played; 1 if none places the tray. None if the
-            hint gives no risks for these rules.
-        better: the hint's advice, with its `move`, `risk` and `reason`.
-        points_lost: for the goal `points`, what the move is estimated to cost in this tray and those to
-            come. None if `risk` is.
-    """
-
-    points_lost: float | None = None
-
-    def __new__(cls, *parts: Any, points_lost: float | None = None) -> Self:
-        new = super().__new__(cls, *parts)
-        new.points_lost = points_lost
-        return new
-
-    @property
-    def lost_tray(self) -> bool:
-        """Whether the tray could be placed whole before the move and not after it. This is exact."""
-        if self.risk is None:
-            return not can_place_whole(self.position.after(self.played)[0])
-        return self.risk >= 1
-
-    @property
-    def rise(self) -> float | None:
-        """How much risk the move added."""
-        return None if self.risk is None else self.risk - (self.better.risk or 0)
+    lost_tray: bool
+    points_lost: float | None
 
     def to_dict(self) -> dict[str, Any]:
-        """The mistake as JSON."""
-        action = self.played.action(self.position.rules.size)
+        """Return the mistake as JSON."""
+        action = self.position.rules.actions.number(self.played)
         return {
             "move_number": self.number,
             "position": self.position.to_dict(),
@@ -67,23 +50,6 @@ class Mistake(_Unpacked):
             "played": {**self.played._asdict(), "action": action, "risk": self.risk},
             "better": self.better.to_dict(),
         }
-
-
-def judge(hint: HintAgent, number: int, position: Position, played: Move) -> tuple[float, Mistake] | None:
-    """How much harm a move did, which serves only to rank it, and the mistake. None if it did no harm."""
-    better = hint.advise(position)
-    if better is None or not better.whole or better.move == played:
-        return None
-    risk = points_lost = None
-    if better.risk is not None:
-        risk = hint.risk_after(position, played)
-    if hint.goal == "safe" and risk is not None:
-        harm = risk - (better.risk or 0)
-    else:
-        harm = hint.worth_after(position, better.move) - hint.worth_after(position, played)
-        points_lost = None if risk is None else round(harm, 1)
-    mistake = Mistake(number, position, played, risk, better, points_lost=points_lost)
-    return (harm, mistake) if mistake.lost_tray or (harm > 0 and points_lost != 0) else None
 
 
 @dataclass(frozen=True)
@@ -97,7 +63,7 @@ class Review:
         placeable: whether that tray could be placed whole. This is exact, where risks are estimates.
         rescue: for a death that was avoidable, advice whose plan places that tray.
         rated: False if the checkpoint has had no search stage, so that no move was rated.
-        goal: what the moves were held to, `safe` or `points`.
+        goal: what the moves were judged by, `safe` or `points`.
     """
 
     game: Game | GameLog
@@ -106,7 +72,7 @@ class Review:
     placeable: bool
     rescue: Advice | None
     rated: bool
-    goal: str = "safe"
+    goal: str
 
     @property
     def verdict(self) -> str:
@@ -119,7 +85,7 @@ class Review:
         return "The last tray could not have been placed whole, in any order: the game was lost before it."
 
     def to_dict(self) -> dict[str, Any]:
-        """The review as JSON."""
+        """Return the review as JSON."""
         game = self.game
         last_tray = {
             "position": self.last_tray.to_dict(),
@@ -141,41 +107,33 @@ def review(
     top: int = 5,
     progress: Callable[[int], object] | None = None,
 ) -> Review:
-    """Rate every move of a game against the hint, and keep the `top` worst.
+    """Compare every move of a game with the hint's, and return a review with the `top` worst.
 
     Args:
         agent: a checkpoint's path; by default the shipped hint.
         goal: `safe` ranks moves by the risk that they added, and `points` by the points that they lost. The
             default is `safe`, unless the agent is `points` or `points:PATH`.
-        progress: is told how many moves are done.
+        progress: is called with the number of moves done.
     """
     top = whole_number("the number of moves to list", top, 1, 10**6)
-    adviser = Adviser(os.fspath(agent or "hint"), game.rules, effort, goal)
-    hint = adviser.agent_for(game.rules, adviser.goal)
-    dealt = _last_deal(game)
-    placeable = can_place_whole(dealt)
-    rated = hint.checkpoint.search is not None
-    judged = _judge_each(game, hint, progress) if rated else ()
-    worst = heapq.nlargest(top, judged, key=lambda each: (each[1].lost_tray, each[0]))
+    hint = load_hint(agent or "hint", game.rules, effort=effort, goal=goal)
+    latest = [step.position for step in replay_steps(game, max(game.moves - game.rules.tray_size, 0))]
+    dealt = next((each for each in reversed(latest) if all(each.tray)), latest[0])  # A log may start later.
+    placeable, rated = can_place_whole(dealt), hint.checkpoint.search is not None
+    found = _mistakes(game, hint, progress) if rated else ()
+    worst = heapq.nlargest(top, found, key=lambda each: (each[1].lost_tray, each[0]))
     rescue = hint.advise(dealt) if game.over and placeable else None
     return Review(game, tuple(mistake for _, mistake in worst), dealt, placeable, rescue, rated, hint.goal)
 
 
-def _scenes(game: Game | GameLog, start: int = 0) -> Iterable[Scene]:
-    return game.scenes[start:] if isinstance(game, GameLog) else scenes(game, range(start, game.moves))
-
-
-def _last_deal(game: Game | GameLog) -> Position:
-    """The position in which the last tray was dealt. A log may begin after that."""
-    latest = [scene.position for scene in _scenes(game, max(game.moves - 3, 0))]
-    return next((each for each in reversed(latest) if all(each.tray)), latest[0])
-
-
-def _judge_each(
+def _mistakes(
     game: Game | GameLog, hint: HintAgent, progress: Callable[[int], object] | None
 ) -> Iterator[tuple[float, Mistake]]:
-    for position, _, done, played, _ in _scenes(game):
+    """Yield each mistake after its loss, by which mistakes are ranked."""
+    for position, _, done, played, _ in replay_steps(game):
         if progress:
             progress(done)
-        if played and (judged := judge(hint, done + 1, position, played)):
-            yield judged
+        if played:
+            advice, risk, loss, lost_tray, points_lost = hint.judge(position, played)
+            if loss > 0 or lost_tray:
+                yield loss, Mistake(done + 1, position, played, risk, advice, lost_tray, points_lost)

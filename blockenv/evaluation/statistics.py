@@ -8,7 +8,7 @@ import numpy as np
 
 CONFIDENCE = 0.95
 FEWEST_GAMES = 20
-"""Scores are skewed. With fewer games than this, no interval for a mean of them keeps its promise."""
+"""Scores are skewed. With fewer games than this, an interval for their mean covers less than it claims."""
 _TAIL = (1 - CONFIDENCE) / 2
 
 
@@ -20,12 +20,12 @@ class Estimate(NamedTuple):
     high: float = math.inf
 
     def to_dict(self) -> dict[str, float | None]:
-        """As JSON, which has null where we have infinity."""
+        """Return the estimate as JSON, with null for infinity."""
         return {key: value if math.isfinite(value) else None for key, value in self._asdict().items()}
 
 
 def count(successes: int, trials: int) -> Estimate:
-    """How many of the trials succeed, with the exact interval of Clopper and Pearson."""
+    """Return a count of successes, with Clopper and Pearson's exact binomial interval."""
     from scipy import stats
 
     low, high = stats.binomtest(successes, trials).proportion_ci(CONFIDENCE, method="exact")
@@ -33,7 +33,7 @@ def count(successes: int, trials: int) -> Estimate:
 
 
 def mean(values: Sequence[float], lowest: float, highest: float) -> Estimate:
-    """The mean, with Student's t interval, whose ends allow for one more value of `lowest` or `highest`.
+    """Return the mean, with Student's t interval widened for one more value of `lowest` or `highest`.
 
     A sample often holds none of a strong agent's rare deaths, or of a weak one's rare long games. The plain
     interval is then too narrow.
@@ -48,17 +48,17 @@ def mean(values: Sequence[float], lowest: float, highest: float) -> Estimate:
 
 
 def mean_score(scores: Sequence[float]) -> Estimate:
-    """The mean score. One more game might score nothing, or as much as the best."""
+    """Return the mean score. The interval allows for one more game that scores 0, or as much as the best."""
     return mean(scores, 0, max(scores))
 
 
-def mean_lead(first: Sequence[float], second: Sequence[float]) -> Estimate:
-    """The mean of paired differences. On one more board, one might score its best and the other nothing."""
+def mean_difference(first: Sequence[float], second: Sequence[float]) -> Estimate:
+    """Return the mean of paired differences, allowing for one more pair of a best score and a 0."""
     return mean([ours - theirs for ours, theirs in zip(first, second, strict=True)], -max(second), max(first))
 
 
 def median(values: Sequence[float]) -> Estimate:
-    """The median, between two order statistics that hold for any distribution. It takes six values."""
+    """Return the median. From six values up, two order statistics bound it for any distribution."""
     from scipy import stats
 
     centre = float(np.median(values))
@@ -67,7 +67,7 @@ def median(values: Sequence[float]) -> Estimate:
 
 
 def interquartile_mean(values: Sequence[float]) -> Estimate:
-    """The mean of the middle half. Its ends move that half down and up by as many ranks as a median's do."""
+    """Return the mean of the middle half. The interval shifts that half by 0.98 √n ranks each way."""
     from scipy import special
 
     ranked, cut = np.sort(values), len(values) // 4
@@ -77,12 +77,12 @@ def interquartile_mean(values: Sequence[float]) -> Estimate:
 
     if len(values) < FEWEST_GAMES:
         return Estimate(middle(0))
-    reach = math.ceil(special.ndtri(1 - _TAIL) * math.sqrt(len(values)) / 2)
-    return Estimate(middle(0), middle(-reach), middle(reach))
+    margin = math.ceil(special.ndtri(1 - _TAIL) * math.sqrt(len(values)) / 2)
+    return Estimate(middle(0), middle(-margin), middle(margin))
 
 
 def moves_per_death(moves: int, deaths: int) -> Estimate:
-    """All moves over all deaths, with the exact Poisson interval. With no death it is a lower bound."""
+    """Return moves over deaths, with Garwood's exact Poisson interval; with no death, only a lower bound."""
     if not deaths:
         return Estimate(math.inf, moves / -math.log(1 - CONFIDENCE))
     from scipy import special
@@ -95,5 +95,5 @@ def _student(values: Sequence[float]) -> tuple[float, float]:
     from scipy import special
 
     centre, size = float(np.mean(values)), len(values)
-    reach = float(special.stdtrit(size - 1, 1 - _TAIL) * np.std(values, ddof=1)) / math.sqrt(size)
-    return centre - reach, centre + reach
+    margin = float(special.stdtrit(size - 1, 1 - _TAIL) * np.std(values, ddof=1)) / math.sqrt(size)
+    return centre - margin, centre + margin

@@ -1,9 +1,8 @@
 """`measure_survival`: moves per death, from games with no cap.
 
-The moves are dealt out in slices of equal length to a fixed number of seats, in turn. A seat goes on with
-its game from one slice to the next, and starts another when that one ends. Slices are counted in the order
-in which they were dealt, so the count never depends on the jobs. And since games still going count too,
-stopping after any slice favours neither short games nor long ones.
+A fixed number of games are open at once, and take turns to play a chunk of moves. A game that ends is
+replaced. Chunks are counted in the order in which they were handed out, so the count does not depend on the
+jobs. Unfinished games count too, so stopping after any chunk favours neither short games nor long ones.
 """
 
 import collections
@@ -20,29 +19,29 @@ from typing import Any, NamedTuple
 
 from blockenv import __version__
 from blockenv.evaluation import statistics
-from blockenv.evaluation.boards import VALIDATION_BOARDS
-from blockenv.evaluation.entrant import Entrant, enter
-from blockenv.evaluation.errors import AgentError, Interrupted
-from blockenv.evaluation.playing import play_on
+from blockenv.evaluation.benchmark import VALIDATION_BOARDS
+from blockenv.evaluation.player import Player
+from blockenv.evaluation.rollout import AgentError, Interrupted, play_game, run_tasks
 from blockenv.evaluation.statistics import Estimate
-from blockenv.evaluation.workers import check_jobs, run_tasks
 from blockenv.game import Game
+from blockenv.parallel import check_jobs
 from blockenv.rules import RulesSource
 from blockenv.validation import whole_number
 
-SEATS = 64
-SLICE = 1000
+OPEN_GAMES = 64
+CHUNK_MOVES = 1000
 
 
 @dataclass(frozen=True, kw_only=True)
 class Survival:
-    """What a measurement has counted.
+    """What `measure_survival` has counted. A survival report has the same names as keys.
 
     Attributes:
-        first_board, last_board: no game was played on a board outside these.
+        first_board, last_board: no game was played on a board number outside these.
         illegal: games that an illegal move ended. They are not deaths.
         first_illegal: where the first of those moves was made, and what was wrong with it.
         cpu_seconds: spent by the threads that played, without compiling or loading.
+        seconds_per_tray: the CPU time of one tray's moves.
         stopped_by: "moves", "deaths", "minutes", "interruption" or "error"; None while it goes on.
     """
 
@@ -56,6 +55,7 @@ class Survival:
     first_illegal: str | None = None
     points: int = 0
     cpu_seconds: float = dataclasses.field(default=0.0, compare=False)
+    seconds_per_tray: float = dataclasses.field(default=0.0, compare=False)
     stopped_by: str | None = None
     effort: str | None = None
     version: str = __version__
@@ -73,16 +73,15 @@ class Survival:
         return self.points / max(self.moves, 1)
 
     @property
-    def seconds_per_tray(self) -> float:
-        """The CPU time of three moves."""
-        return 3 * self.cpu_seconds / max(self.moves, 1)
+    def task(self) -> tuple[str, str]:
+        """The rules and their name. Counts that share them go in one table."""
+        return self.rules_hash, self.game
 
     def to_dict(self) -> dict[str, Any]:
-        """The measurement as JSON."""
+        """Return the count as a survival report holds it."""
         return dataclasses.asdict(self) | {
             "moves_per_death": self.moves_per_death.to_dict(),
             "points_per_move": self.points_per_move,
-            "seconds_per_tray": self.seconds_per_tray,
         }
 
 
@@ -102,34 +101,40 @@ def measure_survival(
 ) -> Survival:
     """Play `moves` moves in long games, or stop sooner after so many `deaths` or `minutes`.
 
-    Games start on the validation boards from `first_board` up. `progress` is given the count after each
-    slice. The other arguments, and the errors with their `result`, are those of `evaluate`.
+    Games start on the validation boards from `first_board` up. A `BatchPolicy` gets one game at a time.
+    `progress` is called with the count after every 1,000 moves. The other arguments, and the errors with
+    their `result`, are those of `evaluate`.
     """
-    _check(moves, first_board, deaths, minutes)
+    whole_number("the number of moves", moves, 1, 10**12)
+    whole_number("the first validation board", first_board, VALIDATION_BOARDS[0], VALIDATION_BOARDS[-1])
+    if deaths is not None:
+        whole_number("the number of deaths", deaths, 1, 10**12)
+    if minutes is not None and not minutes > 0:
+        raise ValueError(f"the number of minutes must be above 0, not {minutes!r}")
     check_jobs(jobs)
-    entrant = enter(agent, game, effort, seed)
-    rules = entrant.require_rules()
+    player = agent if isinstance(agent, Player) else Player(agent, game, effort=effort, seed=seed)
+    rules = player.require_rules()
     count = Survival(
         game=rules.name,
-        agent=entrant.name,
+        agent=player.name,
         first_board=first_board,
         last_board=first_board,
-        effort=entrant.effort,
+        effort=player.effort,
         rules_hash=rules.fingerprint,
-        weights_hash=entrant.weights_hash,
+        weights_hash=player.weights_hash,
     )
     try:
-        entrant.warm_up(rules)
+        player.warm_up()
         deadline = time.monotonic() + 60 * (minutes or math.inf)
-        seats = collections.deque(Game(rules, first_board + seat) for seat in range(SEATS))
+        games = collections.deque(Game(rules, first_board + index) for index in range(OPEN_GAMES))
         tasks = (
-            functools.partial(_play_slice, entrant, seats.popleft(), min(SLICE, moves - start), seed, start)
-            for start in range(0, moves, SLICE)
+            functools.partial(_play_chunk, player, games.popleft(), min(CHUNK_MOVES, moves - start), start)
+            for start in range(0, moves, CHUNK_MOVES)
         )
-        with contextlib.closing(run_tasks(entrant, tasks, jobs, executor, most_at_once=SEATS)) as slices:
-            for played in slices:
-                seats.append(played.game)
-                count = _add(count, played)
+        with contextlib.closing(run_tasks(player, tasks, jobs, executor, max_pending=OPEN_GAMES)) as chunks:
+            for chunk in chunks:
+                games.append(chunk.game)
+                count = _add(count, chunk)
                 if progress:
                     progress(count)
                 if count.deaths >= (deaths or math.inf):
@@ -143,49 +148,42 @@ def measure_survival(
     return dataclasses.replace(count, stopped_by="moves")
 
 
-class _Slice(NamedTuple):
+class _Chunk(NamedTuple):
+    """The game to go on with, and what a chunk of moves adds to the count."""
+
     game: Game
     first_illegal: str | None
-    moves: int
-    deaths: int
-    illegal: int
-    points: int
-    cpu_seconds: float
+    sums: dict[str, float]
 
 
-def _play_slice(entrant: Entrant, game: Game, length: int, seed: int, task: int) -> _Slice:
-    with entrant.ready(game.rules, seed, task):
-        return _play_moves(entrant, copy.copy(game), length)  # A cluster may run a task twice.
-
-
-def _play_moves(entrant: Entrant, game: Game, length: int) -> _Slice:
+def _play_chunk(player: Player, game: Game, length: int, task: int) -> _Chunk:
+    game = copy.copy(game)  # A cluster may run a task twice.
     moves = deaths = illegal = points = 0
     first_illegal = None
-    started = time.thread_time()
-    # An illegal move uses up a turn, or an agent that knew no other would never finish.
-    while moves + illegal < length:
-        before, score = game.moves, game.score
-        playthrough = play_on(entrant, game, before + length - moves - illegal)
-        moves += game.moves - before
-        points += game.score - score
-        deaths += game.over
-        illegal += bool(playthrough.illegal)
-        first_illegal = first_illegal or playthrough.illegal
-        if playthrough.end != "cap":
-            game = Game(game.rules, game.board_number + SEATS)
-    return _Slice(game, first_illegal, moves, deaths, illegal, points, time.thread_time() - started)
+    with player.seeded(task):
+        started = time.thread_time()
+        # An illegal move uses up a turn, or an agent that made no other kind would never finish.
+        while moves + illegal < length:
+            moves_before, score_before = game.moves, game.score
+            episode = play_game(player.agent, game, moves_before + length - moves - illegal)
+            moves += game.moves - moves_before
+            points += game.score - score_before
+            deaths += game.over
+            illegal += bool(episode.illegal)
+            first_illegal = first_illegal or episode.illegal
+            if episode.end != "cap":
+                game = Game(game.rules, game.board_number + OPEN_GAMES)
+        seconds = time.thread_time() - started
+    sums = {"moves": moves, "deaths": deaths, "illegal": illegal, "points": points, "cpu_seconds": seconds}
+    return _Chunk(game, first_illegal, sums)
 
 
-def _add(count: Survival, played: _Slice) -> Survival:
-    sums = {key: getattr(count, key) + getattr(played, key) for key in _Slice._fields[2:]}
-    sums["first_illegal"] = count.first_illegal or played.first_illegal
-    return dataclasses.replace(count, last_board=max(count.last_board, played.game.board_number), **sums)
-
-
-def _check(moves: int, first_board: int, deaths: int | None, minutes: float | None) -> None:
-    whole_number("the number of moves", moves, 1, 10**12)
-    whole_number("the first validation board", first_board, VALIDATION_BOARDS[0], VALIDATION_BOARDS[-1])
-    if deaths is not None:
-        whole_number("the number of deaths", deaths, 1, 10**12)
-    if minutes is not None and not minutes > 0:
-        raise ValueError(f"the number of minutes must be above 0, not {minutes!r}")
+def _add(count: Survival, chunk: _Chunk) -> Survival:
+    sums = {key: getattr(count, key) + value for key, value in chunk.sums.items()}
+    return dataclasses.replace(
+        count,
+        last_board=max(count.last_board, chunk.game.board_number),
+        first_illegal=count.first_illegal or chunk.first_illegal,
+        seconds_per_tray=chunk.game.rules.tray_size * sums["cpu_seconds"] / max(sums["moves"], 1),
+        **sums,
+    )

@@ -1,12 +1,10 @@
-"""Results as tables of text, which the terminal, the HTML page and the docs each draw their own way."""
+"""Results as tables of text, for the terminal and the HTML report to draw."""
 
 import math
 from collections.abc import Sequence
 from typing import NamedTuple, TypeVar
 
-from blockenv.evaluation.boards import describe_boards
-from blockenv.evaluation.comparison import against_the_first
-from blockenv.evaluation.result import Result, label
+from blockenv.evaluation.results import Result, compare_with_first, describe_boards, label
 from blockenv.evaluation.statistics import FEWEST_GAMES, Estimate
 from blockenv.evaluation.survival import Survival
 from blockenv.rules import PRESETS, load_rules
@@ -20,7 +18,7 @@ _NOTHING = "-"
 
 
 class Cell(NamedTuple):
-    """A figure, and what says how sure it is: its 95% interval, or the count that it rests on."""
+    """A figure, with its 95% interval or the count that it rests on."""
 
     text: str
     interval: str = ""
@@ -34,7 +32,7 @@ class Table(NamedTuple):
 
 
 class Section(NamedTuple):
-    """All that is said about one game."""
+    """The tables and notes for one game."""
 
     title: str
     tables: list[Table]
@@ -49,22 +47,20 @@ _PUBLISHED = tuple(map(Cell, ("published", "92/200", "727", "571.5", _NOTHING)))
 
 
 def has_figures(result: Result | Survival) -> bool:
-    """Whether anything was counted before it stopped. A game may end without a move."""
+    """Return whether anything was counted. A game may end without a move."""
     return bool(result.moves or result.illegal or result.deaths)
 
 
 def by_game(results: Sequence[Measured]) -> list[list[Measured]]:
-    """The results that have anything to show, in one group for each set of rules and its par."""
+    """Return the results that have anything to show, in one group for each task."""
     groups: dict[object, list[Measured]] = {}
-    for result in results:
-        if has_figures(result):
-            variant = result.par if isinstance(result, Result) else result.game
-            groups.setdefault((result.rules_hash, variant), []).append(result)
+    for result in filter(has_figures, results):
+        groups.setdefault(result.task, []).append(result)
     return list(groups.values())
 
 
 def summary_section(results: Sequence[Result], verdicts: bool = False) -> Section:
-    """The short answer for one game's results."""
+    """Return the short table for one game's results, with or without saying which agents differ."""
     rows: list[tuple[Cell, ...]] = [
         (Cell(each.label), Cell(_at_par(each)), Cell(f"{each.mean:,.0f}"), _brief_moves_per_death(each))
         for each in results
@@ -74,11 +70,11 @@ def summary_section(results: Sequence[Result], verdicts: bool = False) -> Sectio
 
 
 def benchmark_section(results: Sequence[Result]) -> Section:
-    """Every figure and verdict for one game's results."""
+    """Return every figure and verdict for one game's results."""
     first, puzzle = results[0], load_rules("puzzle")
     scores = Table(_SCORES, [_score_row(result) for result in results])
     notes = _verdicts(results)
-    if (first.rules_hash, first.par) == (puzzle.fingerprint, puzzle.par):
+    if first.task == (puzzle.fingerprint, puzzle.par):
         scores.rows.append(_PUBLISHED)
         notes.append("published: Block Puzzle's original hint, on 200 boards of its own.")
     ends = Table(_ENDS, [_end_row(result) for result in results])
@@ -86,12 +82,12 @@ def benchmark_section(results: Sequence[Result]) -> Section:
 
 
 def _verdicts(results: Sequence[Result]) -> list[str]:
-    """Whether the first agent differs from each other one, if there are enough boards to tell."""
-    return [str(each) for each in against_the_first(results) if len(results[0].games) >= FEWEST_GAMES]
+    """Return a sentence on the first agent against each other one, if there are enough games to tell."""
+    return [str(each) for each in compare_with_first(results) if len(results[0].games) >= FEWEST_GAMES]
 
 
 def survival_section(counts: Sequence[Survival]) -> Section:
-    """The table for one game's measurements of survival."""
+    """Return the table for one game's measurements of survival."""
     rows, notes = [], []
     for count in counts:
         name = label(count.agent, count.effort)
@@ -116,7 +112,7 @@ def _title(result: Result | Survival) -> str:
 
 
 def _benchmark_title(result: Result) -> str:
-    boards = describe_boards([game.board_number for game in result.games])
+    boards = describe_boards(result.games)
     par = "no par" if result.par is None else f"par {result.par:,}"
     return f"{_title(result)}: {boards}, {par}, at most {result.max_moves:,} moves a game"
 
@@ -163,7 +159,7 @@ def _moves_per_death(estimate: Estimate) -> Cell:
 
 
 def _interval(estimate: Estimate, digits: int = 0) -> str:
-    """Nothing that we estimate for a table can be negative, though a t interval on few games can."""
+    """Return an interval as text, cut off at 0: no figure can be negative, though a t interval's end can."""
     if not math.isfinite(estimate.high):
         return ""
     return f"{max(estimate.low, 0):,.{digits}f}-{estimate.high:,.{digits}f}"

@@ -8,7 +8,9 @@ from pathlib import Path
 
 import pytest
 
+import _blockenv_launcher
 from blockenv import __version__
+from blockenv.cli import app
 from blockenv.cli.app import COMMANDS, main
 
 
@@ -67,13 +69,17 @@ def test_a_file_name_may_hold_a_zero_width_non_joiner_as_persian_does(tmp_path, 
     assert path.stem in capsys.readouterr().out
 
 
-@pytest.mark.parametrize(
-    "command", [[Path(sys.executable).with_name("blockenv")], [sys.executable, "-m", "blockenv.cli"]]
-)
-def test_ctrl_c_while_the_command_is_still_importing_prints_no_traceback(command, tmp_path):
+def test_ctrl_c_while_the_command_is_still_importing_prints_no_traceback(tmp_path):
     (tmp_path / "gymnasium.py").write_text("import signal\nsignal.raise_signal(signal.SIGINT)")
-    done = subprocess.run(command, capture_output=True, env=os.environ | {"PYTHONPATH": str(tmp_path)})
+    command = [sys.executable, "-c", "import _blockenv_launcher; _blockenv_launcher.main()"]
+    environment = os.environ | {"PYTHONPATH": str(tmp_path)}
+    done = subprocess.run(command, capture_output=True, cwd=Path(__file__).parents[2], env=environment)
     assert (done.returncode, done.stderr) == (-signal.SIGINT, b"")
+
+
+def test_the_launcher_gives_ctrl_c_back_to_python_before_the_command_runs(monkeypatch):
+    monkeypatch.setattr(app, "main", lambda: signal.getsignal(signal.SIGINT))
+    assert _blockenv_launcher.main() is signal.default_int_handler
 
 
 def run(**how):

@@ -11,8 +11,7 @@ import pytest
 
 from blockenv.agents import HintAgent
 from blockenv.agents.checkpoint import shipped_checkpoint
-from blockenv.evaluation import evaluate, read_report
-from blockenv.evaluation.reports import saving
+from blockenv.evaluation import evaluate, read_report, reports
 from tests.command_line import output, refusal, run, started
 from tests.evaluation.sample_agents import counting_checkpoint, first_legal, played_out
 
@@ -171,7 +170,7 @@ def test_survival_gives_moves_per_death_with_its_interval():
 
 
 def test_a_survival_count_is_saved_while_it_grows(monkeypatch):
-    monkeypatch.setattr(saving, "SECONDS_BETWEEN_SAVES", 0)
+    monkeypatch.setattr(reports, "SECONDS_BETWEEN_SAVES", 0)
     Path("spy.py").write_text(
         "import os, shutil\n"
         "def act(position):\n"

@@ -6,7 +6,7 @@ from hypothesis import given, settings
 
 from blockenv import Position
 from blockenv.agents import hint
-from tests.command_line import SAMPLES, output, refusal, started
+from tests.command_line import SAMPLES, output, refusal, run, started
 from tests.evaluation.hostile_json import ANY_JSON, damaged
 from tests.evaluation.sample_agents import counting_checkpoint
 
@@ -53,6 +53,31 @@ def test_the_goal_comes_from_the_request_then_the_flag_then_the_agents_name(tmp_
             points,
         ]
         assert json.loads(output("hint", FILE, "--json --agent", flags)) == default
+
+
+@pytest.mark.parametrize(
+    "text",
+    [json.dumps(POSITION.to_dict() | {"goal": "points"}), f"Goal: Points\n{POSITION}"],
+    ids=["json", "text"],
+)
+def test_a_goal_in_the_position_is_played_for_unless_the_flag_contradicts_it(text):
+    assert json.loads(output("hint - --json", stdin=text.encode())) == hint(POSITION, goal="points").to_dict()
+    assert "goal is points, but --goal is safe" in refusal("hint - --goal safe", stdin=text.encode())
+
+
+def test_keys_beside_the_position_count_as_its_own():
+    inner = {"board": REQUEST["board"], "tray": REQUEST["tray"]}
+    request = {"game": "combo", "streak": 40, "goal": "points", "position": inner}
+    expected = hint(Position("combo", **inner, streak=40), goal="points").to_dict()
+    assert answers(request) == [{"id": None, "advice": expected}]
+    assert json.loads(output("hint - --json", stdin=json.dumps(request).encode())) == expected
+
+
+def test_the_command_and_the_stream_name_what_they_skipped():
+    done = run("hint - --json", stdin=f"Tuesday's puzzle\n{POSITION}".encode())
+    assert json.loads(done.out) == hint(POSITION).to_dict() and "Skipped line 1" in done.err
+    (answer,) = answers(REQUEST | {"player": "Ann"})
+    assert answer["advice"] == hint(POSITION).to_dict() and answer["skipped"] == ["the key 'player'"]
 
 
 def test_each_alternative_is_printed_with_its_points():
@@ -166,4 +191,4 @@ def test_game_is_for_the_positions_that_name_none():
 @given(request=damaged(REQUEST) | ANY_JSON)
 def test_any_request_gets_one_answer(request):
     (answer,) = answers(json.dumps(request))
-    assert answer.keys() in ({"id", "advice"}, {"id", "error"})
+    assert answer.keys() - {"skipped"} in ({"id", "advice"}, {"id", "error"})

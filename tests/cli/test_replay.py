@@ -103,7 +103,7 @@ def test_review_sets_each_mistake_beside_the_better_move():
     ("words", "cause"),
     [
         (["replay absent.json"], "absent.json: No such file"),
-        (["replay", SAMPLES / "position.json"], "the record has no 'format'"),
+        (["replay", SAMPLES / "position.json"], "missing required field `format`"),
         (["replay", RECORD, "--from-move 24"], "moves 1 to 23"),
         (["replay", RECORD, "--gif game.png"], "must end in .gif"),
         (["replay", RECORD, "--delay nan"], "--delay"),

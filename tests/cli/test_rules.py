@@ -30,18 +30,25 @@ def test_it_shows_the_scoring_the_dealing_and_the_start(tmp_path, capsys):
     path.write_text(level + preset_file("combo").read_text())
     assert main(["rules", str(path)]) == 0
     output = capsys.readouterr().out
-    for part in "10, 20, 60, 120, 200, 300", "survives: 2, plus 1", "all three pieces fit", "# # . . . . . .":
+    for part in "10, 20, 60, 120, 200, 300", "survives: 2, plus 1", "all pieces fit", "# # . . . . . .":
         assert part in output
 
 
-def test_a_presets_file_can_be_copied_and_its_par_measured(tmp_path, capsys):
+@pytest.mark.parametrize("game", PRESETS)
+def test_a_presets_file_can_be_copied_and_its_measured_par_is_its_own(game, tmp_path, capsys):
     path = tmp_path / "mine.toml"
-    assert main(["rules", "blast", "--toml"]) == 0
+    assert main(["rules", game, "--toml"]) == 0
     path.write_text(capsys.readouterr().out)
     assert main(["rules", str(path), "--measure-par"]) == 0
     output = capsys.readouterr().out
-    assert "plays as blast" in output
-    assert tomllib.loads(output.splitlines()[-1]) == {"par": load_rules("blast").par}
+    assert f"plays as {game}" in output
+    assert tomllib.loads(output.splitlines()[-1]) == {"par": load_rules(game).par}
+
+
+def test_a_game_too_short_for_hundreds_gets_its_median_as_par(tmp_path, capsys):
+    (tmp_path / "mine.toml").write_text('size = 5\npieces = ["###/###/###"]')
+    assert main(["rules", str(tmp_path / "mine.toml"), "--measure-par"]) == 0
+    assert tomllib.loads(capsys.readouterr().out.splitlines()[-1]) == {"par": 9}
 
 
 @pytest.mark.parametrize(

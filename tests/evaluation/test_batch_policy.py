@@ -83,7 +83,7 @@ def test_an_answer_of_the_wrong_shape_or_type_says_so(policy):
 @pytest.mark.parametrize(
     ("arguments", "cause"),
     [
-        ({"observation": "pixels"}, "dict, flat"),
+        ({"observation": "pixels"}, "'dict', 'flat'"),
         ({"batch_size": 0}, "batch_size"),
         ({"policy": 3}, "function"),
     ],

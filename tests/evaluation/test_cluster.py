@@ -12,12 +12,18 @@ from blockenv import parallel
 from blockenv.evaluation import AgentError, evaluate, measure_survival
 from tests.command_line import output, refusal
 from tests.dask_cluster import dask_cluster
-from tests.evaluation.sample_agents import first_legal, played_out, raises_on_board_5, slow_dice
+from tests.evaluation.sample_agents import (
+    crashes_on_board_5,
+    first_legal,
+    played_out,
+    raises_on_board_5,
+    slow_dice,
+)
 
 
 @pytest.fixture(scope="module")
 def running(tmp_path_factory):
-    with dask_cluster(tmp_path_factory.mktemp("dask"), threads=3) as started:
+    with dask_cluster(tmp_path_factory.mktemp("dask"), threads=2) as started:
         yield started
 
 
@@ -38,7 +44,22 @@ def test_survival_and_an_agents_error_are_as_they_are_locally(running):
 
 def test_an_agent_that_draws_numbers_scores_the_same_on_workers_with_several_threads(running):
     with parallel.connect(running.address) as executor:
-        assert evaluate(slow_dice, "fit", "1-24", executor=executor) == evaluate(slow_dice, "fit", "1-24")
+        on_cluster = evaluate(slow_dice, "fit", "1-24", executor=executor)
+    assert on_cluster == evaluate(slow_dice, "fit", "1-24")
+
+
+def test_an_agent_runs_apart_from_dask_so_its_crash_is_an_error_that_spares_the_workers(running):
+    def alone(position):
+        assert "distributed" not in sys.modules
+        return crashes_on_board_5(position)
+
+    with (
+        parallel.connect(running.address) as executor,
+        pytest.raises(AgentError, match="process died") as caught,
+    ):
+        evaluate(alone, "fit", "4-5", executor=executor)
+    assert caught.value.result.games == evaluate(first_legal, "fit", [4]).games
+    assert [worker.poll() for worker in running.workers] == [None, None]
 
 
 def test_workers_with_another_release_are_refused(running, monkeypatch):
@@ -51,8 +72,8 @@ def test_a_worker_killed_in_the_middle_of_a_game_changes_nothing(running, tmp_pa
 
     def killed_once(position):
         if position == trap and not victim.exists():
-            victim.write_text(str(os.getpid()))
-            os.kill(os.getpid(), signal.SIGKILL)
+            victim.write_text(str(os.getppid()))
+            os.kill(os.getppid(), signal.SIGKILL)
         return first_legal(position)
 
     with parallel.connect(running.address) as executor:

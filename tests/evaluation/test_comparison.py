@@ -3,7 +3,8 @@ import dataclasses
 import pytest
 from scipy import stats
 
-from blockenv.evaluation import GameResult, Result, compare, evaluate
+from blockenv.evaluation import Result, compare, evaluate
+from blockenv.evaluation.results import GameResult
 
 
 def result(agent, scores, end="dead"):

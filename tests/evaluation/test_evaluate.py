@@ -9,7 +9,7 @@ import pytest
 from blockenv import Move
 from blockenv.agents import hint, load
 from blockenv.evaluation import AgentError, Interrupted, evaluate, validation_boards
-from blockenv.evaluation.boards import choose_boards
+from blockenv.evaluation.benchmark import choose_boards
 from tests.evaluation import sample_agents
 from tests.evaluation.sample_agents import always_zero, dice, endings, first_legal, played_out, slow_dice
 

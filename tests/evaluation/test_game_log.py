@@ -5,7 +5,7 @@ import json
 import pytest
 from hypothesis import given, settings
 
-from blockenv import Game, Move
+from blockenv import Game
 from blockenv.agents import load
 from blockenv.evaluation import read_log, read_record, review
 from tests.command_line import SAMPLES, output, refusal, run
@@ -20,7 +20,7 @@ LINES = [json.loads(line) for line in SAMPLE.read_text().splitlines()]
 def lines_of(game):
     again, lines = Game(game.rules, game.board_number), []
     for action in game.actions:
-        lines.append(again.position.to_dict() | {"move": [*Move.from_action(action, game.rules.size)]})
+        lines.append(again.position.to_dict() | {"move": [*game.rules.actions.moves[action]]})
         again.play(action)
     return [*lines, again.position.to_dict()]
 
@@ -51,7 +51,7 @@ def test_a_log_of_any_rules_gives_back_its_positions_even_if_only_its_first_line
         (tmp_path / "game.jsonl").write_text(text_of(written))
         log = read_log(tmp_path / "game.jsonl")
         assert lines_of(game) == [
-            each.position.to_dict() | ({"move": [*each.move]} if each.move else {}) for each in log.scenes
+            each.position.to_dict() | ({"move": [*each.move]} if each.move else {}) for each in log.steps
         ]
         assert (log.score, log.moves, log.over) == (game.score, game.moves, game.over)
 
@@ -72,6 +72,11 @@ def test_a_log_may_begin_and_end_anywhere(start, stop, dealt):
     assert found["last_tray"]["position"] | {"move": LINES[dealt]["move"]} == LINES[dealt]
 
 
+def test_the_command_names_each_key_that_it_skipped_once():
+    done = run("review - --effort quick", stdin=text_of([line | {"score": 7} for line in LINES[:3]]).encode())
+    assert done.status == 0 and done.err.count("Skipped") == done.err.count("'score'") == 1
+
+
 def test_game_is_for_lines_that_name_none():
     unnamed = [{key: line[key] for key in ("board", "tray", "move")} for line in LINES[:3]]
     assert reviewed(text_of(unnamed), "--game blast")["game"] == "blast"
@@ -83,7 +88,7 @@ def test_game_is_for_lines_that_name_none():
     [
         (2, {"board": ["........"] * 8}, "does not follow from the line before: that move leaves the cell"),
         (2, {"tray": ["#", "#", "#"]}, "that move leaves the tray "),
-        (4, {"tray": ["#", None, "#"]}, "three new pieces"),
+        (4, {"tray": ["#", None, "#"]}, "3 new pieces"),
         (3, {"streak": 2}, "leaves a streak of 0, not 2"),
         (5, {"game": "blast"}, "its game is blast"),
         (1, {"move": [0, 7, 9]}, "outside the board"),
@@ -113,4 +118,4 @@ def test_a_damaged_line_is_refused_or_reviewed(line):
 
 def test_a_game_that_went_on_from_a_position_is_refused_and_not_replayed_from_an_empty_board():
     with pytest.raises(ValueError, match="went on from a position"):
-        review(Game.from_position(read_log(SAMPLE).scenes[5].position, 1))
+        review(Game.from_position(read_log(SAMPLE).steps[5].position, 1))

@@ -5,7 +5,7 @@ from hypothesis import given, settings
 
 from blockenv import Game
 from blockenv.evaluation import read_record, save_record
-from blockenv.evaluation.record import LARGEST_RECORD
+from blockenv.evaluation.records import LARGEST_RECORD
 from tests.command_line import SAMPLES
 from tests.evaluation.hostile_json import damaged
 from tests.evaluation.sample_agents import first_legal, played_out
@@ -41,10 +41,10 @@ def test_a_record_reads_the_same_as_other_programs_save_it(tmp_path):
     ("change", "cause"),
     [
         ({"format": 2}, "format 2.*upgrade blockenv"),
-        ({"board_number": None}, "no 'board_number'"),
+        ({"board_number": None}, "got `null` - at `..board_number`"),
         ({"board_number": 0}, "board number must be"),
         ({"game": str(SAMPLES / "rules-1.toml")}, "must be one of fit, puzzle"),
-        ({"actions": "1 2"}, "list of action numbers"),
+        ({"actions": "1 2"}, "Expected `array`, got `str` - at `..actions`"),
         ({"actions": [0, 0]}, "at move 2, .* slot 0 is empty"),
         ({"actions": [*SAMPLE["actions"], 0]}, "at move 24, .* the game is over"),
         ({"actions": [192]}, "at move 1, there is no action 192"),

@@ -10,9 +10,10 @@ import pytest
 from hypothesis import given, settings
 
 from blockenv import __version__, load_rules
-from blockenv.evaluation import GameResult, evaluate, measure_survival, read_report, write_report
-from blockenv.evaluation.charts import survival_curve
+from blockenv.evaluation import evaluate, measure_survival, read_report, write_report
+from blockenv.evaluation.report_page import survival_curve
 from blockenv.evaluation.reports import LARGEST_REPORT, report_json, survival_json
+from blockenv.evaluation.results import GameResult
 from blockenv.evaluation.tables import benchmark_section, by_game
 from tests.command_line import SAMPLES
 from tests.evaluation.hostile_json import damaged
@@ -132,10 +133,11 @@ def test_a_report_is_not_written_where_it_cannot_be(results, tmp_path, name):
         ("game,agent\n", "no JSON or HTML report"),
         (json.dumps(SAMPLE)[:300], "not valid JSON"),
         (json.dumps(SAMPLE | {"format": 2}), "format 2.*upgrade blockenv"),
-        (json.dumps(SAMPLE).replace('"dead"', '"won"'), "end must be one of"),
+        (json.dumps(SAMPLE).replace('"dead"', '"won"'), r"'won' - at `\$.results\[0\].games\[0\].end`"),
         (json.dumps(SAMPLE).replace('"board_number": 2,', '"board_number": 1,'), "two games on one board"),
+        (json.dumps(SAMPLE).replace('"score": 495', '"score": -1'), ">= 0 - at .*score"),
         ((SAMPLES / "survival-1.json").read_text(), "measures survival"),
-        ((SAMPLES / "record-1.json").read_text(), "'results' must be a list"),
+        ((SAMPLES / "record-1.json").read_text(), "missing required field `results`"),
     ],
     ids=lambda value: value[:20],
 )

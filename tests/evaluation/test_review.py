@@ -6,7 +6,7 @@ import pytest
 from blockenv import Game, load_rules
 from blockenv.agents import load
 from blockenv.evaluation import read_record, review, save_record
-from blockenv.evaluation.scenes import scenes
+from blockenv.evaluation.records import replay_steps
 from tests.command_line import SAMPLES, output
 from tests.evaluation.sample_agents import (
     PRICE,
@@ -27,6 +27,10 @@ def judge(tmp_path_factory):
     return path
 
 
+def rise(mistake):
+    return mistake.risk - mistake.better.risk
+
+
 def least_risk(position):
     return min(map(risk_of, endings(position)), default=1)
 
@@ -44,7 +48,7 @@ def test_it_lists_the_moves_that_brute_force_finds_raised_the_risk_most(judge):
     listed = {each.number: (each.better.risk, each.risk) for each in mistakes if each.number in rises}
     assert len(expected) >= 2 and listed.keys() == expected.keys()
     assert all(listed[number] == pytest.approx(expected[number], rel=0.01) for number in expected)
-    assert [each.rise for each in mistakes] == sorted((each.rise for each in mistakes), reverse=True)
+    assert list(map(rise, mistakes)) == sorted(map(rise, mistakes), reverse=True)
     assert review(game, judge, effort="deep", top=2).mistakes == mistakes[:2]
 
 
@@ -58,7 +62,7 @@ def best_worth(position):
 
 def test_for_points_it_lists_the_moves_that_brute_force_finds_lost_the_most(judge):
     game, losses = played_out(first_legal, "fit", 3), {}
-    for position, _, done, move, outcome in scenes(game, range(game.moves)):
+    for position, _, done, move, outcome in replay_steps(game):
         if move and done % 3 and next(endings(position.after(move)[0]), None):
             losses[done + 1] = best_worth(position) - outcome.points - best_worth(position.after(move)[0])
     expected = {number: loss for number, loss in losses.items() if loss > 0.05}
@@ -78,7 +82,7 @@ def test_a_borrowed_hint_ranks_the_moves_by_their_worth_and_gives_no_figures(tmp
     save_record(game := played_out(load("greedy", rules).act, rules, 11), tmp_path / "game.json")
     worst, *others = mistakes = review(game).mistakes
     assert (worst.number, worst.lost_tray) == (22, True) and len(others) == 4
-    assert {(each.risk, each.rise, each.points_lost) for each in mistakes} == {(None, None, None)}
+    assert {(each.risk, each.points_lost) for each in mistakes} == {(None, None)}
     worth = load("hint", rules).worth_after
     harms = [worth(each.position, each.better.move) - worth(each.position, each.played) for each in others]
     assert harms == sorted(harms, reverse=True) and harms[-1] > 0
@@ -100,7 +104,7 @@ def test_the_move_that_lost_the_tray_leads_even_on_a_board_that_already_looked_h
     counting_checkpoint(log_risk_when_empty=-3).save(tmp_path / "gloomy.safetensors")
     worst, *others = review(read_record(RECORD), tmp_path / "gloomy.safetensors").mistakes
     assert (worst.number, worst.lost_tray) == (22, True) and worst.better.risk > 0.9
-    assert others[0].rise > worst.rise and not any(each.lost_tray for each in others)
+    assert rise(others[0]) > rise(worst) and not any(each.lost_tray for each in others)
 
 
 def test_a_tray_that_no_order_places_is_not_held_against_the_player(judge):

@@ -1,4 +1,4 @@
-"""Users' own SB3 models as agents. They are untrained: what matters is that we ask them as SB3 would."""
+"""Users' own SB3 models as agents. They are barely trained: what matters is that we ask them as SB3 would."""
 
 import zipfile
 
@@ -8,13 +8,16 @@ import pytest
 import torch
 from sb3_contrib import QRDQN, MaskablePPO, RecurrentPPO
 from stable_baselines3 import DQN, PPO
+from stable_baselines3.common.vec_env import DummyVecEnv, VecNormalize
 
-from blockenv.envs.wrappers import MaskInObservation
+from blockenv import load_rules
+from blockenv.envs import MaskInObservation
 from blockenv.evaluation import evaluate
 from blockenv.training import AfterstatePolicy
 from tests.command_line import output, refusal
 
 SMALL = {"policy_kwargs": {"net_arch": [16]}, "seed": 0}
+OWN_RULES = load_rules("fit").to_dict() | {"name": "mine", "all_clear_bonus": 1}
 
 
 @pytest.fixture(autouse=True)
@@ -40,11 +43,14 @@ def assert_plays_as_predict_does(model, env, game):
     model.save("model.zip")
     result = evaluate("sb3:model.zip", boards="1-3", jobs=1)
     expected = scores(env, lambda seen, mask: model.predict(seen, deterministic=True, action_masks=mask)[0])
-    assert (result.game, result.scores) == (game, expected) and result.weights_hash
+    assert (result.rules_hash, result.scores) == (
+        load_rules(game).fingerprint,
+        expected,
+    ) and result.weights_hash
 
 
 @pytest.mark.parametrize(
-    ("layout", "game"), [("dict", "fit"), ("flat", "puzzle"), ("planes", "fit"), ("flat", "blast")]
+    ("layout", "game"), [("dict", "fit"), ("flat", "puzzle"), ("planes", "tenten"), ("flat", OWN_RULES)]
 )
 def test_a_model_plays_its_own_game_in_the_layout_that_it_was_trained_on(layout, game):
     env = make(layout, game)
@@ -87,6 +93,51 @@ def test_a_model_trained_without_masks_plays_its_best_legal_action(kind, ratings
     assert evaluate("sb3:model.zip", "fit", "1-3", jobs=1).scores == scores(env, choose)
 
 
+def briefly_trained(env, unrecorded=False):
+    """`unrecorded` gives the plain action space that a model of an earlier release has."""
+    if unrecorded:
+        env.action_space = gymnasium.spaces.Discrete(env.action_space.n)
+    return MaskablePPO("MlpPolicy", env, n_steps=16, batch_size=16, n_epochs=1, **SMALL).learn(16)
+
+
+def test_a_model_that_does_not_record_its_game_needs_it_named_and_is_never_guessed():
+    model = briefly_trained(make("flat", "tenten"), unrecorded=True)
+    model.save("old.zip")
+    assert "name it with --game. Its spaces fit puzzle and tenten" in refusal("benchmark --agent sb3:old.zip")
+    expected = scores(
+        make("flat", "tenten"), lambda seen, mask: model.predict(seen, None, None, True, mask)[0]
+    )
+    assert evaluate("sb3:old.zip", "tenten", "1-3", jobs=1).scores == expected
+
+
+def test_such_a_model_is_refused_for_a_game_that_lacks_the_pieces_that_it_last_saw():
+    diagonals = {"size": 10, "pieces": ["#./.#"]}
+    briefly_trained(make("flat", diagonals), unrecorded=True).save("old.zip")
+    assert "not in the bag of tenten" in refusal("benchmark --agent sb3:old.zip --game tenten")
+
+
+@pytest.mark.parametrize(
+    "wrap",
+    [
+        lambda env: VecNormalize(DummyVecEnv([lambda: env])),
+        gymnasium.wrappers.NormalizeObservation,
+        lambda env: gymnasium.wrappers.TransformObservation(env, lambda seen: 2 * seen - 1, None),
+    ],
+    ids=["VecNormalize", "NormalizeObservation", "own wrapper"],
+)
+def test_a_model_trained_on_changed_observations_is_refused(wrap):
+    briefly_trained(wrap(make("flat"))).save("model.zip")
+    assert "not trained on raw observations" in refusal("benchmark --agent sb3:model.zip --game fit")
+
+
+def test_a_model_whose_rewards_alone_were_normalised_plays_unless_its_file_cannot_show_that():
+    envs = VecNormalize(DummyVecEnv([lambda: make("flat")]), norm_obs=False)
+    assert_plays_as_predict_does(model := briefly_trained(envs), make("flat"), "fit")
+    model.set_env(envs)  # SB3 forgets the last observations.
+    model.save("again.zip")
+    assert "does not show whether" in refusal("benchmark --agent sb3:again.zip")
+
+
 def test_the_command_takes_a_model_only_with_its_prefix():
     MaskablePPO("MlpPolicy", make("flat"), **SMALL).save("model.zip")
     assert "Block Fit" in output("benchmark --agent sb3:model.zip --boards 1-3 --jobs 1")
@@ -100,8 +151,9 @@ def test_a_model_that_cannot_play_says_why(tmp_path):
     (tmp_path / "short.zip").write_bytes((tmp_path / "fit.zip").read_bytes()[:500])
     zipfile.ZipFile("empty.zip", "w").close()
     for flags, cause in {
-        "cartpole.zip": "no observation layout of any preset",
-        "fit.zip --game puzzle": "no observation layout of puzzle",
+        "cartpole.zip": "fit no preset",
+        "cartpole.zip --game fit": "no observation layout of fit",
+        "fit.zip --game puzzle": "is for fit",
         "recurrent.zip": "not supported",
         "short.zip": "cut short",
         "empty.zip": "holds no policy",

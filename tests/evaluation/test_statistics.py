@@ -58,7 +58,7 @@ def test_an_interval_for_scores_holds_the_truth_95_times_in_100(
 def test_the_interval_of_a_paired_difference_holds_the_truth_95_times_in_100(lives, boards):
     first, second = (simulate(each, (TRIALS, boards), seed=each)[2].tolist() for each in lives)
     truth = population(lives[0]).mean() - population(lives[1]).mean()
-    assert coverage(map(statistics.mean_lead, first, second), truth) >= 0.95 - noise(TRIALS)
+    assert coverage(map(statistics.mean_difference, first, second), truth) >= 0.95 - noise(TRIALS)
 
 
 @pytest.mark.parametrize("method", [statistics.mean_score, statistics.interquartile_mean])

@@ -5,22 +5,22 @@ import pytest
 
 from blockenv.evaluation import AgentError, Interrupted, evaluate, measure_survival, validation_boards
 from blockenv.evaluation.reports import survival_json
-from blockenv.evaluation.survival import SEATS, SLICE
+from blockenv.evaluation.survival import CHUNK_MOVES, OPEN_GAMES
 from tests.evaluation.sample_agents import always_zero, dice, first_legal, played_out
 
 ENDLESS = {"name": "endless", "size": 5, "pieces": ["#"]}
 
 
-def test_it_counts_the_games_of_each_table_in_turn_and_goes_on_with_unfinished_ones():
+def test_it_counts_the_open_games_in_turn_and_goes_on_with_unfinished_ones():
     deaths = points = 0
-    for seat in range(SEATS):
-        number, left = 10**9 + seat, SLICE + 500 * (seat == 0)
+    for index in range(OPEN_GAMES):
+        number, left = 10**9 + index, CHUNK_MOVES + 500 * (index == 0)
         while left:
             game = played_out(first_legal, "puzzle", number, max_moves=left)
-            number, left = number + SEATS, left - game.moves
+            number, left = number + OPEN_GAMES, left - game.moves
             deaths, points = deaths + game.over, points + game.score
-    count = measure_survival(first_legal, "puzzle", SEATS * SLICE + 500)
-    assert (count.moves, count.deaths, count.points) == (SEATS * SLICE + 500, deaths, points)
+    count = measure_survival(first_legal, "puzzle", OPEN_GAMES * CHUNK_MOVES + 500)
+    assert (count.moves, count.deaths, count.points) == (OPEN_GAMES * CHUNK_MOVES + 500, deaths, points)
     assert count.stopped_by == "moves"
 
 
@@ -37,9 +37,9 @@ def test_the_count_is_identical_for_any_jobs_and_executor():
     assert in_threads == measure_survival("tips", "fit", 3500, jobs=1)
 
 
-def test_a_time_limit_stops_it_after_a_whole_slice():
+def test_a_time_limit_stops_it_after_a_whole_chunk():
     count = measure_survival(first_legal, "fit", 10**9, minutes=1e-9)
-    assert (count.moves, count.stopped_by) == (SLICE, "minutes")
+    assert (count.moves, count.stopped_by) == (CHUNK_MOVES, "minutes")
 
 
 def test_with_no_death_it_gives_a_lower_bound():
@@ -54,7 +54,7 @@ def test_illegal_moves_are_no_deaths_and_cannot_keep_it_going_for_ever():
 
 @pytest.mark.parametrize(("cause", "raised"), [(KeyboardInterrupt, Interrupted), (KeyError, AgentError)])
 def test_an_interruption_or_an_error_keeps_the_count(cause, raised):
-    calls = iter(range(2 * SLICE + 10))
+    calls = iter(range(2 * CHUNK_MOVES + 10))
 
     def agent(position):
         if next(calls, None) is None:
@@ -64,7 +64,10 @@ def test_an_interruption_or_an_error_keeps_the_count(cause, raised):
     with pytest.raises(raised) as caught:
         measure_survival(agent, "fit")
     kept = caught.value.result
-    assert (kept.moves, kept.deaths) == (2 * SLICE, measure_survival(first_legal, "fit", 2 * SLICE).deaths)
+    assert (kept.moves, kept.deaths) == (
+        2 * CHUNK_MOVES,
+        measure_survival(first_legal, "fit", 2 * CHUNK_MOVES).deaths,
+    )
 
 
 @pytest.mark.parametrize(
