@@ -17,7 +17,7 @@ from blockenv.engine.records import GAME, NO_PIECE, Records
 from blockenv.move import Move, MoveLike, outcome
 from blockenv.move import Outcome as Outcome
 from blockenv.pictures import draw_text
-from blockenv.position import Position, Tray, why_illegal
+from blockenv.position import Position, Tray, legal_mask, why_illegal
 from blockenv.rules import Rules, RulesSource, load_rules
 from blockenv.validation import shown, whole_number
 
@@ -179,7 +179,9 @@ class Game:
 
     def legal_moves(self) -> list[Move]:
         """Return every legal move, in action order."""
-        return self.position.legal_moves()
+        rules, (low, high, ids, _, _) = self._rules, _read_position(self._memory)
+        moves: list[Move] = rules.actions.moves[legal_mask(rules, high << 64 | low, rules.bag, ids)].tolist()
+        return moves
 
     def play(self, move: MoveLike) -> Outcome:
         """Play a move or an action number. An illegal one raises `IllegalMoveError` and changes nothing."""

@@ -97,11 +97,6 @@ class Actions:
         return Move(slot, row, col).action(self._size)
 
 
-def all_moves(size: int) -> NDArray[np.object_]:
-    """Return `Rules.actions.moves` for a tray of three."""
-    return Actions(size, 3).moves
-
-
 @functools.lru_cache(maxsize=4096)
 def outcome(clears: tuple[str, ...], size: int, points: int, cleared: int) -> Outcome:
     """Return the outcome of a move. `cleared` has a bit for each of `Rules.regions`, set if it cleared."""

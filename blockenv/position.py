@@ -3,7 +3,7 @@
 import functools
 import os
 import re
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -176,17 +176,11 @@ class Position:
         return moves
 
     def _legal(self) -> NDArray[np.bool_]:
-        rules, bits = self._rules, self._bits
-        ids: list[Any] = []
-        pieces = rules.bag
-        for piece in self._tray:
-            if piece and piece.id is None:  # It is from outside the bag.
-                pieces, ids = tray_records(rules, self._tray), [*range(rules.tray_size)]
-                break
-            ids.append(piece.id if piece else NO_PIECE)
-        mask = np.zeros(rules.action_count, np.bool_)
-        mark_legal(pieces, *ids, bits & _LOW_BITS, bits >> SIGNED_BITS, mask)  # type: ignore[call-arg]
-        return mask
+        rules = self._rules
+        ids: list[Any] = [piece.id if piece else NO_PIECE for piece in self._tray]
+        if None in ids:  # A piece is from outside the bag.
+            return legal_mask(rules, self._bits, tray_records(rules, self._tray), range(rules.tray_size))
+        return legal_mask(rules, self._bits, rules.bag, ids)
 
     def cells(self, move: MoveLike) -> tuple[tuple[int, int], ...]:
         """Return the `(row, col)` pairs that a legal move covers."""
@@ -226,6 +220,13 @@ class Position:
         begin(rules.table, state, True)
         tray = tuple(rules.pieces[each] for each in state["tray"][0].tolist())
         return Position._trusted(rules, self._bits, tray, self._streak, self._grace)
+
+
+def legal_mask(rules: Rules, bits: int, pieces: Records, tray: Iterable[int]) -> NDArray[np.bool_]:
+    """Return which actions are legal on a board. `tray` has each slot's index in `pieces`."""
+    mask = np.zeros(rules.action_count, np.bool_)
+    mark_legal(pieces, *tray, bits & _LOW_BITS, bits >> SIGNED_BITS, mask)  # type: ignore[call-arg]
+    return mask
 
 
 def kernel_arguments(position: Position) -> tuple[NDArray[np.uint64], Records]:

@@ -16,7 +16,7 @@ from blockenv.engine.records import (
     HIGHEST_TOTAL_WEIGHT,
     MOST_PIECES,
     REGION_KINDS,
-    RULES,
+    TRAY_SIZE,
     Records,
     cell_bits,
     rules_table,
@@ -98,7 +98,7 @@ class Rules:
     start: tuple[str, ...] | None = None
     """The rows of the first board, or None for an empty one."""
 
-    tray_size: ClassVar[int] = 3
+    tray_size: ClassVar[int] = TRAY_SIZE
     """The number of slots in the tray."""
 
     def __post_init__(self) -> None:
@@ -166,7 +166,6 @@ class Rules:
     def table(self) -> Records:
         """These rules as compiled code reads them: an array of one `records.RULES` record."""
         numbers = {each.name: getattr(self, each.name) for each in fields(self) if each.type in (int, bool)}
-        numbers |= {"tray_size": self.tray_size} if "tray_size" in (RULES.names or ()) else {}
         numbers |= {"all_fit": self.redeal_until == "all-fit", "start": to_words(self.start_bits)}
         numbers["box"] = self.box or 0
         return rules_table(numbers, self.line_points or (), self.clears, self.pieces, self.weights)

@@ -208,6 +208,17 @@ def test_a_bad_goal_effort_or_move_throws_an_error_that_names_the_cause(blank_pa
     assert answer.startswith("RangeError") and cause in answer
 
 
+def test_the_game_and_goal_in_a_position_are_followed_or_refused(blank_page):
+    position, agent = Game("fit", 1).position, HintAgent(shipped_checkpoint("fit"), goal="points")
+    form = position.to_dict() | {"game": None}
+    wrapped = {"Game": "fit", "goal": "points", "position": form}
+    followed, refused, unnamed = blank_page.evaluate(
+        ASK_WORKER, [{"position": wrapped}, {"position": wrapped, "goal": "safe"}, {"position": form}]
+    )
+    assert followed["advice"] == agent.advise(position).to_dict()
+    assert "the position's goal is points" in refused["error"] and "name the game" in unnamed["error"]
+
+
 def test_the_worker_advises_rates_and_refuses(blank_page):
     position, agent = Game("fit", 1).position, HintAgent(shipped_checkpoint("fit"))
     asked = {"position": position.to_dict(), "goal": "safe"}
@@ -216,7 +227,7 @@ def test_the_worker_advises_rates_and_refuses(blank_page):
     )
     rating = {"risk": agent.risk_after(position, 0), "worth": agent.worth_after(position, 0)}
     assert answers[:2] == [{"id": 1, "advice": agent.advise(position).to_dict()}, {"id": 2, "after": rating}]
-    assert all("name the game" in answer["error"] for answer in answers[2:]) and answers[2]["id"] == 3
+    assert all("is an object" in answer["error"] for answer in answers[2:]) and answers[2]["id"] == 3
 
 
 @pytest.mark.parametrize(

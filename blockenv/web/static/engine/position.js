@@ -10,8 +10,8 @@ import { readPosition } from "./reading.js";
  * @typedef {object} PositionData a position as JSON
  * @property {unknown} [game]
  * @property {(string | (number | boolean)[])[]} board rows of `#` (filled) and `.` (empty), or of 1 and 0
- * @property {(string | number | (number | boolean)[][] | null)[]} tray three pictures, numbers in the bag or
- *   matrices of 0 and 1, with null for a used slot
+ * @property {(string | string[] | number | (number | boolean)[][] | null)[]} tray pictures, lists of rows, ids
+ *   or matrices of 0 and 1, with null for a used slot
  * @property {number} [streak]
  * @property {number} [grace]
  *

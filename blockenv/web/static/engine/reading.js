@@ -122,7 +122,7 @@ function readBoard({ size }, board) {
  * @param {Iterable<unknown>} board as it was given, which shows whether things are drawn in digits
  */
 function readTray(rules, tray, board) {
-  const { traySize = 3 } = rules;
+  const { traySize } = rules;
   const slots = listed(tray)?.map((slot) =>
     typeof slot === "string" && isId(slot.trim()) ? slot.trim() : slot,
   );

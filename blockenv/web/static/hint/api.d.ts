@@ -7,13 +7,15 @@ export type Cell = [row: number, col: number];
 export interface Position {
   /** The game's name, which chooses the weights if none are given. */
   game?: string | { name: string };
-  /** Rows of `#` (filled) and `.` (empty), or of 1 and 0. */
+  /** Rows of `#` (filled) and `.` (empty), or of numbers, where 0 is empty. */
   board: (string | (number | boolean)[])[];
-  /** Three pictures such as `##/#.`, numbers in the bag or matrices of 0 and 1, with null for a used slot. */
-  tray: (string | number | (number | boolean)[][] | null)[];
+  /** Pictures such as `##/#.`, lists of rows, ids or matrices of 0 and 1. Null and missing slots are used. */
+  tray: (string | string[] | number | (number | boolean)[][] | null)[];
   streak?: number;
   /** How many moves with no clear the streak can still survive. */
   grace?: number;
+  /** Chooses the goal if the options name none. It may not differ from theirs. */
+  goal?: Goal;
 }
 
 /** Put the piece in `slot` with the top-left corner of its bounding box at `row`, `col`. */

@@ -3,6 +3,7 @@
 import { Core } from "../engine/core.js";
 import { download } from "../engine/files.js";
 import { Position } from "../engine/position.js";
+import { readKeys } from "../engine/reading.js";
 import { Rules } from "../engine/rules.js";
 import { advise, judge, rate } from "./advice.js";
 import { readCheckpoint } from "./checkpoint.js";
@@ -24,9 +25,11 @@ const loaded = new Map();
  * @param {api.Options} [options]
  */
 export function hintFor(position, weights, options = {}) {
-  const address = String(weights ?? weightsFor(position?.game));
-  const key = JSON.stringify([address, options.effort ?? "normal", options.goal ?? "safe"]);
-  const loading = loaded.get(key) ?? loadHint(address, options);
+  const given = readKeys(position);
+  const address = String(weights ?? weightsFor(given.game));
+  const { effort = "normal", goal = given.goal ?? "safe" } = options;
+  const key = JSON.stringify([address, effort, goal]);
+  const loading = loaded.get(key) ?? loadHint(address, { effort, goal });
   loaded.set(key, loading);
   loading.catch(() => loaded.delete(key));
   return loading;
@@ -54,8 +57,9 @@ export async function loadHint(weights, { effort = "normal", goal = "safe" } = {
 
   /** @param {api.Position} data */
   function checked(data) {
+    const { game, goal: asked = goal } = readKeys(data);
+    if (asked !== goal) throw new RangeError(`the position's goal is ${asked}, but this hint's is ${goal}`);
     // An export may offer a checkpoint's game under another name.
-    const game = data?.game;
     if (typeof game === "string" && game !== rules.name && WEIGHTS.get(game)?.href !== address) {
       throw new RangeError(`these weights are for ${rules.name}, not ${game}`);
     }
