@@ -17,7 +17,8 @@ from blockenv.compiler.jit import inline, kernel
 from blockenv.engine.actions import NO_ACTION, encode_action
 from blockenv.engine.moves import placements
 from blockenv.engine.records import TRAY_SIZE, Record, Records
-from blockenv.position import IllegalMoveError, Move, Position
+from blockenv.move import IllegalMoveError, Move
+from blockenv.position import Position
 from blockenv.rules import Rules
 
 

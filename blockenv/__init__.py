@@ -6,9 +6,10 @@ import pkgutil
 __path__ = pkgutil.extend_path(__path__, __name__)
 
 from blockenv import envs as envs  # Registers the Gymnasium ids.
-from blockenv.game import Game, Outcome
+from blockenv.game import Game
+from blockenv.move import IllegalMoveError, Move, Outcome
 from blockenv.piece import Piece
-from blockenv.position import IllegalMoveError, Move, Position
+from blockenv.position import Position
 from blockenv.rules import Rules, load_rules
 
 __version__ = "0.2.0"

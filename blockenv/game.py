@@ -14,8 +14,7 @@ from blockenv.compiler.bitboard import to_words
 from blockenv.engine.dealing import FIRST_VALIDATION_BOARD, HIGHEST_BOARD_NUMBER
 from blockenv.engine.game import begin, play
 from blockenv.engine.records import GAME, NO_PIECE, Records
-from blockenv.move import Move, MoveLike, outcome
-from blockenv.move import Outcome as Outcome
+from blockenv.move import Move, MoveLike, Outcome, outcome
 from blockenv.pictures import draw_text
 from blockenv.position import Position, Tray, legal_mask, why_illegal
 from blockenv.rules import Rules, RulesSource, load_rules

@@ -17,9 +17,7 @@ from blockenv.files import decode_text, read_text
 from blockenv.formats import keys
 from blockenv.formats.cells import listed, normalised, read_rows, read_slot
 from blockenv.formats.text import split_tray, text_entries, write_text
-from blockenv.move import IllegalMoveError as IllegalMoveError
-from blockenv.move import Move as Move
-from blockenv.move import MoveLike, Outcome, outcome
+from blockenv.move import IllegalMoveError, Move, MoveLike, Outcome, outcome
 from blockenv.observations import observe, read_observation
 from blockenv.piece import Piece
 from blockenv.rules import PRESETS, Rules, RulesSource, load_rules, preset_named
@@ -225,7 +223,7 @@ class Position:
 def legal_mask(rules: Rules, bits: int, pieces: Records, tray: Iterable[int]) -> NDArray[np.bool_]:
     """Return which actions are legal on a board. `tray` has each slot's index in `pieces`."""
     mask = np.zeros(rules.action_count, np.bool_)
-    mark_legal(pieces, *tray, bits & _LOW_BITS, bits >> SIGNED_BITS, mask)  # type: ignore[call-arg]
+    mark_legal(pieces, *tray, bits & _LOW_BITS, bits >> SIGNED_BITS, mask)  # type: ignore[call-arg, arg-type]
     return mask
 
 

@@ -17,6 +17,7 @@ from blockenv.engine.records import NO_PIECE, Records
 from blockenv.envs import kernels
 from blockenv.envs.settings import NO_STEP_LIMIT, Options, Settings, options_per_game, read_options
 from blockenv.envs.thread_pool import ThreadPool
+from blockenv.move import IllegalMoveError
 from blockenv.observations import (
     DICT,
     LAYOUTS,
@@ -27,7 +28,7 @@ from blockenv.observations import (
     to_layout,
 )
 from blockenv.pictures import draw_rgb, draw_text
-from blockenv.position import IllegalMoveError, Position, why_illegal
+from blockenv.position import Position, why_illegal
 from blockenv.rules import Rules
 from blockenv.validation import whole_number
 
