@@ -4,6 +4,7 @@ import { count, figure } from "./words.js";
 
 /** Nobody reaches a streak this long, so the help does not mention such a limit. */
 const NO_LIMIT = 100_000;
+const PRICES_SHOWN = 4;
 
 /**
  * Open the help, with the scoring of these rules. index.html has the parts that differ between play and Set up.
@@ -14,7 +15,7 @@ export function showHelp({ rules, borrowed_from: lender }) {
   const { line_points: listed, line_bonus: bonus, all_clear_bonus: allClear } = settings;
   const regions = new Intl.ListFormat("en").format(settings.clears);
   const pay = listed?.length
-    ? `One, two or more at once pay ${listed.map(figure).join(", ")}.`
+    ? `One, two or more at once pay ${listed.slice(0, PRICES_SHOWN).map(figure).join(", ")} and so on.`
     : `One pays ${figure(bonus)}, and several at once pay more each.`;
   const playing = document.body.dataset.screen !== "setup";
   const points = [
