@@ -174,19 +174,18 @@ def write_masks(table: Records, episodes: Records, masks: Any) -> None:
 @inline
 def _write_mask(rules: Record, game: Record, index: int, masks: Any) -> bool:
     """Write row `index` of the masks, and return whether any action is legal. None is once `game.over`."""
-    anywhere = join_words(0, 0)
+    (start, cells), anywhere = _mask_row(rules, index, masks), join_words(0, 0)
     for slot in range(TRAY_SIZE):
         legal = join_words(0, 0) if game.over else placements(rules.bag[game.tray[slot]], load(game.board))
-        _write_slot_mask(rules, slot, legal, index, masks)
+        write_cells(masks, start + slot * cells, legal, cells)
         anywhere |= legal
     return bool(anywhere)
 
 
 @inline
-def _write_slot_mask(rules: Record, slot: int, legal: Bitboard, index: int, masks: Any) -> None:
-    write_cells(
-        masks, index * masks.shape[-1] + encode_action(rules, slot, 0), legal, rules.size * rules.size
-    )
+def _mask_row(rules: Record, index: int, masks: Any) -> tuple[int, int]:
+    """Return where a game's row of the masks starts, and how many actions each slot has."""
+    return index * masks.shape[-1], encode_action(rules, 1, 0)
 
 
 # One game
@@ -238,12 +237,12 @@ SCORE, LINES, BOARD_NUMBER = range(COUNTS)
 TERMINATED, TRUNCATED, ILLEGAL = range(FLAGS)
 """The rows of `flags`."""
 
-_BOARDS, _PIECES, _BLOCKED = 0, 1, 1 + TRAY_SIZE  # The last two start a row for each slot.
+_BOARDS, _SLOTS = 0, 1  # The row of the boards, and the first of a row for each slot.
 
 SCRATCH = np.dtype(
     [
-        ("low", np.uint64, (_BLOCKED + TRAY_SIZE) * LANES),  # rows of bitboards, with a game in each lane
-        ("high", np.uint64, (_BLOCKED + TRAY_SIZE) * LANES),
+        ("low", np.uint64, (_SLOTS + TRAY_SIZE) * LANES),  # rows of bitboards, with a game in each lane
+        ("high", np.uint64, (_SLOTS + TRAY_SIZE) * LANES),
         ("lines", np.float32, LANES),
         ("slots", np.uint8, LANES),
         ("legal", np.uint8, LANES),
@@ -354,34 +353,36 @@ def _deal(rules: Record, episodes: Records, lanes: int) -> None:
 
 @inline
 def _find_blocked(rules: Record, episodes: Records, scratch: Record) -> None:
-    """Store in each slot's `_BLOCKED` row the corners at which its piece would cover a filled cell."""
+    """Store in each slot's row the corners at which its piece would cover a filled cell."""
     offsets = join_words(0, 0)
     for lane in range(len(episodes)):
         game = episodes[lane].game
         _store_lane(scratch, _BOARDS, lane, load(game.board))
         for slot in range(TRAY_SIZE):
             cells = rules.bag[game.tray[slot]].mask[0]  # At cell 0, every piece lies in the low word.
-            scratch.low[(_PIECES + slot) * LANES + lane] = cells
+            scratch.low[(_SLOTS + slot) * LANES + lane] = cells
             offsets |= join_words(cells, 0)
     boards = _load_row(scratch, _BOARDS)
-    for slot in range(TRAY_SIZE):
-        _store_row(scratch, _BLOCKED + slot, boards ^ boards)
+    first = second = third = boards ^ boards  # Named, so that they stay in registers.
     while offsets:
         offset, offsets = lsb(offsets), clear_lsb(offsets)
         shifted = boards >> offset
-        for slot in range(TRAY_SIZE):
-            blocked = where_held(_load_row(scratch, _PIECES + slot), offset, shifted)
-            _store_row(scratch, _BLOCKED + slot, _load_row(scratch, _BLOCKED + slot) | blocked)
+        first |= where_held(_load_row(scratch, _SLOTS), offset, shifted)
+        second |= where_held(_load_row(scratch, _SLOTS + 1), offset, shifted)
+        third |= where_held(_load_row(scratch, _SLOTS + 2), offset, shifted)
+    _store_row(scratch, _SLOTS, first)
+    _store_row(scratch, _SLOTS + 1, second)
+    _store_row(scratch, _SLOTS + 2, third)
 
 
 @inline
 def _write_lane_mask(rules: Record, game: Record, scratch: Record, lane: int, index: int, masks: Any) -> bool:
     """Do what `_write_mask` does, from the results of `_find_blocked`."""
-    anywhere = join_words(0, 0)
+    (start, cells), anywhere = _mask_row(rules, index, masks), join_words(0, 0)
     for slot in range(TRAY_SIZE):
         piece = rules.bag[np.uint8(NO_PIECE) if game.over else game.tray[slot]]
-        legal = load(piece.anchors) & ~_load_lane(scratch, _BLOCKED + slot, lane)
-        _write_slot_mask(rules, slot, legal, index, masks)
+        legal = load(piece.anchors) & ~_load_lane(scratch, _SLOTS + slot, lane)
+        write_cells(masks, start + slot * cells, legal, cells)
         anywhere |= legal
     return bool(anywhere)
 
@@ -397,8 +398,9 @@ def _redeal_or_end(
     else:
         game.over = True
     if game.over and autoreset == NEXT_STEP:  # Its next action is ignored, so the mask allows every one.
+        start, cells = _mask_row(rules, index, masks)
         for slot in range(TRAY_SIZE):
-            _write_slot_mask(rules, slot, load(rules.whole), index, masks)
+            write_cells(masks, start + slot * cells, load(rules.whole), cells)
 
 
 @inline

@@ -3,7 +3,7 @@
 Each thread claims chunks from its own range of the games, which keeps them in its core's cache, and then
 from the others' ranges. So a thread that is late, or never comes, holds nobody up.
 
-A step takes about as long as waking a sleeping thread, so `concurrent.futures` gains little or nothing here.
+With `concurrent.futures`, waking a sleeping thread takes a large part of a step of a few thousand games.
 These threads spin for a moment after each step, without the GIL, and are still awake for the next.
 """
 

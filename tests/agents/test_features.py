@@ -89,7 +89,7 @@ def test_an_observed_position_has_the_features_of_the_move_that_led_to_it_but_fo
 @pytest.mark.parametrize(
     ("change", "cause"),
     [
-        ({"board": np.zeros((1, 10, 10))}, "needs boards of shape"),
+        ({"board": np.zeros((1, 10, 10))}, "board has shape"),
         ({"streak": np.array([[-1.3]])}, "is it normalized"),
         ({"tray": np.ones((1, 3, 5, 5))}, "not in the bag"),
     ],

@@ -3,6 +3,7 @@
 import copy
 import gc
 import inspect
+import multiprocessing
 import pickle
 import threading
 import warnings
@@ -109,7 +110,18 @@ def test_threads_end_when_a_batch_is_closed_or_dropped(closed):
         gc.collect()
     for thread in threads:
         thread.join(30)
-    assert [thread.is_alive() for thread in threads] == [False, False]
+    assert threads and not any(thread.is_alive() for thread in threads)
+
+
+@pytest.mark.filterwarnings("ignore:This process .* is multi-threaded")
+def test_a_batch_on_threads_plays_on_in_a_forked_process():
+    env = make_vec(256, threads=2)
+    env.reset(seed=0)
+    play_on(env, 2)
+    child = multiprocessing.get_context("fork").Process(target=play_on, args=(env, 2), daemon=True)
+    child.start()
+    child.join(30)
+    assert child.exitcode == 0
 
 
 def test_make_vec_is_native_and_states_its_mode():
