@@ -129,6 +129,14 @@ def test_a_slot_that_holds_something_unreadable_is_doubtful(read):
     assert (*position(reading), reading["doubtfulSlots"]) == (BOARD, TRAY, [1])
 
 
+@pytest.mark.parametrize("seed", [10_049, 10_161])
+def test_a_piece_with_an_icon_on_a_tile_is_read_or_doubtful(read, seed):
+    scene = random_scene(seed, "gem")
+    reading = read(saved(scene.picture))
+    misread = {slot for slot in range(3) if reading["tray"][slot] != scene.tray[slot]}
+    assert misread <= set(reading["doubtfulSlots"])
+
+
 @pytest.mark.parametrize("bottom", [460, 510, 540, 547])
 def test_a_picture_cut_off_above_or_through_the_tray_says_so(read, bottom):
     reading = read(saved(plain().crop((0, 0, 400, bottom))))

@@ -17,7 +17,8 @@ import { clamp, mean, median, quantile, range, rankBy, sum } from "./stats.js";
  * @property {number} threshold how far from it a colour must be to count as a tile's
  * @property {number} clutter how far from it the box's surroundings are
  * @property {number} skew how far from square the cells are
- * @typedef {Box & Tiling & { piece: string, pitch: number, score: number }} Shape
+ * @typedef {Box & Tiling & { piece: string, pitch: number, score: number, crowded?: boolean }} Shape it is
+ *   crowded if something solid touches it that is not like its tiles, so that it may be only part of a piece
  */
 
 /** The least distance between a tile's colour and the background's. */
@@ -299,8 +300,7 @@ function impurity({ subgrid, tiles, background, contrast, threshold }) {
   return mean(shares) + Math.max(...shares) / 2;
 }
 
-/** What a shape loses if something solid that is not like its tiles touches it: it may be part of a piece. */
-const CROWDED = 1.2;
+const CROWDED_PENALTY = 1.2;
 
 /**
  * Region growing: return a shape with every connected cell that looks like its tiles. A label or a faint
@@ -321,19 +321,20 @@ function growShape(shape) {
       share((at) => distance(samples[at], background) < 0.3 * contrast) < 0.2
     );
   };
-  const isSolid = (/** @type {number[]} */ cell) =>
-    mean(subgrid.face(cell).map((colour) => Number(distance(colour, background) > 0.8 * threshold))) > 0.8;
+  const solidity = (/** @type {number[]} */ cell) =>
+    mean(subgrid.face(cell).map((colour) => Number(distance(colour, background) > 0.8 * threshold)));
 
   const [tiles, tried] = [[...shape.tiles], [...shape.tiles]];
-  let score = shape.score;
+  let crowding = 0;
   for (const [row, col] of tiles) {
     for (const cell of range(9).map((at) => [row + Math.floor(at / 3) - 1, col + (at % 3) - 1])) {
       if (has(tried, cell[0], cell[1])) continue;
       tried.push(cell);
       if (isTile(cell)) tiles.push(cell);
-      else if (isSolid(cell)) score = shape.score - CROWDED;
+      else crowding = Math.max(crowding, solidity(cell));
     }
     if ([0, 1].some((axis) => new Set(tiles.map((tile) => tile[axis])).size > LARGEST_SIDE)) return [];
   }
-  return [{ ...shape, ...subgrid.outline(tiles), tiles, score }];
+  const score = shape.score - (crowding > 0.8 ? CROWDED_PENALTY : 0);
+  return [{ ...shape, ...subgrid.outline(tiles), tiles, score, crowded: crowding > 0.5 }];
 }

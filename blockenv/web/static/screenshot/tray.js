@@ -82,6 +82,7 @@ export function readTray(pixels, grid, palette, traySize) {
   const unsure = slots.filter(
     (slot) =>
       best.score < DOUBTFUL_SCORE ||
+      best.shapes[best.slots.indexOf(slot)]?.crowded ||
       rivals.some((rival) => rival[slot] !== tray[slot]) ||
       (!tray[slot] && !isBare(pixels, slotBox(best, slot), best.shapes)),
   );
