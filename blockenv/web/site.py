@@ -11,14 +11,12 @@ from importlib import resources
 from importlib.resources.abc import Traversable
 from typing import Any
 
-import numpy as np
 import rcssmin
 import rjsmin
 
 from blockenv import __version__
 from blockenv.agents.baselines import BASELINES
 from blockenv.agents.checkpoint import Checkpoint, load_checkpoint
-from blockenv.agents.search.network import Network
 from blockenv.agents.transfer import checkpoint_for
 from blockenv.rules import Rules, RulesSource, load_rules
 
@@ -52,10 +50,9 @@ def build_site(
     # Compressed here, because many hosts send WebAssembly as it is.
     files[CORE] = zlib.compress((resources.files("blockenv.web.core") / "core.wasm").read_bytes(), 9)
     files["example.html"] = _fill_example(files["example.html"], next(iter(playable)))
-    entries = _add_games(files, playable, "weights")
-    # In a folder of their own, so that neither the npm package nor a first visit carries them.
-    setup_entries = _add_games(files, setup_only, "setup-weights")
+    entries, setup_entries = _add_games(files, playable), _add_games(files, setup_only)
     _add_package(files, entries)
+    on_first_use = [entry["weights"] for entry in setup_entries]
 
     catalog = {
         "format": 1,
@@ -63,7 +60,9 @@ def build_site(
         "games": entries,
         "setup_games": setup_entries,
         "files": sorted(files),
-        "not_precached": [path for path in sorted(files) if not _is_precached(path)],
+        "not_precached": [
+            path for path in sorted(files) if path in on_first_use or not _is_used_by_page(path)
+        ],
     }
     return files | {CATALOG: json.dumps(catalog, separators=(",", ":")).encode()}
 
@@ -119,20 +118,17 @@ def _fill_example(page: bytes, rules: Rules) -> bytes:
     return page.replace(b"$position", html.escape(json.dumps(position, indent=1), quote=False).encode())
 
 
-def _add_games(
-    files: dict[str, bytes], checkpoints: Mapping[Rules, Checkpoint], folder: str
-) -> list[dict[str, Any]]:
-    """Add each game's weights to a folder of `files`, and return the games' entries for the catalog."""
+def _add_games(files: dict[str, bytes], checkpoints: Mapping[Rules, Checkpoint]) -> list[dict[str, Any]]:
+    """Add each game's weights to `files`, compressed, and return the games' entries for the catalog."""
     entries: list[dict[str, Any]] = []
     for rules, checkpoint in checkpoints.items():
         # The id must be safe in a link and in a file name.
         game_id = re.sub(r"[^a-z0-9]+", "-", rules.name.lower())[:40].strip("-") or "game"
         if any(entry["id"] == game_id for entry in entries):
             game_id += f"-{rules.fingerprint[:8]}"
-        path = f"{folder}/{game_id}.safetensors"
-        nothing = np.zeros((1, 1), np.float32)
-        critic = Network(("filled",), ((nothing, nothing[0]),))
-        files[path] = replace(checkpoint, critic=critic, training={}).to_bytes()  # Only training reads those.
+        path = f"page/weights/{game_id}.safetensors.zlib"
+        weights = replace(checkpoint, critic=None, training={})  # Only training reads those.
+        files[path] = zlib.compress(weights.to_bytes(), 9)
         entries.append(
             {
                 "id": game_id,
@@ -148,8 +144,12 @@ def _add_games(
 
 def _add_package(files: dict[str, bytes], entries: Sequence[Mapping[str, Any]]) -> None:
     """Add what makes `files` an npm package of the hint for these games."""
-    # Of two games with one name, the first keeps it.
-    paths = {entry["rules"]["name"]: f"../{entry['weights']}" for entry in reversed(entries)}
+    paths = {}
+    for entry in reversed(entries):  # Of two games with one name, the first keeps it.
+        # Not compressed, so that Python and the safetensors library open them too.
+        path = f"weights/{entry['id']}.safetensors"
+        files[path] = zlib.decompress(files[entry["weights"]])
+        paths[entry["rules"]["name"]] = f"../{path}"
     # A bundler takes a file along only if its address is written in this form.
     pairs = ",".join(
         f"[{json.dumps(name)},new URL({json.dumps(path)},import.meta.url)]" for name, path in paths.items()
@@ -174,7 +174,7 @@ def _add_package(files: dict[str, bytes], entries: Sequence[Mapping[str, Any]]) 
     files[PACKAGE_FILE] = f"{json.dumps(package, indent=2)}\n".encode()
 
 
-def _is_precached(path: str) -> bool:
-    """Return whether a first visit stores this file for offline play."""
+def _is_used_by_page(path: str) -> bool:
+    """Return whether the game's page loads this file, so that offline play needs it."""
     is_for_developers = path in (PACKAGE_FILE, "example.html") or path.endswith(".d.ts")
-    return not (is_for_developers or path == "service-worker.js" or path.startswith("setup-weights/"))
+    return not (is_for_developers or path.startswith("weights/") or path == "service-worker.js")

@@ -2,6 +2,7 @@
 
 import json
 import subprocess
+import zlib
 from dataclasses import replace
 from importlib import resources
 from pathlib import Path
@@ -9,7 +10,7 @@ from pathlib import Path
 import pytest
 
 from blockenv import load_rules
-from blockenv.agents.checkpoint import load_checkpoint, shipped_checkpoint
+from blockenv.agents.checkpoint import shipped_checkpoint
 from blockenv.cli.app import main
 from blockenv.web import build_site, export_site
 
@@ -36,8 +37,11 @@ def test_the_site_holds_the_packages_own_rules_and_weights(site, tmp_path):
     assert [game["id"] for game in catalog["setup_games"]] == ["combo", "tenten"]
     for game in catalog["games"] + catalog["setup_games"]:
         assert game["rules"] == load_rules(game["id"]).to_dict()
-        exported, shipped = load_checkpoint(tmp_path / game["weights"]), shipped_checkpoint(game["id"])
-        assert replace(exported, critic=shipped.critic).digest == shipped.digest  # No hint reads the critic.
+        weights = replace(shipped_checkpoint(game["id"]), critic=None, training={}).to_bytes()
+        assert zlib.decompress(site[game["weights"]]) == weights
+        assert site.get(f"weights/{game['id']}.safetensors") == (
+            weights if game in catalog["games"] else None
+        )
 
 
 def test_minifying_changes_no_token_of_a_script(site):

@@ -12,7 +12,7 @@ const [PAGE, CATALOG] = [`${scope}index.html`, `${scope}site.json`];
 const PREFIX = `blockenv ${scope} `;
 /** The cache for files that are stored on first use: Set up's weights, and whatever the owner added. */
 const ON_DEMAND = `${PREFIX}on demand`;
-const STATIC_FILE = /\.(safetensors|m?js|css|woff2?|svg|png|jpe?g|webp)$/;
+const STATIC_FILE = /\.(zlib|m?js|css|woff2?|svg|png|jpe?g|webp)$/;
 /** How long to wait for the host when there is a stored copy to fall back on. */
 const TIMEOUT_MS = 2000;
 
@@ -181,7 +181,8 @@ async function storeSnapshot(files) {
     const file = files.get(address);
     if (!file) return;
     // A new response, because a page may not be served from a redirected one, nor one with `Vary: *` cached.
-    const headers = [...file.headers].filter(([header]) => header !== "vary");
+    const headers = new Headers(file.headers);
+    headers.delete("Vary");
     await cache.put(address, new Response(file.body, { headers }));
   }
   await put(PAGE);
