@@ -1,4 +1,4 @@
-"""A checkpoint for rules that have none of their own, made from the shipped ones.
+"""Transferring networks to other rules: to start training from, or as the hint of rules that have none.
 
 A preset's risk network knows its own bag's shapes by name, and is lost without them. So it is lent only to a
 close relative of its game. Other rules get the general networks.
@@ -6,98 +6,172 @@ close relative of its game. Other rules get the general networks.
 
 import functools
 import math
+import os
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
+from numpy.typing import ArrayLike
+from scipy.linalg import block_diag
 
-from blockenv.agents.checkpoint import GENERAL, Checkpoint, general_checkpoint, shipped_checkpoint
+from blockenv.agents.checkpoint import (
+    GENERAL,
+    Checkpoint,
+    general_checkpoint,
+    load_checkpoint,
+    shipped_checkpoint,
+)
 from blockenv.agents.search.features.arrays import board_features
-from blockenv.agents.search.features.block import STATE
 from blockenv.agents.search.features.catalog import catalog
 from blockenv.agents.search.features.geometry import canonical_shape, shape_pictures
+from blockenv.agents.search.loss_chance import loss_chances
 from blockenv.agents.search.network import Network
 from blockenv.agents.search.planner import UNSCOUTED_EFFORTS, Planner, SearchNetworks
-from blockenv.agents.search.value import RISK, VALUE, Costs, has_long_streaks, one_line_pay
-from blockenv.engine.records import Records
+from blockenv.agents.search.value import RISK, Costs, has_long_streaks, one_line_pay
+from blockenv.engine.records import NO_PIECE, STATE, Records
 from blockenv.piece import Piece
 from blockenv.rules import PRESETS, Rules, RulesSource, load_rules
 
 _CLOSE = 0.25  # The share of deals in which a close relative's shapes may differ.
-_ACTOR_WEIGHT = 0.15  # What a unit of the actor's rating is worth to the goal `points`, in units of promise.
-_ACTOR_VOTE = -0.1  # What it adds to the logarithm of the general risk.
-_NO_RISK = -30
+_ACTOR_VOTE = -0.1  # What a unit of the actor's rating adds to the logarithm of the general risk.
+_CAUTION = 2  # Borrowed estimates are rough, so `points` prices a death at so many times what it loses.
+_TRAYS_AT_STAKE = 167  # A death loses half of a game of 1,000 moves, on average.
+_RISK_HORIZON = 5  # A risk is the discounted chance of a death, over about so many trays.
+_PRIOR_DEATHS = 0.01  # A trial that meets less danger than this says little about the risk.
+_HEADROOM = 6  # How far `points` lowers the logarithm of a borrowed risk.
+
+
+def find_checkpoint(source: str | os.PathLike[str]) -> Checkpoint:
+    """Return the checkpoint at a path, or the one that ships under a name."""
+    if source == GENERAL and not Path(source).is_file():  # The name is newer than some users' files.
+        return general_checkpoint()
+    if source in PRESETS:
+        return shipped_checkpoint(source)
+    if not Path(source).exists():
+        names = ", ".join([*PRESETS, GENERAL])
+        raise ValueError(f"there is no checkpoint at {source}; give a file, or one of {names}")
+    return load_checkpoint(source)
 
 
 def checkpoint_for(game: RulesSource) -> Checkpoint:
-    """The checkpoint that ships for a game, or else a borrowed one."""
+    """Return the checkpoint that ships for a game, or else a borrowed one."""
     rules = load_rules(game)
     return shipped_checkpoint(rules) if rules.preset else _borrowed(rules, rules.name)
+
+
+def with_goals(checkpoint: Checkpoint, goals: Mapping[str, SearchNetworks | None]) -> Checkpoint:
+    """Return the checkpoint with these goals' networks in place of all of its own."""
+    return replace(checkpoint, search=goals.get("safe"), points=goals.get("points"))
+
+
+def as_borrowed(checkpoint: Checkpoint, lender: str) -> Checkpoint:
+    """Return the checkpoint with each goal marked as untrained. A goal that has a lender keeps it."""
+    goals = checkpoint.goals.items()
+    return with_goals(
+        checkpoint, {goal: replace(each, borrowed_from=each.borrowed_from or lender) for goal, each in goals}
+    )
 
 
 @functools.lru_cache(maxsize=16)
 def _borrowed(rules: Rules, name: str) -> Checkpoint:
     """Equal rules may differ in name, and a checkpoint shows its own."""
     presets = sorted(map(load_rules, PRESETS), key=lambda preset: _distance(rules, preset))
-    lender = next((preset.name for preset in presets if _is_close(rules, preset)), None)
+    lender = next((preset for preset in presets if _is_close(rules, preset)), None)
     lent = transfer(shipped_checkpoint(lender) if lender else general_checkpoint(), rules)
+    assert lent.search
+    safe = replace(lent.search, stakes=Costs())
+    if not lender:  # The general risk and the actor's rating together last longer than either does alone.
+        risk = _combined((safe.risk, np.eye(2)), (lent.actor, [[_ACTOR_VOTE], [0]]))
+        safe = replace(safe, risk=risk, alarms=(math.inf, math.inf), scout=None)
     alike = next(preset for preset in presets if _streak_kind(preset) == _streak_kind(rules))
-    points = transfer(shipped_checkpoint(alike), rules).points
-    assert points and lent.search
-    scale = _line_pay(rules) / _line_pay(alike)
-    points = replace(points, stakes=Costs(*(price * scale for price in points.stakes)))
-    safe = replace(lent.search, stakes=Costs()) if lender else _seconded(lent.search, lent.actor)
-    points = points if _is_close(rules, alike) else _guarded(points, lent.actor)
+    return replace(lent, search=safe, points=_borrowed_points(lent, safe, alike), training={})
+
+
+def _borrowed_points(lent: Checkpoint, safe: SearchNetworks, alike: Rules) -> SearchNetworks:
+    """Return networks for the goal `points`: the risk of `safe`, and the value of the preset `alike`.
+
+    The search takes a risk above 1 for 1. A borrowed risk is often that high, and dangerous plans would then
+    tie. So the risk is scaled far down, and its price up.
+    """
+    rules, is_close = lent.rules, _is_close(lent.rules, alike)
+    valuer = (transfer(shipped_checkpoint(alike), rules) if is_close else shipped_checkpoint(alike)).points
+    assert valuer and valuer.scout and lent.search and lent.search.scout
+    underrated, usual_vote, points_per_tray = _trial(lent, safe)
+    costs = Costs(*(price * _line_pay(rules) / _line_pay(alike) for price in valuer.stakes))
+    price = _CAUTION * underrated * max(costs.price, _TRAYS_AT_STAKE * points_per_tray)
+
+    def joined(risk: Network, value: Network, offset: float = 0) -> Network:
+        takes_risk, takes_value = np.zeros((value.widths[-1], risk.widths[-1])), np.eye(value.widths[-1])
+        takes_risk[RISK, RISK], takes_value[RISK, RISK] = 1, 0
+        shift = (offset - _HEADROOM) * takes_risk[:, RISK]
+        return _combined((risk, takes_risk), (value, takes_value), offset=shift)
+
     return replace(
-        lent,
-        search=replace(safe, borrowed_from=lender or GENERAL),
-        points=replace(points, borrowed_from=lender or GENERAL),
-        training={},
+        safe,
+        sieve=joined(safe.sieve, valuer.sieve),
+        # A preset's leaf filter reads no shapes, so its value suits any bag.
+        risk=joined(safe.risk, valuer.risk if is_close else valuer.sieve, -usual_vote),
+        # Keeping a long streak takes the wider search that move ordering allows.
+        scout=joined(lent.search.scout, valuer.scout) if safe.scout or has_long_streaks(rules) else None,
+        alarms=(safe.alarms[0] - _HEADROOM, safe.alarms[1] - _HEADROOM),
+        stakes=costs._replace(price=float(round(price * math.exp(_HEADROOM)))),
     )
+
+
+def _trial(lent: Checkpoint, safe: SearchNetworks) -> tuple[float, float, float]:
+    """Play `safe` briefly, to calibrate the lent risk, which can be wrong by orders of magnitude.
+
+    Returns:
+        The factor by which the lent risk is too low; what `safe` adds to its logarithm on average; and a
+        tray's mean points. The first two are rounded, so that every machine gets the same bits.
+    """
+    rules, plans = lent.rules, _self_play(replace(lent, search=safe), games=32, trays=48).ravel()
+    plans = plans[plans["length"] > 0]
+    if not len(plans):
+        return 1, 0, 0
+    states, no_trays = np.zeros(len(plans), STATE), np.full((len(plans), rules.tray_size), NO_PIECE)
+    states["board"] = plans["board"]
+    log_risks = _quick_planner(lent).search(states, rules.bag.take(no_trays), 1)["risk"][:, 0]
+    deaths = loss_chances(rules, states["board"], np.random.default_rng(0), examined=8).dealt.sum()
+    foreseen = np.exp(log_risks.clip(max=0), dtype=np.float64).sum() / _RISK_HORIZON
+    underrated = 2.0 ** round(math.log2((deaths + _PRIOR_DEATHS) / (foreseen + _PRIOR_DEATHS)))
+    usual_vote = round(float(np.mean(plans["risk"] - log_risks, dtype=np.float64)), 1)
+    return underrated, usual_vote, float(plans["points"].mean())
+
+
+def _combined(*parts: tuple[Network, ArrayLike], offset: ArrayLike = 0) -> Network:
+    """Return one network that runs several side by side, and sums each one's outputs times its matrix."""
+    features = tuple(dict.fromkeys(name for network, _ in parts for name in network.features))
+    depth, stacks = max(len(network.layers) for network, _ in parts), []
+    for network, matrix in parts:
+        (_, first_bias), *middle, (last, last_bias) = network.layers
+        width = last.shape[1]  # A shallower network's hidden values pass through unchanged.
+        padding = [(np.eye(width), np.zeros(width))] * (depth - len(network.layers))
+        mixed = np.asarray(matrix) @ last, np.asarray(matrix) @ last_bias
+        stacks.append([(network.first_weight_for(features), first_bias), *middle, *padding, mixed])
+    first, *hidden, final = (tuple(zip(*layers, strict=True)) for layers in zip(*stacks, strict=True))
+    layers = [
+        (np.concatenate(first[0]), np.concatenate(first[1])),
+        *((block_diag(*weights), np.concatenate(biases)) for weights, biases in hidden),
+        (np.concatenate(final[0], axis=1), np.sum(final[1], axis=0) + offset),
+    ]
+    return Network(features, tuple((weight.astype("f4"), bias.astype("f4")) for weight, bias in layers))
 
 
 def _is_close(rules: Rules, preset: Rules) -> bool:
-    """Whether the boards are the same, the bags are alike, and all the preset's features can be had."""
+    """Return whether the boards match, the bags are alike, and all the preset's features can be had."""
+    read = {name for network in shipped_checkpoint(preset).networks.values() for name in network.features}
     return (
         (rules.size, rules.box) == (preset.size, preset.box)
         and _distance(rules, preset) < _CLOSE
-        and has_all_features(shipped_checkpoint(preset), rules)
+        and set(map(_meaning, read)) <= set(map(_meaning, catalog(rules)))
     )
 
 
-def _seconded(general: SearchNetworks, actor: Network) -> SearchNetworks:
-    """The general risk with the actor's rating added. Together they last longer than either does alone."""
-    risk = _with_actor(general.risk, actor, RISK, _ACTOR_VOTE)
-    return SearchNetworks(general.sieve, risk, (math.inf, math.inf))
-
-
-def _guarded(points: SearchNetworks, actor: Network) -> SearchNetworks:
-    """The goal judged by its sieve, which knows no shapes, and with the actor in place of the risk."""
-    weight, bias = map(np.copy, points.sieve.layers[-1])
-    weight[RISK], bias[RISK] = 0, _NO_RISK
-    fearless = replace(points.sieve, layers=(*points.sieve.layers[:-1], (weight, bias)))
-    return replace(points, risk=_with_actor(fearless, actor, VALUE, _ACTOR_WEIGHT))
-
-
-def _with_actor(network: Network, actor: Network, output: int, factor: float) -> Network:
-    """One network that runs both side by side, and adds a multiple of the actor's rating to an output."""
-    (_, bias), *middle, (last, last_bias) = network.layers
-    (_, actor_bias), (rating, _) = actor.layers
-    features, extra = tuple(dict.fromkeys(network.features + actor.features)), len(actor_bias)
-    rows = network.first_weight_for(features), actor.first_weight_for(features)
-    layers = [(np.concatenate(rows), np.concatenate([bias, actor_bias]))]
-    for weight, bias in middle:  # The actor's hidden values pass through unchanged.
-        wider = np.pad(weight, (0, extra))
-        wider[-extra:, -extra:] = np.eye(extra)
-        layers.append((wider, np.pad(bias, (0, extra))))
-    last = np.pad(last, ((0, 0), (0, extra)))
-    last[output, -extra:] = factor * rating[0]
-    return Network(features, (*layers, (last, last_bias)))
-
-
 def _distance(rules: Rules, preset: Rules) -> float:
-    """The share of deals in which the bags' shapes differ, plus a little for another size or for boxes."""
+    """Return the share of deals in which the bags' shapes differ, plus a little for another size or boxes."""
     unshared = 1 - (_shape_shares(rules) & _shape_shares(preset)).total()
     return unshared + abs(rules.size - preset.size) / 8 + (bool(rules.box) != bool(preset.box)) / 2
 
@@ -117,46 +191,38 @@ def _line_pay(rules: Rules) -> int:
     return int(one_line_pay(rules.table.view(np.recarray)[0]))
 
 
-_SAMPLE_GAMES, _SAMPLE_TRAYS = 256, 6
-
-
 def transfer(checkpoint: Checkpoint, rules: Rules) -> Checkpoint:
-    """A checkpoint's networks, for any rules."""
+    """Return a checkpoint's networks for any rules. Its goals count as borrowed, unless they are its own."""
+    if checkpoint.rules != rules:
+        checkpoint = as_borrowed(checkpoint, checkpoint.rules.preset or checkpoint.rules.name)
     if checkpoint.rules.pieces == rules.pieces:
-        own = [each and replace(each, borrowed_from=None) for each in (checkpoint.search, checkpoint.points)]
-        return replace(checkpoint, rules=rules, search=own[0], points=own[1])
-    carry = (_by_rank if checkpoint.borrowed_from == GENERAL else _by_shape)(checkpoint, rules)
-
-    def carry_goal(goal: SearchNetworks | None) -> SearchNetworks | None:
-        return goal and replace(goal, sieve=carry(goal.sieve), risk=carry(goal.risk), borrowed_from=None)
-
-    actor, critic, safe, points = checkpoint.actor, checkpoint.critic, checkpoint.search, checkpoint.points
-    return Checkpoint(
-        rules,
-        carry(actor),
-        critic and carry(critic),
-        carry_goal(safe),
-        checkpoint.training,
-        carry_goal(points),
-    )
-
-
-def has_all_features(checkpoint: Checkpoint, rules: Rules) -> bool:
-    """Whether these rules have every feature that the checkpoint reads."""
-    read = {_meaning(name) for network in checkpoint.networks.values() for name in network.features}
-    return read <= set(map(_meaning, catalog(rules)))
+        return replace(checkpoint, rules=rules)
+    by_shape, by_rank = _by_shape(checkpoint, rules), _by_rank(checkpoint, rules)
+    goals = {}
+    for goal, each in checkpoint.goals.items():
+        carry = by_rank if each.borrowed_from == GENERAL else by_shape
+        goals[goal] = replace(each, sieve=carry(each.sieve), risk=carry(each.risk))
+    actor, critic = by_shape(checkpoint.actor), checkpoint.critic and by_shape(checkpoint.critic)
+    return Checkpoint(rules, actor, critic, goals.get("safe"), checkpoint.training, goals.get("points"))
 
 
 def _by_shape(checkpoint: Checkpoint, rules: Rules) -> Callable[[Network], Network]:
     """A feature about a shape that the new bag lacks gives way to its mean in the checkpoint's own games."""
-    known, usual = {_meaning(name): name for name in catalog(rules)}, _usual_boards(checkpoint)
+    known = {_meaning(name): name for name in catalog(rules)}
+
+    @functools.cache
+    def usual_boards() -> Records:
+        states = np.zeros(256, STATE)
+        states["board"] = _self_play(checkpoint, len(states), trays=6)["board"][-1]
+        return states
 
     def carry(network: Network) -> Network:
         (weight, bias), *rest = network.layers
         kept = np.array([_meaning(name) in known for name in network.features])
-        means = board_features(checkpoint.rules, network.features, usual).mean(axis=0)
-        for column in np.flatnonzero(~kept):  # One by one, so that every machine gets the same bits.
-            bias = bias + weight[:, column] * means[column]
+        if not kept.all():
+            means = board_features(checkpoint.rules, network.features, usual_boards()).mean(axis=0)
+            for column in np.flatnonzero(~kept):  # One by one, so that every machine gets the same bits.
+                bias = bias + weight[:, column] * means[column]
         names = tuple(known[_meaning(name)] for name in network.features if _meaning(name) in known)
         return Network(names, ((weight[:, kept], bias), *rest))
 
@@ -180,11 +246,16 @@ def _meaning(feature: str) -> object:
     return name, picture and canonical_shape(Piece(picture))
 
 
-def _usual_boards(checkpoint: Checkpoint) -> Records:
-    """`STATE` records from a few trays into its games. A game that is lost starts again."""
-    rules, rng, states = checkpoint.rules, np.random.default_rng(0), np.zeros(_SAMPLE_GAMES, STATE)
-    planner = Planner(rules, checkpoint.actor, checkpoint.search, UNSCOUTED_EFFORTS["quick"])
-    chances = np.divide(rules.weights, sum(rules.weights))
-    for ids in rng.choice(len(chances), (_SAMPLE_TRAYS, _SAMPLE_GAMES, 3), p=chances):
-        states["board"] = planner.search(states, rules.bag.take(ids), 1)["board"][:, 0]
-    return states
+def _quick_planner(checkpoint: Checkpoint) -> Planner:
+    return Planner(checkpoint.rules, checkpoint.actor, checkpoint.search, UNSCOUTED_EFFORTS["quick"])
+
+
+def _self_play(checkpoint: Checkpoint, games: int, trays: int) -> Records:
+    """Return the quick `safe` plans of some short games, shape `(trays, games)`. A lost game starts again."""
+    rules, rng, states = checkpoint.rules, np.random.default_rng(0), np.zeros(games, STATE)
+    planner = _quick_planner(checkpoint)
+    chances, plans = np.divide(rules.weights, sum(rules.weights)), []
+    for ids in rng.choice(len(chances), (trays, games, rules.tray_size), p=chances):
+        plans.append(planner.search(states, rules.bag.take(ids), 1)[:, 0])
+        states["board"] = plans[-1]["board"]
+    return np.stack(plans)

@@ -23,7 +23,7 @@ MINUTES, MOVES = range(2, 11, 2), 240_000
 
 
 def train_with_copies(run: Path, flags: list[str]) -> None:
-    """Run `blockenv train`, and copy its checkpoint to MINUTE.safetensors at each of `MINUTES`."""
+    """Run `blockenv train`, and copy its latest weights to MINUTE.safetensors at each of `MINUTES`."""
     budget = "--minutes", str(MINUTES[-1]), "--jobs", "1"
     command = [sys.executable, "-m", "blockenv.cli", "train", "--game", GAME, "--out", run, *budget, *flags]
     with subprocess.Popen(list(map(str, command))) as process:
@@ -31,7 +31,7 @@ def train_with_copies(run: Path, flags: list[str]) -> None:
             with contextlib.suppress(subprocess.TimeoutExpired):
                 if process.wait(None if minute == MINUTES[-1] else 60 * MINUTES.step):
                     sys.exit("the training failed")
-            shutil.copy(run / "agent.safetensors", run / f"{minute}.safetensors")
+            shutil.copy(run / "latest.safetensors", run / f"{minute}.safetensors")
 
 
 def main() -> None:

@@ -17,7 +17,7 @@ from pathlib import Path
 from benchmarks.markdown import heading, row, verdict
 from blockenv.evaluation import evaluate
 from blockenv.rules import load_rules
-from blockenv.training.validation import FIRST_CHECK_BOARD
+from blockenv.training.selection import FIRST_CHECK_BOARD
 
 GAMES = ("fit", "puzzle")
 SEEDS = range(5)

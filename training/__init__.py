@@ -4,18 +4,15 @@ Names are imported when they are first used, because torch is slow to load and m
 """
 
 import importlib
+import importlib.util
 from typing import TYPE_CHECKING, Any
-
-from blockenv.training.requirements import check_installed
-from blockenv.training.stopping import TrainingStopped
 
 if TYPE_CHECKING:
     from blockenv.training.placement.network import PlacementNetwork
     from blockenv.training.placement.policy import PlacementPolicy
     from blockenv.training.policy import AfterstatePolicy, load_model
-    from blockenv.training.run import resume, train
-    from blockenv.training.search_settings import SearchSettings
-    from blockenv.training.settings import TrainingSettings
+    from blockenv.training.run import TrainingStopped, resume, train
+    from blockenv.training.settings import SearchSettings, TrainingSettings
 
 __all__ = [
     "AfterstatePolicy",
@@ -33,16 +30,27 @@ _HOMES = {
     "AfterstatePolicy": "policy",
     "PlacementNetwork": "placement.network",
     "PlacementPolicy": "placement.policy",
-    "SearchSettings": "search_settings",
+    "SearchSettings": "settings",
     "TrainingSettings": "settings",
+    "TrainingStopped": "run",
     "load_model": "policy",
     "resume": "run",
     "train": "run",
 }
+_EXTRA = ("torch", "stable_baselines3", "sb3_contrib", "tensorboard", "filelock", "psutil")
+
+
+class MissingExtraError(ImportError, ValueError):
+    """An ImportError to a program, and bad input to the command line."""
 
 
 def __getattr__(name: str) -> Any:
     if name not in _HOMES:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    check_installed()
+    for module in _EXTRA:
+        if importlib.util.find_spec(module) is None:
+            raise MissingExtraError(
+                f"training needs the train extra, and {module} is not installed; "
+                'in blockenv\'s folder, run: pip install ".[train]"'
+            )
     return getattr(importlib.import_module(f"{__name__}.{_HOMES[name]}"), name)

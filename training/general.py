@@ -1,4 +1,4 @@
-"""Made-up rules to train the general networks on."""
+"""The general networks: one set for the goal `safe`, trained on many made-up games in turn."""
 
 import copy
 import itertools
@@ -14,16 +14,18 @@ import typer
 
 from blockenv.agents.checkpoint import GENERAL, Checkpoint, shipped_checkpoint
 from blockenv.agents.search.features.geometry import canonical_shape, shapes
-from blockenv.agents.search.planner import SearchNetworks
+from blockenv.agents.search.value import Costs
 from blockenv.agents.transfer import transfer
 from blockenv.evaluation import measure_survival
 from blockenv.piece import LARGEST, Piece
 from blockenv.progress import progress_bar
 from blockenv.rules import Rules
-from blockenv.training.provenance import versions
-from blockenv.training.search_settings import SearchSettings
-from blockenv.training.value.goal import GoalTrainer
-from blockenv.training.value.model import GoalModel
+from blockenv.training.networks import one_torch_thread
+from blockenv.training.run import library_versions
+from blockenv.training.settings import SearchSettings
+from blockenv.training.value.model import NETWORKS, Whitened, imitate_actor, new_networks
+from blockenv.training.value.rollouts import Player
+from blockenv.training.value.trainer import GoalTrainer, Opening, play_opening
 
 _SIZES = range(6, 12)
 _CLASSIC_LIFE = 30, 300  # In moves. Easier rules show no danger, and harder ones no skill.
@@ -80,36 +82,34 @@ _SHAPES = 2  # The networks see so many of a bag's largest shapes one by one.
 
 
 def train_general(games: int, rounds: int, seed: int) -> Checkpoint:
-    """The networks as a checkpoint for the first game, with `fit`'s actor."""
-    torch.set_num_threads(1)
+    """Return the networks as a checkpoint for the first game, with `fit`'s actor."""
     rng, lender = np.random.default_rng(seed), replace(shipped_checkpoint("fit"), search=None, points=None)
     starts = [transfer(lender, rules) for rules in itertools.islice(made_up_games(rng), games)]
-    with ThreadPoolExecutor(1) as thread, progress_bar("general", lasting=True) as show:
-        trainers = [GoalTrainer(start, "safe", _SETTINGS, seed, "cpu", thread, _SHAPES) for start in starts]
-        model = _first_model(starts[0], trainers, seed)
-        steady = copy.deepcopy(model).requires_grad_(False)
-        for trainer in trainers:
-            trainer.learner.share(model, steady, games)
+    with one_torch_thread(), ThreadPoolExecutor(1) as thread, progress_bar("general", lasting=True) as show:
+        players = [Player(start.rules, "safe", start.actor, None) for start in starts]
+        openings = [play_opening(player, _SETTINGS, seed, thread, _SHAPES) for player in players]
+        online = _first_networks(openings, seed)
+        target = copy.deepcopy(online)
+        trainers = [GoalTrainer(each, online, target, _SETTINGS, "cpu", thread, games) for each in openings]
         for done in range(rounds):
             lives = [trainer.step(done / rounds, rng)["estimated_moves_per_death"] for trainer in trainers]
             show((done + 1) / rounds, f"about {geometric_mean(lives):,.0f} moves per death")
     goals = [trainer.networks() for trainer in trainers]
     wide, wider = np.median([each.alarms for each in goals], axis=0).tolist()
-    search = SearchNetworks(goals[0].sieve, goals[0].risk, (wide, wider), goals[0].scout)
+    search = replace(goals[0], alarms=(wide, wider), stakes=Costs(), borrowed_from=GENERAL)
     settings = {"games": games, "rounds": rounds, "seed": seed, "search": asdict(_SETTINGS)}
-    training = {"settings": settings, "versions": versions()}
-    return replace(starts[0], search=replace(search, borrowed_from=GENERAL), training=training)
+    return replace(starts[0], search=search, training={"settings": settings, "versions": library_versions()})
 
 
-def _first_model(first: Checkpoint, trainers: list[GoalTrainer], seed: int) -> GoalModel:
-    """Networks that rank every game's opening boards as the actor does."""
-    samples = {
-        name: np.concatenate([each.samples[name] for each in trainers]) for name in trainers[0].samples
-    }
+def _first_networks(openings: list[Opening], seed: int) -> dict[str, Whitened]:
+    """Return networks that rank every game's opening boards as the actor does."""
+    samples = {name: np.concatenate([each.samples[name] for each in openings]) for name in NETWORKS}
     torch.manual_seed(seed)
-    model = GoalModel(first.rules, None, _SETTINGS, _SHAPES, samples)
-    model.imitate(samples, np.concatenate([each.ratings - each.ratings.mean() for each in trainers]))
-    return model
+    networks = new_networks(openings[0].player.rules, None, _SETTINGS, openings[0].inputs, samples)
+    imitate_actor(
+        networks, samples, np.concatenate([each.ratings - each.ratings.mean() for each in openings])
+    )
+    return networks
 
 
 def main(file: Path, games: int = 36, rounds: int = 120, seed: int = 0) -> None:

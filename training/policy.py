@@ -19,12 +19,12 @@ from torch import Tensor
 
 from blockenv.agents.afterstates import batch_afterstates, feature_names
 from blockenv.agents.checkpoint import Checkpoint
+from blockenv.agents.transfer import find_checkpoint
 from blockenv.envs.sb3 import BlockVecEnv
 from blockenv.observations import observation_space as observation_space_of
 from blockenv.observations import recorded_rules
 from blockenv.rules import PRESETS, Rules, RulesSource, load_rules
-from blockenv.training.starting_point import find_checkpoint
-from blockenv.training.torch_networks import as_network, linear_layers, load_network, new_module
+from blockenv.training.networks import as_network, linear_layers, load_network, new_module
 
 ILLEGAL = -1e8
 """The logit of an illegal move. It is finite so that a probability of 0 adds 0 to the entropy."""

@@ -25,10 +25,10 @@ from blockenv.engine.moves import pair_fits, tray_fits
 from blockenv.engine.records import Records
 from blockenv.envs.sb3 import BlockVecEnv
 from blockenv.rules import Rules
-from blockenv.training.inputs import features_for
+from blockenv.training.features import features_for
+from blockenv.training.networks import learner_state, restore_learner
 from blockenv.training.policy import AfterstatePolicy, load_weights, policy_arguments
 from blockenv.training.settings import TrainingSettings
-from blockenv.training.torch_networks import learner_state, restore_learner
 
 _METRICS = ("loss", "value_loss", "entropy_loss", "approx_kl", "explained_variance")
 

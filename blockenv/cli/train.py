@@ -50,7 +50,7 @@ def command(
     """
     from blockenv import training
     from blockenv.cli.messages import compile_notice, tell
-    from blockenv.training.settings_file import gather_settings
+    from blockenv.training.settings import gather_settings
     from blockenv.validation import printable
 
     flags = {"steps": steps, "search_rounds": search_rounds, "minutes": minutes, "seed": seed}

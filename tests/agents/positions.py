@@ -11,7 +11,7 @@ from blockenv.agents.checkpoint import Checkpoint, SearchNetworks
 from blockenv.agents.search.network import Network
 from blockenv.agents.search.value import Costs, has_long_streaks
 from blockenv.rules import load_rules
-from blockenv.training.inputs import features_for
+from blockenv.training.features import features_for
 
 
 def random_positions(game, count, seed=0, least_filled=0.0):

@@ -1,6 +1,7 @@
 """Rules with no checkpoint of their own."""
 
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -15,6 +16,7 @@ from blockenv.evaluation import measure_survival
 from tests.agents.positions import random_positions, run_network
 from tests.odd_rules import ODD_RULES
 
+GAMES = Path(__file__).parents[2] / "benchmarks" / "games"
 FOURS = Rules.from_dict(
     {"size": 7, "pieces": [{"pictures": ["####", "##/##", "###/.#.", "#./#./##", ".##/##."], "ways": "all"}]}
 )
@@ -49,6 +51,17 @@ def test_borrowed_networks_score_more_for_the_goal_points():
     rules = replace(FOURS, size=9, highest_streak=4)
     safe, points = (measure_survival(name, rules, 1500, jobs=1) for name in ("hint", "points"))
     assert points.points_per_move > 1.05 * safe.points_per_move
+
+
+@pytest.mark.parametrize(
+    "rules",
+    [load_rules(GAMES / "eleven.toml"), replace(load_rules("boxes"), clears=("boxes",))],
+    ids=["large pieces", "only boxes clear"],
+)
+def test_in_a_dangerous_game_the_goal_points_lasts_about_as_long_as_safe(rules):
+    moves = 3000 if rules.box else 15_000
+    safe, points = (measure_survival(name, rules, moves, jobs=1).deaths for name in ("hint", "points"))
+    assert safe > 20 and points < 1.3 * safe
 
 
 def test_a_borrowed_checkpoint_stays_borrowed_in_its_file_and_refuses_to_give_risks():

@@ -90,7 +90,7 @@ def test_a_checkpoint_is_refused_for_a_game_that_plays_differently(tmp_path):
 @pytest.mark.parametrize("game", PRESETS)
 def test_a_shipped_checkpoint_is_small_and_was_made_by_the_settings_beside_it(game):
     assert (ROOT / "checkpoints" / f"{game}.safetensors").stat().st_size < 300_000
-    record, manual = shipped_checkpoint(game).training, (ROOT / "docs" / "checkpoints.md").read_text()
+    record, manual = shipped_checkpoint(game).training, (ROOT / "docs" / "training.md").read_text()
     while record:
         assert record["command"].partition(" --out ")[0] in manual
         path = ROOT / record["command"].partition("--settings ")[2].split()[0]

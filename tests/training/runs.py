@@ -18,13 +18,14 @@ ROUND = 64
 TINY = (
     *("games=8", "round_moves=8", "batch_size=32", "checks=2", "check_games=2", "save_seconds=0"),
     *("search.boards=64", "search.memory=1000", "search.batch_size=64", "search.reuse=2"),
+    "search.game_moves=30",
 )
 PATIENCE = 600
 
 # Children fork from a server that has the slow imports behind it, which saves seconds for each.
 _PROCESSES = multiprocessing.get_context("forkserver")
 _PROCESSES.set_forkserver_preload(
-    ["blockenv.training.run", "blockenv.training.ppo", "torch._dynamo", "matplotlib.figure"]
+    ["blockenv.training.run", "torch.utils.tensorboard", "torch._dynamo", "matplotlib.figure"]
 )
 
 

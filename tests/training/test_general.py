@@ -5,12 +5,14 @@ import pytest
 
 from benchmarks.borrowed import GAMES
 from blockenv import Game, load_rules
-from blockenv.agents import HintAgent, hint
+from blockenv.agents import hint
 from blockenv.agents.checkpoint import Checkpoint, general_checkpoint, load_checkpoint
+from blockenv.agents.search.features.arrays import board_features
+from blockenv.agents.search.planner import as_records
 from blockenv.agents.transfer import transfer
 from blockenv.cli.app import main
 from blockenv.training.general import made_up_games, train_general
-from tests.agents.positions import random_positions
+from tests.agents.positions import random_positions, run_network
 from tests.training.runs import tiny
 
 
@@ -36,17 +38,17 @@ def test_training_starts_from_the_general_risk_however_few_shapes_there_are(piec
     rules, still = load_rules(tmp_path / "mine.toml"), ["search.learning_rate=0"]
     flags = {"game": tmp_path / "mine.toml", "rounds": 0, "search_rounds": 1, "settings": still}
     assert main(tiny(tmp_path / "run", "--from", "general", **flags)) == 0
-    trained, positions = load_checkpoint(tmp_path / "run/agent.safetensors"), random_positions(rules, 20)
+    trained, positions = load_checkpoint(tmp_path / "run/latest.safetensors"), random_positions(rules, 20)
     ours, theirs = (
-        [value.risk for value in HintAgent(each).board_values(positions)]
-        for each in (trained, transfer(general_checkpoint(), rules))
+        run_network(risk, board_features(rules, risk.features, as_records(positions)[0]))[:, 0]
+        for risk in (trained.search.risk, transfer(general_checkpoint(), rules).search.risk)
     )
-    assert ours == pytest.approx(theirs, rel=0.1)
+    assert ours == pytest.approx(theirs, abs=0.1)
 
 
 def test_training_goes_on_from_the_borrowed_networks_of_an_export(tmp_path):
     assert main(["export-web", str(tmp_path / "site"), "--game", str(GAMES[0])]) == 0
     (start,) = (tmp_path / "site").rglob("*.safetensors")
     assert main(tiny(tmp_path / "run", "--from", start, game=None, rounds=1, search_rounds=1)) == 0
-    advice = hint(Game(GAMES[0], 10**9), tmp_path / "run/agent.safetensors")
+    advice = hint(Game(GAMES[0], 10**9), tmp_path / "run/latest.safetensors")
     assert advice.risk > 0 and not advice.untrained

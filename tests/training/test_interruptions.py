@@ -41,7 +41,7 @@ def assert_same_run(out, undisturbed):
     assert record(out)["finished"]
     assert weights(out) == weights(undisturbed)
     assert learning(out) == learning(undisturbed)
-    assert contents(out).keys() == contents(undisturbed).keys()
+    assert {each.name for each in out.iterdir()} == {each.name for each in undisturbed.iterdir()}
     events = EventAccumulator(str(out / "tensorboard")).Reload()
     assert [each.step for each in events.Scalars("ppo/loss")] == [ROUND * n for n in range(1, 7)]
 
@@ -90,7 +90,7 @@ def test_a_run_killed_before_each_file_of_a_save_resumes_to_the_same_weights(tmp
 
     kill(tiny(tmp_path), STATE, 1)  # Nothing is saved yet, so the first command still works.
     kill(tiny(tmp_path), "run.json", 1)
-    kill(resuming(tmp_path), "events.out.tfevents.blockenv", 1)
+    kill(resuming(tmp_path), "progress.csv", 1)
     for name in (
         STATE,
         "agent.safetensors",
@@ -176,7 +176,7 @@ def test_a_loss_that_is_not_finite_stops_the_run_and_keeps_the_last_good_weights
     assert "no longer finite" in errors
     assert "Traceback" not in errors
     assert not record(tmp_path)["finished"]
-    kept = load_checkpoint(tmp_path / "agent.safetensors")
+    kept = load_checkpoint(tmp_path / "latest.safetensors")
     assert kept.digest == load_checkpoint(start).digest
     assert all(np.isfinite(weight).all() for weight, _ in kept.actor.layers)
 

@@ -16,10 +16,10 @@ from blockenv.agents.checkpoint import load_checkpoint
 from blockenv.cli.app import main
 from blockenv.evaluation import evaluate
 from blockenv.rules import load_rules
-from blockenv.training import TrainingSettings, TrainingStopped, loop, train
+from blockenv.training import TrainingSettings, TrainingStopped, run, train
 from blockenv.training.ppo import ShortlistEnv
-from blockenv.training.settings_file import gather_settings
-from blockenv.training.validation import FIRST_CHECK_BOARD, check_on_validation_boards
+from blockenv.training.selection import FIRST_CHECK_BOARD, check_policy
+from blockenv.training.settings import gather_settings
 from tests.odd_rules import ODD_RULES
 from tests.released.behaviour import SAMPLES
 from tests.training.runs import ROUND, TINY, contents, record, resuming, table, tiny, weights
@@ -108,7 +108,7 @@ def test_the_agent_is_the_best_checked_weights_and_not_the_latest(tmp_path, monk
         checked.append(checkpoint.digest)
         return {"moves_per_death": next(results), "median_score": 1}
 
-    monkeypatch.setattr(loop, "check_on_validation_boards", check)
+    monkeypatch.setattr(run, "check_policy", check)
     assert main(tiny(tmp_path)) == 0
     assert weights(tmp_path) == checked[1:]
     assert record(tmp_path)["best_check"] == {"steps": 3 * ROUND, "moves_per_death": 50, "median_score": 1}
@@ -118,7 +118,7 @@ def test_a_check_gives_what_the_benchmark_gives_on_its_validation_boards(undistu
     agent = undisturbed / "agent.safetensors"
     assert 10**9 <= FIRST_CHECK_BOARD < 2**32 - 100_000
     result = evaluate(f"ppo:{agent}", boards=range(FIRST_CHECK_BOARD, FIRST_CHECK_BOARD + 9), jobs=1)
-    assert check_on_validation_boards(load_checkpoint(agent), 9) == {
+    assert check_policy(load_checkpoint(agent), 9) == {
         "moves_per_death": result.moves / result.deaths,
         "median_score": result.median,
     }
@@ -143,7 +143,7 @@ class Clock:
     """Moves on a second when a row is saved, and by `check_seconds` in a check."""
 
     def __init__(self, monkeypatch, check_seconds):
-        self.now, save = 0.0, loop.RunFolder.save
+        self.now, save = 0.0, run.RunFolder.save
 
         def slow_save(*arguments):
             self.now += 1
@@ -153,9 +153,9 @@ class Clock:
             self.now += check_seconds
             return {"moves_per_death": 1, "median_score": 1}
 
-        monkeypatch.setattr(loop, "time", self)
-        monkeypatch.setattr(loop.RunFolder, "save", slow_save)
-        monkeypatch.setattr(loop, "check_on_validation_boards", slow_check)
+        monkeypatch.setattr(run, "time", self)
+        monkeypatch.setattr(run.RunFolder, "save", slow_save)
+        monkeypatch.setattr(run, "check_policy", slow_check)
 
     def monotonic(self):
         return self.now
@@ -184,7 +184,7 @@ def test_fine_tuning_carries_a_checkpoint_to_other_weights_and_scoring(seven, tm
     rules.write_text("highest_streak = 4\nline_bonus = 3\n" + SEVEN.replace("weight = 2", "weight = 9"))
     still = ["learning_rate=0", "search.learning_rate=0"]
     assert main(tiny(tmp_path / "run", "--from", start, game=rules, search_rounds=1, settings=still)) == 0
-    parent, child = load_checkpoint(start), load_checkpoint(tmp_path / "run" / "agent.safetensors", rules)
+    parent, child = load_checkpoint(start), load_checkpoint(tmp_path / "run" / "latest.safetensors", rules)
     assert child.rules.highest_streak == 4
     assert child.training["parent"] == parent.training
     for name, network in parent.networks.items():
@@ -201,7 +201,7 @@ def test_fine_tuning_carries_a_checkpoint_of_format_1_to_another_board_and_bag_a
 ):
     start, rules = SAMPLES / "fit.safetensors", seven / "seven.toml"
     assert main(tiny(tmp_path, "--from", start, game=rules, rounds=0, search_rounds=1)) == 0
-    agent = tmp_path / "agent.safetensors"
+    agent = tmp_path / "latest.safetensors"
     assert hint(Game(rules, 10**9), agent, goal="points").risk > 0
     carried, fresh = (
         evaluate(name, rules, "validation:20", max_moves=150, jobs=1)
@@ -229,9 +229,9 @@ def test_resuming_a_finished_run_changes_nothing(tmp_path, undisturbed, capsys):
         ([], "give --game GAME and --out DIR"),
         (["--game", "tetris"], "fit, puzzle"),
         (["--from", "general"], "no game of their own"),
-        (["--game", "fit", "--steps", "-1"], "steps must be a whole number from 0"),
+        (["--game", "fit", "--steps", "-1"], "steps cannot be -1"),
         (["--game", "fit", "--steps", "0"], "needs a PPO agent"),
-        (["--game", "fit", "--minutes", "nan"], "minutes must be a number"),
+        (["--game", "fit", "--minutes", "nan"], "minutes cannot be nan"),
         (["--game", "fit", "--device", "tpu"], "choose cpu, cuda or cuda:N"),
         (["--game", "fit", "--device", "cuda:99"], "there is no GPU for device cuda:99"),
         (["--game", "fit", "--settings", "missing.toml"], "missing.toml: No such file"),
@@ -261,7 +261,7 @@ def test_nothing_is_ever_overwritten(tmp_path, undisturbed, refused):
         (lambda content: b"", "is damaged"),
         (lambda content: content[:-1] + bytes([content[-1] ^ 1]), "is damaged"),
         (lambda content: content.replace(b"stages_done", b"stages_dune"), "is damaged"),
-        (lambda content: content.replace(b'\\"format\\": 2}', b'\\"format\\": 7}'), "has format 7"),
+        (lambda content: content.replace(b'\\"format\\": 3}', b'\\"format\\": 7}'), "has format 7"),
     ],
     ids=["cut short", "empty", "a flipped bit", "a changed key", "from the future"],
 )

@@ -7,7 +7,7 @@ import pytest
 
 from blockenv.agents.checkpoint import load_checkpoint
 from blockenv.training import resume
-from blockenv.training.settings_file import gather_settings
+from blockenv.training.settings import gather_settings
 from tests.training.runs import record, table
 
 SAMPLES = Path(__file__).parents[1] / "samples"

@@ -8,8 +8,8 @@ from blockenv import Rules
 from blockenv.agents import HintAgent
 from blockenv.agents.search.top_k import PLAN
 from blockenv.evaluation import measure_survival
-from blockenv.training.search_settings import SearchSettings
-from blockenv.training.value.population import Generation, leaning_trays
+from blockenv.training.settings import SearchSettings
+from blockenv.training.value.population import Generation, sample_trays
 from blockenv.training.value.trainer import SearchTrainer
 from tests.agents.positions import random_checkpoint
 
@@ -72,9 +72,9 @@ def test_rules_that_lose_every_tray_are_refused_with_the_cause():
         trainer_of(random_checkpoint(hopeless, searched=False))
 
 
-def test_leaning_trays_favour_harmful_pieces_and_their_weights_undo_it():
+def test_sample_trays_favour_harmful_pieces_and_their_weights_undo_it():
     chances, harmful = np.array([0.7, 0.2, 0.1]), np.tile([0.2, 0.2, 0.6], (50_000, 1))
-    trays, weights = leaning_trays(chances, harmful, SearchSettings(), np.random.default_rng(0))
+    trays, weights = sample_trays(chances, harmful, SearchSettings(), np.random.default_rng(0))
     worst = (trays == 2).all(axis=-1)
     assert worst.mean() > 0.1
     assert (weights * worst).mean() == pytest.approx(0.1**3, rel=0.03)

@@ -1,8 +1,8 @@
-"""`Learner`: fits a goal's networks to how dealt trays turned out."""
+"""Fitting a goal's networks to a replay buffer of dealt trays."""
 
-import copy
 import math
 from collections import deque
+from collections.abc import Callable, Mapping
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -11,147 +11,218 @@ from numpy.typing import NDArray
 from torch import Tensor, nn
 
 from blockenv.agents.search.features.arrays import Features, board_features
+from blockenv.agents.search.network import Network
 from blockenv.agents.search.value import VALUE, Costs
-from blockenv.engine.records import Records
+from blockenv.engine.records import STATE, Records
 from blockenv.rules import Rules
-from blockenv.training.search_settings import SearchSettings
-from blockenv.training.torch_networks import learner_state, restore_learner
-from blockenv.training.value.memory import Memory
-from blockenv.training.value.model import GoalModel
-from blockenv.training.value.scouting import Lessons
+from blockenv.training.networks import learner_state, restore_learner
+from blockenv.training.settings import SearchSettings
+from blockenv.training.value.model import NETWORKS, GoalModel, Inputs, Whitened
+from blockenv.training.value.rollouts import Deals, Examples, Played, loses_streak, planned_states
 
-_LARGEST_SURPRISE = 100.0  # A target counts as at most this many times the estimate.
+_LARGEST_RATIO = 100.0  # A target counts as at most this many times the estimate.
 _WARM_UP_BOARDS = 20_000  # With fewer to learn from, full steps would fit their noise.
-_ROUNDS_OF_LESSONS = 24
+_ROUNDS_OF_EXAMPLES = 24
+_STALE_AFTER = 1 / 16
+"""The ratings of the boards that plans left are renewed once they are this share of the run old."""
 _LOSSES = ("risk_loss", "promise_loss", "sieve_loss", "scout_loss", "dealer_loss")
 
 
-class Aims(NamedTuple):
+class Objective(NamedTuple):
     """What a round's learning needs to know of the goal.
 
     Attributes:
         usual_points: what a tray scores on average.
-        promise_weight: how much an error in the promise matters, beside one in the logarithm of the risk.
+        value_weight: how much an error in the value matters, beside one in the logarithm of the risk.
     """
 
-    stakes: Costs
+    costs: Costs
     usual_points: float
-    promise_weight: float
+    value_weight: float
+
+
+class ReplayBuffer:
+    """Keeps a record for each of the last `size` boards that were dealt `trays` trays."""
+
+    def __init__(self, rules: Rules, size: int, trays: int) -> None:
+        self._rules, self.count = rules, 0
+        self.records: Records = np.empty(size, _record(trays))
+        self.records.view(np.uint8).fill(0)  # Clobjective its pages now, so that a run's memory stays level.
+
+    def add(self, deals: Deals, importance: NDArray[np.float64], played: Played) -> None:
+        """Keep some deals in place of the oldest. `importance` holds each tray's importance weight."""
+        new, best = np.zeros(len(played.best), self.records.dtype), played.best
+        new["state"], new["trays"], new["loss"] = deals.states, deals.trays, played.loss
+        redeals = (1 - played.loss) / played.placed.clip(min=0.01)  # They make the other trays more likely.
+        new["weight"] = importance * (best["length"] > 0) * redeals[:, None]
+        new["after"], new["points"] = planned_states(self._rules, best), best["points"]
+        new["lost_streak"] = loses_streak(self._rules, deals.states[:, None], best)
+        new["later"] = np.stack([best["risk"], best["promise"], best["lapse"]], axis=-1)
+        new["rated_at"] = self.count + len(new)
+        self.records[np.arange(self.count, self.count + len(new)) % len(self.records)] = new
+        self.count += len(new)
+
+    def sample(
+        self, shape: tuple[int, int], rate: Callable[[Records], NDArray[np.float32]], rng: np.random.Generator
+    ) -> NDArray[np.int64]:
+        """Return rows of the later deals, whose plans are most like today's. `rate` renews stale targets."""
+        recent = min(max(self.count * 2 // 3, shape[1]), self.count, len(self.records))
+        rows = (self.count - 1 - rng.integers(recent, size=shape)) % len(self.records)
+        stale = np.unique(rows[self.records["rated_at"][rows] < self.count * (1 - _STALE_AFTER)])
+        for some in np.array_split(stale, len(stale) // 512 + 1):
+            outputs = rate(self.records["after"][some])
+            self.records["later"][some, :, : outputs.shape[-1]] = outputs
+        self.records["rated_at"][stale] = self.count
+        return rows
+
+
+def _record(trays: int) -> np.dtype[np.void]:
+    return np.dtype(
+        [
+            ("state", STATE),
+            ("rated_at", np.int64),  # `ReplayBuffer.count` when `later` was written
+            ("loss", np.float32),  # the chance of a lost tray
+            # The rest is for each tray that was dealt, and the best plan for it.
+            ("after", STATE, (trays,)),
+            ("later", np.float32, (trays, 3)),  # the risk network's outputs for `after`
+            ("weight", np.float32, (trays,)),  # 0 if it was lost, since `loss` counts those
+            ("points", np.float32, (trays,)),
+            ("trays", np.uint8, (trays, 3)),
+            ("lost_streak", np.bool_, (trays,)),
+        ],
+        align=True,
+    )
 
 
 class Learner:
-    """Two models: one takes the gradient steps; `steady` follows it slowly, plays, and sets the targets.
+    """The online model takes the gradient steps. The target model follows it slowly, plays, and sets targets.
 
     A model that set its own targets would chase them upward, and play badly within a few rounds.
+
+    Args:
+        online, target: the networks, which it trains in place.
+        sharers: how many learners, each with rules of its own, train these same networks.
     """
 
-    def __init__(self, rules: Rules, model: GoalModel, settings: SearchSettings, device: str) -> None:
-        self._rules, self._model, self._settings, self._device = rules, model, settings, device
-        self.steady = copy.deepcopy(model).requires_grad_(False)
-        self._both = nn.ModuleDict({"learning": model, "steady": self.steady}).to(device)
-        self._optimizer = torch.optim.Adam(model.parameters(), fused=True)
-        self._glance = [model.risk.features.index(name) for name in model.sieve.features]
-        self._warm_up = _WARM_UP_BOARDS
-        self.memory = Memory(rules, settings.memory, settings.trays)
-        self.lessons: deque[Lessons] = deque(maxlen=_ROUNDS_OF_LESSONS)
+    def __init__(
+        self,
+        rules: Rules,
+        inputs: Inputs,
+        online: Mapping[str, Whitened],
+        target: Mapping[str, Whitened],
+        settings: SearchSettings,
+        device: str,
+        sharers: int = 1,
+    ) -> None:
+        self._rules, self._inputs, self._settings, self._device = rules, inputs, settings, device
+        self._online, self._target = GoalModel(rules, online), GoalModel(rules, target).requires_grad_(False)
+        self._both = nn.ModuleDict({"online": self._online, "target": self._target}).to(device)
+        self._optimizer = torch.optim.Adam(self._online.parameters(), fused=True)
+        self._sieve_columns = [inputs["risk"].index(name) for name in inputs["sieve"]]
+        self._warm_up = _WARM_UP_BOARDS // sharers
+        self.buffer = ReplayBuffer(rules, settings.memory, settings.trays)
+        self.ordering_examples: deque[Examples] = deque(maxlen=_ROUNDS_OF_EXAMPLES)
 
-    def share(self, model: GoalModel, steady: GoalModel, learners: int) -> None:
-        """Become one of so many learners, each with rules of its own, that all train these two models."""
-        self._model.share(model)
-        self.steady.share(steady)
-        self._optimizer = torch.optim.Adam(self._model.parameters(), fused=True)
-        self._warm_up = _WARM_UP_BOARDS // learners
+    def export(self) -> dict[str, Network]:
+        """Return the target networks by name, as the search runs them."""
+        return {name: getattr(self._target, name).export(self._inputs[name]) for name in NETWORKS}
 
     def assess(self, states: Records) -> tuple[NDArray[np.float32], NDArray[np.float32]]:
-        """For each board, the risk network's outputs, and each piece's share in its risk."""
-        hidden = self.steady.risk.hidden(self._features(states))
-        outputs, harmful = self.steady.risk.output(hidden), self.steady.harmful_pieces(hidden).exp()
+        """Return for each board the risk network's outputs, and each piece's share in its risk."""
+        hidden = self._target.risk.hidden(self._features(states))
+        outputs, harmful = self._target.risk.output(hidden), self._target.harmful_pieces(hidden).exp()
         return outputs.numpy(force=True), harmful.numpy(force=True)
 
-    def scout(self, features: Features) -> NDArray[np.float32]:
-        """The scout's outputs."""
-        return np.asarray(self.steady.scout(self._tensor(features)).numpy(force=True))
+    def rate_moves(self, features: Features) -> NDArray[np.float32]:
+        """Return the move-ordering network's outputs."""
+        return np.asarray(self._target.scout(self._tensor(features)).numpy(force=True))
 
-    def learn(self, aims: Aims, progress: float, rng: np.random.Generator) -> dict[str, float]:
-        """A round's gradient steps."""
-        settings, warmth = self._settings, min(self.memory.count / self._warm_up, 1)
-        self._optimizer.param_groups[0]["lr"] = settings.learning_rate * warmth * (1 - progress)
+    def learn(self, objective: Objective, progress: float, rng: np.random.Generator) -> dict[str, float]:
+        """Take a round's gradient steps, and return the mean losses."""
+        settings, warm_up = self._settings, min(self.buffer.count / self._warm_up, 1)
+        self._optimizer.param_groups[0]["lr"] = settings.learning_rate * warm_up * (1 - progress)
         steps, totals = (
             math.ceil(settings.reuse * settings.boards / settings.batch_size),
             torch.zeros(len(_LOSSES)),
         )
-        features, outputs = (self._tensor(np.concatenate(part)) for part in zip(*self.lessons, strict=True))
-        for rows in self.memory.draw((steps, settings.batch_size), self._rate, rng):
+        features, outputs = (
+            self._tensor(np.concatenate(part)) for part in zip(*self.ordering_examples, strict=True)
+        )
+        for rows in self.buffer.sample((steps, settings.batch_size), self._rate, rng):
             some = self._tensor(
                 rng.integers(len(features), size=settings.batch_size // 2 if len(features) else 0)
             )
-            risk, promise, sieve, dealer = self._board_losses(self.memory.records.take(rows), aims)
-            scout = _imitation_loss(self._model.scout(features[some]), outputs[some], aims)
-            losses = torch.stack([risk, promise, sieve, scout, dealer])
+            risk, value, sieve, dealer = self._board_losses(self.buffer.records.take(rows), objective)
+            scout = _imitation_loss(self._online.scout(features[some]), outputs[some], objective)
+            losses = torch.stack([risk, value, sieve, scout, dealer])
             self._optimizer.zero_grad()
             losses.sum().backward()  # type: ignore[no-untyped-call]
             self._optimizer.step()
             totals += losses.detach().cpu()
-        if not (totals.isfinite().all() and all(each.isfinite().all() for each in self._model.parameters())):
+        if not (totals.isfinite().all() and all(each.isfinite().all() for each in self._online.parameters())):
             raise FloatingPointError("the risk network's loss is no longer finite")
-        for steady, learned in zip(self.steady.parameters(), self._model.parameters(), strict=True):
-            steady.lerp_(learned.detach(), settings.following)
+        for target, online in zip(self._target.parameters(), self._online.parameters(), strict=True):
+            target.lerp_(online.detach(), settings.following)
         return dict(zip(_LOSSES, (totals / steps).tolist(), strict=True))
 
     def state(self) -> dict[str, NDArray[Any]]:
-        """Both models and the optimizer. The remembered deals are left out for their size."""
+        """Return both models and the optimizer. The replay buffer is left out for its size."""
         return learner_state(self._both, self._optimizer)
 
     def restore(self, state: dict[str, NDArray[Any]]) -> None:
         """Go on from a `state`. The steps start small again, until there are enough new deals."""
         restore_learner(self._both, self._optimizer, state)
 
-    def _board_losses(self, deals: Records, aims: Aims) -> tuple[Tensor, Tensor, Tensor, Tensor]:
-        """The losses of the risk with any lapse, the promise, the sieve and the dealer."""
-        model, settings, features = self._model, self._settings, self._features(deals["state"])
+    def _board_losses(self, deals: Records, objective: Objective) -> tuple[Tensor, Tensor, Tensor, Tensor]:
+        """Return the losses of the risks, the value, the leaf filter and the dealer."""
+        model, settings, features = self._online, self._settings, self._features(deals["state"])
         hidden = model.risk.hidden(features)
         outputs = model.risk.output(hidden)
         estimates, known = outputs[:, ::2], outputs[:, ::2].detach()
         weights, later = self._tensor(deals["weight"]), self._tensor(deals["later"])
         targets, excesses = (
-            self._tensor(each)[..., : known.shape[1]] for each in _hazards(deals, settings.discount)
+            self._tensor(each)[..., : known.shape[1]] for each in _risk_targets(deals, settings.discount)
         )
 
         # Tweedie's gradient: an estimate rises until the targets are, on average, just what it expects.
-        surprises = (targets / known.exp()).clamp(-_LARGEST_SURPRISE, _LARGEST_SURPRISE)
+        ratios = (targets / known.exp()).clamp(-_LARGEST_RATIO, _LARGEST_RATIO)
         emphasis = ((2 - settings.tweedie_power) * known.clamp(max=0)).softmax(0)
-        risk_loss = (emphasis * (surprises * (known - estimates).exp() + estimates)).sum()
+        risk_loss = (emphasis * (ratios * (known - estimates).exp() + estimates)).sum()
 
-        unit = aims.stakes.promise_price / settings.promise_discount
-        gains = (self._tensor(deals["points"]) - aims.usual_points) / unit
+        unit = objective.costs.promise_price / settings.promise_discount
+        gains = (self._tensor(deals["points"]) - objective.usual_points) / unit
         gains = gains + settings.promise_discount * later[..., VALUE]
-        promise_loss = aims.promise_weight * (weights * (outputs[:, VALUE, None] - gains).square()).mean() / 2
+        value_loss = (
+            objective.value_weight * (weights * (outputs[:, VALUE, None] - gains).square()).mean() / 2
+        )
 
         # The dealer imitates the trays that end worse than the others, which hold nearly all the noise.
-        harm = (emphasis[:, None] * (excesses / known[:, None].exp()).clamp(1e-6, _LARGEST_SURPRISE)).sum(2)
+        harm = (emphasis[:, None] * (excesses / known[:, None].exp()).clamp(1e-6, _LARGEST_RATIO)).sum(2)
         trays = self._tensor(deals["trays"]).long()
         picked = model.harmful_pieces(hidden).gather(1, trays.flatten(1)).view(trays.shape)
         dealer_loss = -(harm * picked.mean(2)).sum() / harm.sum()
-        sieve_loss = _imitation_loss(model.sieve(features[:, self._glance]), outputs.detach(), aims)
-        return risk_loss, promise_loss, sieve_loss, dealer_loss
+        sieve_loss = _imitation_loss(
+            model.sieve(features[:, self._sieve_columns]), outputs.detach(), objective
+        )
+        return risk_loss, value_loss, sieve_loss, dealer_loss
 
     def _rate(self, states: Records) -> NDArray[np.float32]:
-        return np.asarray(self.steady.risk(self._features(states)).numpy(force=True))
+        return np.asarray(self._target.risk(self._features(states)).numpy(force=True))
 
     def _features(self, states: Records) -> Tensor:
-        return self._tensor(board_features(self._rules, self._model.risk.features, states))
+        return self._tensor(board_features(self._rules, self._inputs["risk"], states))
 
     def _tensor(self, array: NDArray[Any]) -> Tensor:
         return torch.from_numpy(np.ascontiguousarray(array)).to(self._device)
 
 
-def _hazards(deals: Records, discount: float) -> tuple[NDArray[np.float32], NDArray[np.float32]]:
-    """Each board's targets for the risk and the lapse, and each tray's weighted excess over the other trays.
+def _risk_targets(deals: Records, discount: float) -> tuple[NDArray[np.float32], NDArray[np.float32]]:
+    """Return each board's targets for both risks, and each tray's weighted excess over the other trays.
 
-    A tray's weight is noisy, so it multiplies only that excess. The mean stays the same.
+    An importance weight is noisy, so it multiplies only that excess: the other trays are a control variate.
     """
     outcomes = np.float32(discount) * np.exp(deals["later"][..., ::2].clip(-30, 0))
-    outcomes[..., 1] += deals["lapsed"]
+    outcomes[..., 1] += deals["lost_streak"]
     weights, count = deals["weight"][..., None], outcomes.shape[1]
     placed = np.where(weights > 0, outcomes, np.inf)
     others = [np.delete(placed, tray, axis=1).min(axis=1, initial=np.inf) for tray in range(count)]
@@ -162,7 +233,7 @@ def _hazards(deals: Records, discount: float) -> tuple[NDArray[np.float32], NDAr
     return targets, excesses
 
 
-def _imitation_loss(guesses: Tensor, wanted: Tensor, aims: Aims) -> Tensor:
-    scales = guesses.new_tensor([1, 2 * math.sqrt(aims.promise_weight), 1])[: guesses.shape[1]]
+def _imitation_loss(guesses: Tensor, wanted: Tensor, objective: Objective) -> Tensor:
+    scales = guesses.new_tensor([1, 2 * math.sqrt(objective.value_weight), 1])[: guesses.shape[1]]
     errors = (guesses - wanted[:, : guesses.shape[1]]) * scales
     return nn.functional.huber_loss(errors, torch.zeros_like(errors), reduction="sum") / max(len(errors), 1)

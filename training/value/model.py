@@ -1,4 +1,8 @@
-"""The networks that the search stage trains for a goal, in torch."""
+"""The networks that the search stage trains for a goal, in torch.
+
+They have the names under which a checkpoint stores them. `risk` rates a board that awaits a tray. `sieve` is
+the leaf filter, a cheap copy of `risk`. `scout` is the move ordering, which rates a half-played tray.
+"""
 
 from collections.abc import Mapping
 from dataclasses import replace
@@ -12,17 +16,19 @@ from blockenv.agents.search.network import Network
 from blockenv.agents.search.planner import SearchNetworks
 from blockenv.agents.search.value import RISK, VALUE, has_long_streaks
 from blockenv.rules import Rules
-from blockenv.training.inputs import features_for
-from blockenv.training.search_settings import SearchSettings
-from blockenv.training.torch_networks import as_network, linear_layers, load_network, new_module
+from blockenv.training.networks import as_network, linear_layers, load_network, new_module
+from blockenv.training.settings import SearchSettings
 
+NETWORKS = ("risk", "sieve", "scout")
 _FIRST_GUESS = -8.0
 _IMITATION_STEPS, _IMITATION_BATCH = 200, 256
 _LEAST_VARIANCE = 0.05
 _LARGEST_WEIGHT = float(np.finfo(np.float16).max)
 
+Inputs = Mapping[str, tuple[str, ...]]
+"""For each of `NETWORKS`, the names of its features."""
 Samples = Mapping[str, NDArray[np.float32]]
-"""For `risk`, `sieve` and `scout`, the features of some positions that the search meets."""
+"""For each of `NETWORKS`, the features of some positions that the search meets."""
 
 
 class Whitened(nn.Module):
@@ -31,9 +37,9 @@ class Whitened(nn.Module):
     centre: Tensor
     mixer: Tensor
 
-    def __init__(self, features: tuple[str, ...], widths: list[int], sample: NDArray[np.float32]) -> None:
+    def __init__(self, widths: list[int], sample: NDArray[np.float32]) -> None:
         super().__init__()
-        self.features, self.layers = features, new_module([len(features), *widths])
+        self.layers = new_module([sample.shape[1], *widths])
         spread = sample.std(axis=0, dtype=np.float64) + 0.1
         variances, axes = np.linalg.eigh(np.cov(sample / spread, rowvar=False))
         mixer = axes / np.sqrt(variances + _LEAST_VARIANCE) @ axes.T / spread
@@ -45,37 +51,37 @@ class Whitened(nn.Module):
         nn.init.zeros_(last.bias[VALUE])
 
     def hidden(self, features: Tensor) -> Tensor:
-        """The first hidden layer's values."""
+        """Return the first hidden layer's values."""
         return nn.functional.linear(features, *self._raw_first_layer()).relu_()
 
     def output(self, hidden: Tensor) -> Tensor:
-        """The outputs that `stakes` explains, given `hidden`."""
+        """Return the log risk, the value and any log risk of losing a long streak, given `hidden`."""
         for layer in list(self.layers)[2:]:
             hidden = layer(hidden)
         return hidden
 
     def forward(self, features: Tensor) -> Tensor:
-        """The outputs."""
+        """Return the outputs for raw features."""
         return self.output(self.hidden(features))
 
-    def export(self) -> Network:
-        """The network as the search runs it. Its weights are rounded to float16, which halves the file."""
+    def export(self, features: tuple[str, ...]) -> Network:
+        """Return the network as the search runs it. Rounding its weights to float16 halves the file."""
         weight, bias = (tensor.numpy(force=True) for tensor in self._raw_first_layer())
-        layers = (weight, bias), *as_network(self.layers, self.features).layers[1:]
-        return Network(self.features, tuple((_rounded(weight), _rounded(bias)) for weight, bias in layers))
+        layers = (weight, bias), *as_network(self.layers, features).layers[1:]
+        return Network(features, tuple((_rounded(weight), _rounded(bias)) for weight, bias in layers))
 
-    def take(self, network: Network) -> None:
+    def load(self, network: Network, features: tuple[str, ...]) -> None:
         """Start from a network with these hidden widths. Inputs that it lacks start with no effect."""
         (_, bias), *middle, last = network.layers
-        weight = network.first_weight_for(self.features)
+        weight = network.first_weight_for(features)
         first = (
             weight @ np.linalg.inv(self.mixer.numpy(force=True)),
             bias + weight @ self.centre.numpy(force=True),
         )
-        final = as_network(self.layers, self.features).layers[-1]
+        final = as_network(self.layers, features).layers[-1]
         for own, given in zip(final, last, strict=True):
             own[: len(given)] = given[: len(own)]
-        load_network(self.layers, replace(network, features=self.features, layers=(first, *middle, final)))
+        load_network(self.layers, replace(network, features=features, layers=(first, *middle, final)))
 
     def _raw_first_layer(self) -> tuple[Tensor, Tensor]:
         first = linear_layers(self.layers)[0]
@@ -83,62 +89,56 @@ class Whitened(nn.Module):
         return weight, first.bias - weight @ self.centre
 
 
+def new_networks(
+    rules: Rules, start: SearchNetworks | None, settings: SearchSettings, inputs: Inputs, samples: Samples
+) -> dict[str, Whitened]:
+    """Return each of `NETWORKS`, with the widths and weights of `start` where that has it."""
+    hidden = {
+        "risk": [settings.first_width, settings.second_width],
+        "sieve": [settings.sieve_width],
+        "scout": [settings.scout_width],
+    }
+    networks, outputs = {}, 3 if has_long_streaks(rules) else 2
+    for name in NETWORKS:
+        given = start and getattr(start, name)
+        networks[name] = Whitened([*(given.widths[1:-1] if given else hidden[name]), outputs], samples[name])
+        if given:
+            networks[name].load(given, inputs[name])
+    return networks
+
+
+def imitate_actor(networks: Mapping[str, Whitened], samples: Samples, ratings: NDArray[np.float32]) -> None:
+    """Pretrain `risk` and `sieve` to rank boards as the actor's ratings do, since random ones play badly."""
+    students = [(networks[name], torch.from_numpy(samples[name])) for name in ("risk", "sieve")]
+    wanted = torch.tensor(_FIRST_GUESS + (ratings - ratings.mean()) / (ratings.std() + 1e-6))
+    parameters = [each for network, _ in students for each in network.parameters()]
+    adam = torch.optim.Adam(parameters, 0.003, weight_decay=0.001)
+    for rows in torch.randint(len(wanted), (_IMITATION_STEPS, _IMITATION_BATCH)):
+        guesses = torch.stack([network(features[rows])[:, RISK] for network, features in students])
+        adam.zero_grad()
+        (guesses - wanted[rows]).square().mean().backward()  # type: ignore[no-untyped-call]
+        adam.step()
+
+
 class GoalModel(nn.Module):
-    """The risk network, the sieve and the scout, and a dealer that learns which pieces harm a board."""
+    """A goal's networks, which several games may share, and a `dealer` for one game's bag.
+
+    The dealer is the proposal distribution for importance sampling: it learns which pieces harm a board.
+    """
 
     log_chances: Tensor
 
-    def __init__(
-        self,
-        rules: Rules,
-        start: SearchNetworks | None,
-        settings: SearchSettings,
-        shapes: int,
-        samples: Samples,
-    ) -> None:
+    def __init__(self, rules: Rules, networks: Mapping[str, Whitened]) -> None:
         super().__init__()
-
-        def network(name: str, *hidden: int) -> Whitened:
-            given, outputs = start and getattr(start, name), 3 if has_long_streaks(rules) else 2
-            widths = [*(given.widths[1:-1] if given else hidden), outputs]
-            module = Whitened(features_for(name, rules, shapes), widths, samples[name])
-            if given:
-                module.take(given)
-            return module
-
-        self.risk = network("risk", settings.first_width, settings.second_width)
-        self.sieve = network("sieve", settings.sieve_width)
-        self.scout = network("scout", settings.scout_width)
+        self.risk, self.sieve, self.scout = (networks[name] for name in NETWORKS)
         self.dealer = nn.Linear(linear_layers(self.risk.layers)[0].out_features, len(rules.pieces))
         nn.init.zeros_(self.dealer.weight)
         nn.init.zeros_(self.dealer.bias)
-        self.register_buffer(
-            "log_chances", torch.tensor(rules.weights, dtype=torch.float32).log().log_softmax(0)
-        )
-
-    def imitate(self, samples: Samples, ratings: NDArray[np.float32]) -> None:
-        """Start the risk network and the sieve off ranking as the actor does; random ones play badly."""
-        inputs = [
-            (self.risk, torch.from_numpy(samples["risk"])),
-            (self.sieve, torch.from_numpy(samples["sieve"])),
-        ]
-        wanted = torch.tensor(_FIRST_GUESS + (ratings - ratings.mean()) / (ratings.std() + 1e-6))
-        adam = torch.optim.Adam(
-            [*self.risk.parameters(), *self.sieve.parameters()], 0.003, weight_decay=0.001
-        )
-        for rows in torch.randint(len(wanted), (_IMITATION_STEPS, _IMITATION_BATCH)):
-            guesses = torch.stack([network(features[rows])[:, RISK] for network, features in inputs])
-            adam.zero_grad()
-            (guesses - wanted[rows]).square().mean().backward()  # type: ignore[no-untyped-call]
-            adam.step()
-
-    def share(self, other: "GoalModel") -> None:
-        """Use the very weights of a model for other rules, whose inputs mean the same. The dealer stays."""
-        for own, shared in (self.risk, other.risk), (self.sieve, other.sieve), (self.scout, other.scout):
-            own.layers, own.centre, own.mixer = shared.layers, shared.centre, shared.mixer
+        weights = torch.tensor(rules.weights, dtype=torch.float32)
+        self.register_buffer("log_chances", weights.log().log_softmax(0))
 
     def harmful_pieces(self, hidden: Tensor) -> Tensor:
-        """For each piece, the logarithm of its share in the risk of a board with this first hidden layer."""
+        """Return the logarithm of each piece's share in the risk of a board with this first hidden layer."""
         return torch.log_softmax(self.log_chances + self.dealer(hidden.detach()), -1)
 
 

@@ -1,8 +1,8 @@
 """The boards that the search stage learns on: a weighted sample of those that the hint meets.
 
 A good player dies once in many thousand trays, so plain games would show almost no danger. Here risky
-boards are copied and safe ones thinned out, and each carries a weight that undoes this. The weighted sample
-still follows the hint's real games, which gives its death rate and the spread of its risks at little cost.
+boards are copied and safe ones thinned out, as in a particle filter, and importance weights undo this. So the
+sample still follows the hint's real games, and gives its death rate at little cost.
 """
 
 import math
@@ -11,15 +11,14 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from blockenv.agents.search.features.block import STATE
 from blockenv.compiler.bitboard import to_words
-from blockenv.engine.records import Records
+from blockenv.engine.records import STATE, Records
 from blockenv.rules import Rules
-from blockenv.training.search_settings import SearchSettings
-from blockenv.training.value.dealing import planned_states
+from blockenv.training.settings import SearchSettings
+from blockenv.training.value.rollouts import planned_states
 
-_CALM_SHARES = (0.8, 0.97)
-"""The shares of trays in real play that stay below each alarm."""
+_THRESHOLD_QUANTILES = (0.8, 0.97)
+"""The shares of trays in real play that stay below each threshold of the search."""
 _NEW_GAMES_SHARE, _NEW_GAMES_WEIGHT = 1 / 128, 1 / 500
 """Long games never see a first board, so some games start in every round."""
 
@@ -62,13 +61,13 @@ class Generation(NamedTuple):
             else 3
         )
 
-    def alarms(self) -> tuple[float, float]:
+    def thresholds(self) -> tuple[float, float]:
         """The logarithms of the risks above which the search should widen, once and again."""
         alive = self._alive()
         if not alive.any():
             return 0.0, 0.0
         risks, weights = self.best["risk"][alive], self.likelihood[alive]
-        wide, wider = np.quantile(risks, _CALM_SHARES, weights=weights, method="inverted_cdf")
+        wide, wider = np.quantile(risks, _THRESHOLD_QUANTILES, weights=weights, method="inverted_cdf")
         return float(wide), float(wider)
 
     def next_population(
@@ -79,9 +78,11 @@ class Generation(NamedTuple):
         if not alive.any():
             return Population.of_new_games(self.rules, count)
         rivals = rng.permutation(self.rivals[self.rivals["length"] > 0])[: int(count * rival_share)]
-        lean = dangers[alive].astype(np.float64)
-        chosen = _spread_sample(self.likelihood[alive] * lean, count - len(rivals) - len(new.states), rng)
-        weights = (1 - _NEW_GAMES_WEIGHT) / lean[chosen] / (1 / lean[chosen]).sum()
+        bias = dangers[alive].astype(np.float64)
+        chosen = _systematic_resample(
+            self.likelihood[alive] * bias, count - len(rivals) - len(new.states), rng
+        )
+        weights = (1 - _NEW_GAMES_WEIGHT) / bias[chosen] / (1 / bias[chosen]).sum()
         ends = planned_states(self.rules, np.concatenate([self.best[alive][chosen], rivals]))
         return Population(
             np.concatenate([ends, new.states]),
@@ -92,25 +93,27 @@ class Generation(NamedTuple):
         return (self.best["length"] > 0) & (self.likelihood > 0)
 
 
-def leaning_trays(
+def sample_trays(
     chances: NDArray[np.float64], harmful: NDArray[Any], settings: SearchSettings, rng: np.random.Generator
 ) -> tuple[NDArray[np.int64], NDArray[np.float64]]:
-    """Trays of ids that lean toward harmful pieces, and for each the weight that undoes the lean.
+    """Return trays of ids that favour harmful pieces, and for each the importance weight that undoes this.
 
     Args:
         chances: each piece's share of the bag.
-        harmful: for each board, each piece's share of the trays that lean.
+        harmful: for each board, the proposal distribution over the pieces.
     """
     shape, plain_share = (len(harmful), settings.trays), settings.plain_share
     harmful = harmful.astype(np.float64)[:, None]
     running = np.where(rng.random((*shape, 1)) < plain_share, chances, harmful).cumsum(axis=-1)
     trays = (running[:, :, None, :-1] <= rng.random((*shape, 3, 1))).sum(axis=-1)
-    lean = np.take_along_axis(harmful / chances, trays, axis=-1).prod(axis=-1)
-    return trays, 1 / (plain_share + (1 - plain_share) * lean)
+    bias = np.take_along_axis(harmful / chances, trays, axis=-1).prod(axis=-1)
+    return trays, 1 / (plain_share + (1 - plain_share) * bias)
 
 
-def _spread_sample(priorities: NDArray[np.float64], count: int, rng: np.random.Generator) -> NDArray[np.intp]:
-    """Indices in proportion to their priorities. Evenly spaced tickets repeat as few of them as can be."""
+def _systematic_resample(
+    priorities: NDArray[np.float64], count: int, rng: np.random.Generator
+) -> NDArray[np.intp]:
+    """Return indices in proportion to their priorities. Evenly spaced draws repeat as few as can be."""
     running = np.cumsum(priorities)
-    tickets: NDArray[np.float64] = (np.arange(count) + rng.random()) / count * running[-1]
-    return np.searchsorted(running, tickets).clip(max=len(running) - 1)
+    draws: NDArray[np.float64] = (np.arange(count) + rng.random()) / count * running[-1]
+    return np.searchsorted(running, draws).clip(max=len(running) - 1)

@@ -1,16 +1,46 @@
-"""`SearchTrainer`: the second stage of a run, which trains the goals side by side."""
+"""The search stage of a run, which learns each goal's networks by fitted value iteration.
 
+A board's risk is the chance of a lost tray, plus `discount` times the mean risk of the boards that the best
+plans leave. Its value is the mean of those plans' points, less the usual points of a tray, plus
+`promise_discount` times the value of those boards.
+"""
+
+import copy
+import math
+from collections.abc import Mapping
 from concurrent.futures import Executor
 from dataclasses import replace
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
+import torch
 from numpy.typing import NDArray
 
 from blockenv.agents.checkpoint import Checkpoint
-from blockenv.training.search_settings import FEWEST_BOARDS, SearchSettings
-from blockenv.training.value.goal import GoalTrainer
+from blockenv.agents.search.features.arrays import board_features, move_features
+from blockenv.agents.search.planner import SearchNetworks
+from blockenv.agents.search.value import RISK, Costs, has_long_streaks
+from blockenv.agents.transfer import with_goals
+from blockenv.training.features import MOST_SHAPES, features_for
+from blockenv.training.settings import FEWEST_BOARDS, SearchSettings
+from blockenv.training.value.learner import Learner, Objective
+from blockenv.training.value.model import NETWORKS, Inputs, Samples, Whitened, imitate_actor, new_networks
+from blockenv.training.value.population import Generation, Population, sample_trays
+from blockenv.training.value.rollouts import (
+    NEVER_WIDEN,
+    PLANS_KEPT,
+    Deals,
+    Player,
+    ordering_examples,
+    planned_states,
+    play_deals,
+)
 
+_OPENING_TRAYS, _OPENING_BOARDS = 8, 256
+_RATE_MEMORY = 0.9  # The death rate and the points of a tray are running means over about ten rounds.
+_LONGEST_LIFE = 1e6  # In trays. It bounds the price under rules that hardly ever end a game.
+_BOARDS_FOR_AN_EXAMPLE = 4
+_SAFE_STREAK_COST = 5  # In trays. At much more, the goal `safe` would die for its streak.
 _METRIC_PREFIXES = {"safe": "", "points": "points_goal_"}
 
 
@@ -23,7 +53,7 @@ class SearchTrainer:
         self.rounds, self._start, self._seed = 0, start, seed
         shares = {"safe": 1 - settings.points_share, "points": settings.points_share}
         self._goals = {
-            goal: GoalTrainer(start, goal, _share_of(settings, share), seed, device, executor)
+            goal: _goal_trainer(start, goal, _share_of(settings, share), seed, device, executor)
             for goal, share in shares.items()
             if share
         }
@@ -40,12 +70,12 @@ class SearchTrainer:
         return metrics
 
     def checkpoint(self) -> Checkpoint:
-        """The agent as it is now. A goal that is not trained keeps any networks that it had."""
-        goals = self._start.goals | {goal: trainer.networks() for goal, trainer in self._goals.items()}
-        return replace(self._start, search=goals.get("safe"), points=goals.get("points"))
+        """Return the agent as it is now. A goal that is not trained keeps any networks that it had."""
+        trained = {goal: trainer.networks() for goal, trainer in self._goals.items()}
+        return with_goals(self._start, self._start.goals | trained)
 
     def state(self) -> dict[str, NDArray[Any]]:
-        """All that `restore` needs."""
+        """Return all that `restore` needs."""
         states = {goal: trainer.state() for goal, trainer in self._goals.items()}
         arrays = {f"{goal}.{name}": array for goal in states for name, array in states[goal].items()}
         return arrays | {"rounds": np.array(self.rounds)}
@@ -63,3 +93,163 @@ def _share_of(settings: SearchSettings, share: float) -> SearchSettings:
         max(round(whole * share), FEWEST_BOARDS) for whole in (settings.boards, settings.memory)
     )
     return replace(settings, boards=boards, memory=memory)
+
+
+def _goal_trainer(
+    start: Checkpoint, goal: str, settings: SearchSettings, seed: int, device: str, executor: Executor
+) -> "GoalTrainer":
+    """Return a trainer of the start's networks for this goal, or else of its `safe` ones, or of new ones."""
+    given = start.goals.get(goal, start.search)
+    opening = play_opening(Player(start.rules, goal, start.actor, given), settings, seed, executor)
+    with torch.random.fork_rng(devices=[]):
+        torch.manual_seed(seed)
+        online = new_networks(start.rules, given, settings, opening.inputs, opening.samples)
+        if not given:
+            imitate_actor(online, opening.samples, opening.ratings)
+    return GoalTrainer(opening, online, copy.deepcopy(online), settings, device, executor)
+
+
+class Opening(NamedTuple):
+    """What a few trays from the first board show, before any learning.
+
+    Attributes:
+        population: the boards that training starts on.
+        samples: the features of the positions met, from which the networks' whitening is worked out.
+        ratings: how the player rated those boards.
+    """
+
+    player: Player
+    population: Population
+    points_per_tray: float
+    inputs: Inputs
+    samples: Samples
+    ratings: NDArray[np.float32]
+
+
+def play_opening(
+    player: Player, settings: SearchSettings, seed: int, executor: Executor, shapes: int = MOST_SHAPES
+) -> Opening:
+    """Play a few trays from the first board. The risk network is to see so many `shapes` one by one."""
+    rules, rng, count = player.rules, np.random.default_rng([seed, 0]), min(settings.boards, _OPENING_BOARDS)
+    chances = np.divide(rules.weights, sum(rules.weights))
+    population, found, unbiased = Population.of_new_games(rules, count), [], np.ones((count, 1))
+    for _ in range(_OPENING_TRAYS):
+        ranks, ids = (
+            rng.integers(1, PLANS_KEPT, (count, 1)),
+            rng.choice(len(chances), (count, 1, 3), p=chances),
+        )
+        deals = Deals(population.states, np.full(count, NEVER_WIDEN), ids, ranks)
+        best, rivals, *_losses = play_deals(player, deals, executor, rng)
+        generation = Generation(rules, best, rivals, population.weights[:, None])
+        population = generation.next_population(count, settings.rival_share, unbiased, rng)
+        found += [plans[plans["length"] > 0] for plans in (best, rivals)]
+    if len(met := np.concatenate(found)) < 2:
+        raise ValueError(
+            f"in {rules.name} hardly any tray can be placed whole, even on the first board, "
+            "so the search stage has nothing to learn; use smaller pieces or a larger board"
+        )
+    population = generation.next_population(settings.boards, settings.rival_share, unbiased, rng)
+
+    states, inputs = (
+        planned_states(rules, met),
+        {name: features_for(name, rules, shapes) for name in NETWORKS},
+    )
+    samples = {name: board_features(rules, inputs[name], states) for name in ("risk", "sieve")}
+    trays = rules.bag.take(rng.choice(len(chances), (_OPENING_BOARDS, 3), p=chances))
+    samples["scout"] = move_features(rules, inputs["scout"], rng.choice(states, _OPENING_BOARDS), trays)[1]
+    return Opening(player, population, generation.points_per_tray, inputs, samples, met["rating"])
+
+
+class GoalTrainer:
+    """Trains one goal's networks on one game. `online`, `target` and `sharers` are as for `Learner`."""
+
+    def __init__(
+        self,
+        opening: Opening,
+        online: Mapping[str, Whitened],
+        target: Mapping[str, Whitened],
+        settings: SearchSettings,
+        device: str,
+        executor: Executor,
+        sharers: int = 1,
+    ) -> None:
+        self._player, self._population, self._unit = (
+            opening.player,
+            opening.population,
+            opening.points_per_tray,
+        )
+        self._rules, self._settings, self._executor = opening.player.rules, settings, executor
+        self._chances = np.divide(self._rules.weights, sum(self._rules.weights))
+        self._ordering_inputs = opening.inputs["scout"]
+        self._learner = Learner(self._rules, opening.inputs, online, target, settings, device, sharers)
+        given = opening.player.trained
+        self._thresholds = given.alarms if given else (math.inf, math.inf)
+        # Decaying sums of rounds, of their death rates and of their points. They start with a weak guess.
+        self._sums = np.array([0.01, 0.0001, 0.01 * self._unit])
+        if given and given.stakes.price:
+            self._sums[1] = 0.01 * self._unit / given.stakes.price
+
+    def step(self, progress: float, rng: np.random.Generator) -> dict[str, float]:
+        """Deal trays to the population, plan them, and learn from these deals and earlier ones."""
+        settings, learner, (states, weights) = self._settings, self._learner, self._population
+        player = self._player._replace(trained=self.networks())
+        outputs, harmful = learner.assess(states)
+        trays, importance = sample_trays(self._chances, harmful, settings, rng)
+        deals = Deals(states, outputs[:, RISK], trays, rng.integers(1, PLANS_KEPT, trays.shape[:2]))
+        played = play_deals(player, deals, self._executor, rng)
+        learner.buffer.add(deals, importance, played)
+        some = rng.choice(len(states), len(states) // _BOARDS_FOR_AN_EXAMPLE, replace=False)
+        learner.ordering_examples.append(
+            ordering_examples(
+                player, states[some], trays[some, 0], self._ordering_inputs, learner.rate_moves, rng
+            )
+        )
+
+        generation = Generation(self._rules, played.best, played.rivals, weights[:, None] * importance)
+        self._thresholds = generation.thresholds()
+        self._sums = _RATE_MEMORY * self._sums + [1, weights @ played.loss, generation.points_per_tray]
+        objective, best = self._objective(), played.best
+        costs = objective.costs.price * np.exp(best["risk"].clip(-30, 0))
+        costs += objective.costs.lapse_price * np.exp(best["lapse"].clip(-30, 0))
+        bias = costs**settings.danger_bias
+        self._population = generation.next_population(settings.boards, settings.rival_share, bias, rng)
+        life = 3 / max(self._sums[1] / self._sums[0], 1 / _LONGEST_LIFE)
+        rates = {"estimated_moves_per_death": life, "points_per_move": objective.usual_points / 3}
+        return rates | learner.learn(objective, progress, rng)
+
+    def networks(self) -> SearchNetworks:
+        """Return the goal's networks as they are now."""
+        named, costs = self._learner.export(), self._objective().costs
+        return SearchNetworks(named["sieve"], named["risk"], self._thresholds, named["scout"], costs)
+
+    def state(self) -> dict[str, NDArray[Any]]:
+        """Return all that `restore` needs."""
+        states, weights = self._population
+        own = {"counters": np.array([*self._thresholds, self._unit, *self._sums]), "weights": weights}
+        return self._learner.state() | own | {"states": states.view(np.uint8)}
+
+    def restore(self, state: dict[str, NDArray[Any]]) -> None:
+        """Go on from a `state`."""
+        wide, wider, self._unit, *sums = state["counters"].tolist()
+        self._thresholds, self._sums = (wide, wider), np.array(sums)
+        states = state["states"].copy().view(self._population.states.dtype)
+        self._population = Population(states, state["weights"].copy())
+        self._learner.restore(state)
+
+    def _objective(self) -> Objective:
+        settings, (death_rate, points) = self._settings, (self._sums[1:] / self._sums[0]).tolist()
+        price, lapse_price = (points * trays for trays in self._trays_at_stake(death_rate))
+        costs = Costs(
+            *np.array([price, lapse_price, self._unit * settings.promise_discount], np.float32).tolist()
+        )
+        usual_cost = price * death_rate / (1 - settings.discount) / self._unit
+        return Objective(costs, points, 1 / min(max(usual_cost, 0.25), 4))
+
+    def _trays_at_stake(self, death_rate: float) -> tuple[float, float]:
+        """Return what a death and a lost long streak cost, each in the points of so many trays."""
+        long_streaks, trays = has_long_streaks(self._rules), self._settings.game_moves / 3
+        if self._player.goal == "safe":
+            return self._settings.caution / (death_rate + 1 / _LONGEST_LIFE), _SAFE_STREAK_COST * long_streaks
+        if long_streaks:  # The score grows with the square of the streak, so most of it is always to come.
+            return trays, trays / 2
+        return 1 / (death_rate + 2 / trays), 0  # On average, half of the game is to come.

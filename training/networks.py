@@ -1,6 +1,7 @@
 """Torch modules and optimizers as plain arrays, and back: for checkpoints and for resuming."""
 
-from collections.abc import Sequence
+import contextlib
+from collections.abc import Iterator, Sequence
 from itertools import pairwise
 from typing import Any
 
@@ -9,6 +10,17 @@ from numpy.typing import NDArray
 from torch import nn
 
 from blockenv.agents.search.network import Network
+
+
+@contextlib.contextmanager
+def one_torch_thread() -> Iterator[None]:
+    """The networks are too small to gain from more threads, whose number would also change the weights."""
+    usual = torch.get_num_threads()
+    torch.set_num_threads(1)
+    try:
+        yield
+    finally:
+        torch.set_num_threads(usual)
 
 
 def new_module(widths: Sequence[int]) -> nn.Sequential:

@@ -1,6 +1,7 @@
-"""The compiled work of the search stage: planning the trays that are dealt to boards."""
+"""Rollouts: planning the trays that are dealt to boards. This runs on the workers, which need no torch."""
 
 import math
+from collections.abc import Callable
 from concurrent.futures import Executor
 from itertools import repeat
 from typing import NamedTuple
@@ -8,22 +9,24 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from blockenv.agents.search.features.block import STATE
+from blockenv.agents.search.features.arrays import Features, move_features
 from blockenv.agents.search.loss_chance import loss_chances
 from blockenv.agents.search.network import Network
 from blockenv.agents.search.planner import ALL_PLACEMENTS, Budget, Planner, SearchNetworks
 from blockenv.agents.search.top_k import PLAN
-from blockenv.agents.search.value import has_long_streaks, planned_streak
-from blockenv.engine.records import Records
+from blockenv.agents.search.value import RISK, STREAK_RISK, VALUE, Costs, has_long_streaks, planned_streak
+from blockenv.engine.records import NO_PIECE, STATE, Records
 from blockenv.rules import Rules
 
 PLANS_KEPT = 16
+NEVER_WIDEN = np.float32(1e9)
+"""An expected log risk that no plan exceeds."""
 _LAST_SWEEP = Budget(ALL_PLACEMENTS, ALL_PLACEMENTS, 48, 32, 32)
 _SWEEPS = {
     "safe": (Budget(16, 5, 16, 7, 16), Budget(24, 16, 32, 20, 16), _LAST_SWEEP),
     "points": (Budget(16, 10, 16, 12, 16), Budget(24, 16, 32, 20, 16), _LAST_SWEEP),
 }
-_EXCESSES = (-math.inf, 1.5, 3.5)
+_MARGINS = (-math.inf, 1.5, 3.5)
 """Each sweep is spent on the trays whose best plan so far exceeds the board's own log risk by so much."""
 _BOARDS_IN_A_TASK = 256
 
@@ -42,9 +45,11 @@ class Player(NamedTuple):
         """Search narrowly, and again more widely where the result is bad enough to sway a board's mean."""
         plans = np.zeros((len(states), most), PLAN)
         plans["rating"], best = np.inf, plans[:, 0]
-        for excess, budget in zip(_EXCESSES, _SWEEPS[self.goal], strict=True):
+        for margin, budget in zip(_MARGINS, _SWEEPS[self.goal], strict=True):
             todo = (
-                (best["length"] == 0) | (best["risk"] > expected + excess) | lapsed(self.rules, states, best)
+                (best["length"] == 0)
+                | (best["risk"] > expected + margin)
+                | loses_streak(self.rules, states, best)
             )
             planner = Planner(self.rules, self.actor, self.trained, [budget])
             found = planner.search(states[todo], trays[todo], most)
@@ -93,15 +98,15 @@ def play_deals(player: Player, deals: Deals, executor: Executor, rng: np.random.
 
 
 def planned_states(rules: Rules, ends: Records) -> Records:
-    """The `STATE` of some plans or states, with the streaks that the planner would start from."""
+    """Return the `STATE` of some plans or states, with the streaks that the planner would start from."""
     states = ends[list(STATE.names or ())].astype(STATE)
     streaks, where = np.unique(states["streak"], return_inverse=True)
     states["streak"] = np.array([planned_streak(rules, each) for each in streaks.tolist()], np.int32)[where]
     return states
 
 
-def lapsed(rules: Rules, states: Records, plans: Records) -> NDArray[np.bool_]:
-    """Whether each plan from a planned state loses a long streak, or ends without one."""
+def loses_streak(rules: Rules, states: Records, plans: Records) -> NDArray[np.bool_]:
+    """Return whether each plan from a planned state loses a long streak, or ends without one."""
     return np.asarray((plans["streak"] < np.maximum(states["streak"], 1)) & has_long_streaks(rules))
 
 
@@ -112,3 +117,57 @@ def _play(player: Player, deals: Deals, rng: np.random.Generator) -> Played:
     rivals = plans[np.arange(len(plans)), deals.rival_ranks.ravel()]
     losses = loss_chances(player.rules, deals.states["board"], rng)
     return Played(plans[:, 0].reshape(shape).copy(), rivals.reshape(shape), losses.dealt, 1 - losses.drawn)
+
+
+class Examples(NamedTuple):
+    """Training examples for move ordering: each position's features, and its three target outputs."""
+
+    features: Features
+    outputs: NDArray[np.float32]
+
+
+def ordering_examples(
+    player: Player,
+    states: Records,
+    trays: NDArray[np.int64],
+    inputs: tuple[str, ...],
+    rate: Callable[[Features], NDArray[np.float32]],
+    rng: np.random.Generator,
+) -> Examples:
+    """Play two moves of each tray of ids, and label the position after each with its best plan's outputs.
+
+    `rate` is the move-ordering network, on these `inputs`. The moves that it likes are played more often, so
+    that what it overrates gets corrected.
+    """
+    assert player.trained
+    rules, costs, parts = player.rules, player.trained.stakes, []
+    for _ in range(2):
+        moves, features = move_features(rules, inputs, states, rules.bag.take(trays))
+        chosen = _choose(moves["game"], _ratings(costs, rate(features), moves["points"]), rng)
+        moves, trays = moves[chosen], trays[moves["game"][chosen]]
+        trays[np.arange(len(moves)), moves["action"] // rules.size**2] = NO_PIECE
+        states = planned_states(rules, moves["state"])
+        plans = player.best_plans(states, rules.bag.take(trays), np.full(len(states), NEVER_WIDEN), 1)[:, 0]
+        outputs = np.zeros((len(plans), 3), np.float32)
+        outputs[:, RISK] = plans["risk"].clip(max=0)
+        outputs[:, VALUE] = plans["promise"] + plans["points"] / costs.promise_price
+        outputs[:, STREAK_RISK] = np.where(loses_streak(rules, states, plans), 0, plans["lapse"].clip(max=0))
+        parts.append(
+            Examples(features[chosen], outputs)
+        )  # A lost tray's plan is all zeros, so its risk is 1.
+    return Examples(*map(np.concatenate, zip(*parts, strict=True)))
+
+
+def _ratings(costs: Costs, outputs: NDArray[np.float32], points: NDArray[np.int64]) -> NDArray[np.float64]:
+    risks = np.exp(outputs[:, ::2].clip(max=0))
+    cost = risks @ [costs.price, costs.lapse_price][: risks.shape[1]]
+    return np.asarray(cost - outputs[:, VALUE] * costs.promise_price - points)
+
+
+def _choose(
+    games: NDArray[np.int64], ratings: NDArray[np.float64], rng: np.random.Generator
+) -> NDArray[np.intp]:
+    """Return one row of each game. The logarithm of its rank is uniform."""
+    _, starts, counts = np.unique(games, return_index=True, return_counts=True)
+    ranks = ((counts + 1) ** rng.random(len(counts))).astype(np.intp) - 1
+    return np.asarray(np.lexsort((ratings, games))[starts + ranks])
