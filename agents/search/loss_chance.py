@@ -72,7 +72,7 @@ def loss_chances(
         one_fits = TRAY_SIZE * stuck ** (TRAY_SIZE - 1) * (1 - stuck)
         lost = np.divide(chances["lost_one_fits"], one_fits, np.ones_like(stuck), where=one_fits > 1e-12)
         dealt -= dead ** (rules.redeals + 1) * (1 - lost.clip(max=1))
-    return Losses(dealt, drawn)
+    return Losses(dealt.clip(min=0), drawn)  # Rounding can leave the subtraction just below 0.
 
 
 @functools.lru_cache(maxsize=32)
