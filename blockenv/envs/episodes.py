@@ -33,7 +33,8 @@ from blockenv.rules import Rules
 from blockenv.validation import whole_number
 
 # numpy makes an array faster from a dtype than from a type.
-BYTE, _BOOL, _FLOAT, _INTEGER = map(np.dtype, (np.int8, np.bool_, np.float32, np.int64))
+BYTE, _BOOL = np.dtype(np.int8), np.dtype(np.bool_)
+_FLOAT, _INTEGER = np.dtype(np.float32), np.dtype(np.int64)
 
 _STEP_BATCH, _ALL_IN_SPACE = Direct(kernels.step_batch), Direct(kernels.all_in_space)
 _NO_FINALS = np.empty(0, kernels.EPISODE)

@@ -61,7 +61,7 @@ class Settings:
                 f"death_penalty is subtracted, so it must be a number from 0 up, not {shown(penalty)}"
             )
         self.death_penalty = float(penalty)
-        self.shapes_rewards = self.reward != "points" or self.death_penalty > 0
+        self.shapes_rewards: bool = self.reward != "points" or self.death_penalty > 0
 
     def shaped_reward(self, points: Any, moved: Any, terminated: Any) -> Any:
         """Return the reward of one step, or of each step in arrays."""
