@@ -2,7 +2,6 @@
 
 import functools
 import hashlib
-from typing import ClassVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -24,7 +23,7 @@ _WORST = -(2**62)
 class Baseline:
     """A player with no memory: the same position always gets the same move."""
 
-    name: ClassVar[str]
+    name: str
     checkpoint = None
 
     def __init__(self, rules: RulesSource, seed: int = 0) -> None:

@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Protocol
 
 from blockenv.agents.baselines import BASELINES
+from blockenv.agents.casual import CASUAL_NAMES, Casual
 from blockenv.agents.checkpoint import Checkpoint, load_checkpoint
 from blockenv.agents.hint_agent import HintAgent, check_effort
 from blockenv.agents.policy import PolicyAgent
@@ -17,7 +18,8 @@ HINT_GOALS = {"hint": "safe", "points": "points"}
 """The agents that give advice, and the goal of each."""
 TRAINED = ("ppo", *HINT_GOALS)
 """The agents that play a checkpoint: the shipped one, or the one after a colon."""
-NAMES = (*BASELINES, *TRAINED)
+NAMES = (*BASELINES, *TRAINED, *CASUAL_NAMES)
+NAMES_IN_WORDS = f"{', '.join((*BASELINES, *TRAINED))}, {CASUAL_NAMES[0]} to {CASUAL_NAMES[-1]}"
 AgentName = str | os.PathLike[str]
 
 
@@ -44,17 +46,19 @@ def load(name: AgentName, game: RulesSource | None = None, *, effort: str = "nor
     """Return an agent by its name.
 
     Args:
-        name: `random`, `greedy`, `tips`, `classic`, `ppo`, `hint` or `points`; or `ppo:PATH`, `hint:PATH` or
-            `points:PATH`. A checkpoint's bare path means `hint:PATH`.
+        name: `random`, `greedy`, `tips`, `classic`, `casual:0` to `casual:9`, `ppo`, `hint` or `points`; or
+            `ppo:PATH`, `hint:PATH` or `points:PATH`. A checkpoint's bare path means `hint:PATH`.
         game: the rules to play. Rules that are no preset's borrow the nearest one's networks. A checkpoint
             carries its own rules, and is refused for any others.
         effort: how widely `hint` and `points` search: `quick`, `normal` or `deep`.
-        seed: decides `random`'s moves.
+        seed: decides the moves of `random` and `casual`.
     """
     check_effort(effort)
     kind, path = kind_and_path(name)
     if kind in BASELINES:
         return BASELINES[kind](_named_game(kind, game), seed)
+    if kind in CASUAL_NAMES:
+        return Casual(_named_game(kind, game), seed, CASUAL_NAMES.index(kind))
     if kind == "ppo":
         return PolicyAgent(_checkpoint(kind, path, game), os.fspath(name))
     return load_hint(name, game, effort=effort)
@@ -89,7 +93,7 @@ def kind_and_path(name: AgentName) -> tuple[str, Path | None]:
         return kind, Path(path).expanduser()
     if Path(name).suffix or Path(name).name != name or (name and Path(name).exists()):
         return "hint", Path(name).expanduser()
-    raise ValueError(f"unknown agent {name!r}; choose from {', '.join(NAMES)}, or give a checkpoint's path")
+    raise ValueError(f"unknown agent {name!r}; choose from {NAMES_IN_WORDS}, or give a checkpoint's path")
 
 
 def _checkpoint(kind: str, path: Path | None, game: RulesSource | None) -> Checkpoint:

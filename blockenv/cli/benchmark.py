@@ -17,15 +17,22 @@ from blockenv.cli.messages import compile_notice, prints_to_stderr, tell
 from blockenv.cli.options import AGENT_NAMES, AsJson, Details, Effort, Reports, Seed
 from blockenv.evaluation import AgentError, Result, Survival, measure_survival, reports, tables
 from blockenv.evaluation.benchmark import MAX_MOVES, PAR_BOARDS, Tally, choose_boards, play_boards
-from blockenv.evaluation.player import Player
+from blockenv.evaluation.player import Player, split_label
+from blockenv.evaluation.results import by_game
 from blockenv.parallel import check_jobs, connect, core_count
 from blockenv.progress import StopRequest, progress_bar
-from blockenv.rules import Rules, load_rules
+from blockenv.rules import PRESETS, Rules, load_rules
 from blockenv.validation import printable
 
 DEFAULT_GAMES = ("fit", "puzzle")
 DEFAULT_AGENTS = ("hint", "points", "ppo", "classic")
-_DEFAULT_NAMES = ", ".join(DEFAULT_AGENTS)
+DEFAULT_PLAYERS = ("casual:3", "casual:6", "casual:9")
+"""A beginner, a practised player and an expert, who also play when a rules file is among several games."""
+_AGENT_HELP = (
+    f"Repeat it for more: {AGENT_NAMES}. LABEL=AGENT names a row, and agents with one label are pooled as "
+    f"seeds of one method. Default: {', '.join(DEFAULT_AGENTS)}; when a rules file is among several games, "
+    f"also {', '.join(DEFAULT_PLAYERS)}."
+)
 
 Progress = Callable[[float, str, Callable[[], Any]], None]
 """Takes the share of the work done, a note on it, and a function that returns the result so far."""
@@ -36,12 +43,12 @@ def benchmark(
         list[str] | None,
         Option(
             metavar="GAME",
-            help="A game's name or a rules file. Default: a checkpoint's own, else fit and puzzle.",
+            help="A preset or a rules file; repeat it. Default: an agent's own, else fit and puzzle.",
         ),
     ] = None,
     agent: Annotated[
         list[str] | None,
-        Option(metavar="AGENT", help=f"Repeat it for more: {AGENT_NAMES}. Default: {_DEFAULT_NAMES}."),
+        Option(metavar="AGENT", help=_AGENT_HELP),
     ] = None,
     boards: Annotated[
         str | None, Option(metavar="BOARDS", help="Such as 7, 3,8,20-30 or validation:500. Default: 1-200.")
@@ -129,7 +136,7 @@ def benchmark(
     elif as_json:
         print(reports.survival_json(results), end="")
     else:
-        print_sections(map(tables.survival_section, tables.by_game(results)), tables.ON_RANGES)
+        print_sections(map(tables.survival_section, by_game(results)))
 
     if isinstance(stop, AgentError):
         problems.insert(0, f"{stop}\nWhatever was finished before that is kept.")
@@ -144,7 +151,8 @@ def benchmark(
 
 def compare(
     paths: Annotated[
-        list[str], Argument(metavar="REPORT...", help="JSON or HTML files from `benchmark --out`.")
+        list[str],
+        Argument(metavar="REPORT...", help="JSON or HTML from `benchmark --out`: FILE or LABEL=FILE."),
     ],
     details: Details = False,
     as_json: AsJson = False,
@@ -152,8 +160,8 @@ def compare(
 ) -> None:
     """Say whether agents in saved reports really differ.
 
-    The first agent of each game is paired with every other, board by board. Reports with different rules,
-    pars, boards or caps are refused.
+    The first agent of each game is paired with every other, board by board. Agents with one label are
+    pooled as seeds of one method. Reports with different rules, pars, boards or caps are refused.
 
     Example: blockenv compare new.json old.json --out both.html
     """
@@ -170,27 +178,32 @@ def _load_players(names: Sequence[str], games: Sequence[str], effort: str, seed:
 
     With no games named, those that the agents carry are played, or else the default ones.
     """
-    names, folder = list(dict.fromkeys(names)), Path.cwd()
+    named, folder = list(dict.fromkeys(map(split_label, names))), Path.cwd()
+    tuning = len(games) > 1 and not set(games) <= set(PRESETS)
+    defaults = (*DEFAULT_AGENTS, *DEFAULT_PLAYERS) if tuning else DEFAULT_AGENTS
 
-    def load(name: str, rules: Rules | None = None) -> Player:
+    def load(label: str | None, name: str, rules: Rules | None = None) -> Player:
         # An agent that was loaded earlier may have changed the folder, from which names are looked up.
         with contextlib.nullcontext() if Path.cwd() == folder else contextlib.chdir(folder):
-            return Player(name, rules, effort=effort, seed=seed)
+            return Player(name, rules, effort=effort, seed=seed, label=label)
 
     def task(rules: Rules) -> object:
         return rules, rules.par  # Rules that play alike are equal, but another par makes another benchmark.
 
-    own = {} if games else {name: load(name) for name in names if name not in NAMES}
+    own = {} if games else {(label, name): load(label, name) for label, name in named if name not in NAMES}
     chosen = [load_rules(game) for game in games] or [each.rules for each in own.values() if each.rules]
+    distinct: dict[object, Rules] = {}
+    for rules in chosen or map(load_rules, DEFAULT_GAMES):
+        if (earlier := distinct.setdefault(task(rules), rules)).name != rules.name:
+            tell(f"{rules.name} has the same rules and par as {earlier.name}, so it is not played again.")
     players = []
-    for rules in {task(rules): rules for rules in chosen or map(load_rules, DEFAULT_GAMES)}.values():
-        for name in names or [
-            each for each in DEFAULT_AGENTS if each != "points" or checkpoint_for(rules).points
-        ]:
-            if name not in own:
-                players.append(load(name, rules))
-            elif task(own[name].rules or rules) == task(rules):
-                players.append(own[name].with_rules(rules))
+    for rules in distinct.values():
+        usual = ((None, name) for name in defaults if name != "points" or checkpoint_for(rules).points)
+        for agent in named or usual:
+            if agent not in own:
+                players.append(load(*agent, rules))
+            elif task(own[agent].rules or rules) == task(rules):
+                players.append(own[agent].with_rules(rules))
     return players
 
 
@@ -222,11 +235,13 @@ def _measure_each(
                 files.autosave(results)
             # A user's agent may crash its process, so unless --jobs 1 asks for it, that is never this one.
             workers = jobs or (None if player.builtin else max(core_count(), 2))
-            with progress_bar(printable(f"{player.name} on {player.require_rules().name}")) as update:
+            with progress_bar(
+                printable(f"{player.label or player.name} on {player.require_rules().name}")
+            ) as update:
                 results.append(measure(player, progress, jobs=workers))
     except (AgentError, KeyboardInterrupt) as stop:
         unfinished = getattr(stop, "result", None)
-        return [*results, unfinished] if unfinished and tables.has_figures(unfinished) else results, stop
+        return [*results, unfinished] if unfinished and not unfinished.is_empty else results, stop
     return results, None
 
 
@@ -250,10 +265,8 @@ def _count_survival(moves: int, player: Player, progress: Progress, **options: A
 def _print_results(results: Sequence[Result], as_json: bool, details: bool, verdicts: bool) -> None:
     if as_json:
         print(reports.report_json(results), end="")
-    elif details:
-        print_sections(map(tables.benchmark_section, tables.by_game(results)), tables.ON_RANGES)
     else:
-        print_sections(tables.summary_section(group, verdicts) for group in tables.by_game(results))
+        print_sections(tables.terminal_sections(results, details=details, verdicts=verdicts))
 
 
 def _require_par(results: Sequence[Result], min_par: int) -> None:
@@ -261,6 +274,6 @@ def _require_par(results: Sequence[Result], min_par: int) -> None:
     short = [result for result in results if (result.reached_par or 0) < min_par]
     for result in short:
         boards = f"{result.reached_par:,} boards of {result.game}"
-        tell(f"{result.label} reached par {result.par:,} on {boards}, short of {min_par:,}")
+        tell(f"{result.name} reached par {result.par:,} on {boards}, short of {min_par:,}")
     if short:
         raise typer.Exit(1)

@@ -1,5 +1,6 @@
 """Boards, plans and tables in the terminal. Colour only repeats what the characters say."""
 
+import operator
 from collections.abc import Iterable, Sequence
 
 import numpy as np
@@ -8,7 +9,7 @@ from rich.console import Console
 from rich.table import Table as RichTable
 from rich.text import Text
 
-from blockenv.evaluation.tables import Cell, Section, Table
+from blockenv.evaluation.tables import ON_RANGES, Cell, Section, Table
 from blockenv.move import Move, Outcome
 from blockenv.pictures import Highlight, draw_text
 from blockenv.position import Position
@@ -24,6 +25,7 @@ _STYLES = {
 _ROW_LABEL = 3
 _GAP = 3
 _UNLIMITED_WIDTH = 10_000
+_FIGURES_KEPT_TOGETHER = 4
 
 
 def say(*parts: Text | str) -> None:
@@ -106,25 +108,43 @@ def _parts(position: Position, score: int | None, highlight: Highlight) -> tuple
     return Text.assemble((heading, "bold")), [Text.assemble((numbers, "dim")), *board], pieces
 
 
-def print_sections(sections: Iterable[Section], *footnotes: str) -> None:
-    """Print each game's tables and notes. Intervals go beside their figures if there is room, else below."""
+def print_sections(sections: Iterable[Section]) -> None:
+    """Print each game's tables and notes."""
     console = Console(highlight=False, markup=False, emoji=False)
     if not console.is_terminal:
         console.width = _UNLIMITED_WIDTH
+    has_ranges = False
     for section in sections:
         console.print(section.title, style="bold", end="\n\n")
         for table in section.tables:
-            wide = _draw_table(table, " ")
-            needed = console.measure(wide, options=console.options.update_width(_UNLIMITED_WIDTH)).maximum
-            console.print(wide if needed <= console.width else _draw_table(table, "\n"), "")
-        if notes := [*section.notes, *footnotes]:
-            console.print(*notes, sep="\n", end="\n\n")
+            _print_table(console, table)
+            has_ranges |= any(cell.has_range for row in table.rows for cell in row)
+        if section.notes:
+            console.print(*section.notes, sep="\n", end="\n\n")
+    if has_ranges:
+        console.print(ON_RANGES)
+
+
+def _print_table(console: Console, table: Table) -> None:
+    """Print intervals beside their figures if there is room, or else below. Halve a table if need be."""
+    unlimited = console.options.update_width(_UNLIMITED_WIDTH)
+    forms = [_draw_table(table, gap) for gap in " \n"]
+    fitting = [form for form in forms if console.measure(form, options=unlimited).maximum <= console.width]
+    columns, labels = range(len(table.headings)), table.labels
+    if fitting or len(columns) - labels <= _FIGURES_KEPT_TOGETHER:
+        console.print(fitting[0] if fitting else forms[-1], "")
+        return
+    middle = (labels + len(columns) + 1) // 2
+    for half in columns[labels:middle], columns[middle:]:
+        keep = operator.itemgetter(*columns[:labels], *half)
+        _print_table(console, Table(keep(table.headings), [*map(keep, table.rows)], labels))
 
 
 def _draw_table(table: Table, gap: str) -> RichTable:
     drawn = RichTable(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
-    drawn.add_column(table.headings[0], overflow="fold")
-    for heading in table.headings[1:]:
+    for heading in table.headings[: table.labels]:
+        drawn.add_column(heading, overflow="fold")
+    for heading in table.headings[table.labels :]:
         drawn.add_column(heading, justify="right", no_wrap=True, overflow="fold")
     for row in table.rows:
         drawn.add_row(*(_draw_cell(cell, gap) for cell in row))

@@ -19,6 +19,8 @@ from blockenv.web import SiteServer, export_site
 from blockenv.web.site import CATALOG, build_site
 
 _PIECES_IN_A_ROW = 6
+_FAR_FROM_PAR = 1.25
+"""A par is far from the median beyond this ratio. The median of 200 games is good to about a fifth."""
 
 Games = Annotated[
     list[str] | None,
@@ -53,11 +55,22 @@ def rules(
         print(_list_games())
     else:
         print(_describe(loaded := load_rules(game)), flush=True)
-        if measure:
-            with compile_notice():
-                median = evaluate("classic", loaded).median
-            par = int(median + 50) // 100 * 100 or int(median + 0.5)  # The nearest hundred, unless that is 0.
-            print(f"\npar = {par}  # classic's median score on boards 1 to 200 is {median:,}")
+        is_shipped = loaded.preset and loaded.par == load_rules(loaded.preset).par
+        if measure or (loaded.par and not is_shipped):
+            _check_par(loaded, print_line=measure)
+
+
+def _check_par(rules: Rules, print_line: bool) -> None:
+    """Say if par is far from `classic`'s median score, and print the par that fits if so or if asked."""
+    with compile_notice():
+        median = evaluate("classic", rules).median
+    fitting = int(median + 50) // 100 * 100 or max(int(median + 0.5), 1)  # The nearest hundred, unless 0.
+    par = rules.par or fitting
+    if is_far := par != fitting and not median / _FAR_FROM_PAR <= par <= median * _FAR_FROM_PAR:
+        side = "above" if par > median else "below"
+        print(f"\nPar {par:,} is far {side} classic's median score. If it was copied from other rules, use:")
+    if is_far or print_line:
+        print(f"\npar = {fitting}  # classic's median score on boards 1 to 200 is {median:,}")
 
 
 def play(

@@ -5,10 +5,10 @@ from typing import Annotated, Literal
 
 from typer import Option
 
-from blockenv.agents.registry import NAMES, TRAINED
+from blockenv.agents.registry import NAMES_IN_WORDS, TRAINED
 
 AGENT_NAMES = (
-    f"{', '.join(NAMES)}; a checkpoint as PATH, {', '.join(f'{name}:PATH' for name in TRAINED)}; "
+    f"{NAMES_IN_WORDS}; a checkpoint as PATH, {', '.join(f'{name}:PATH' for name in TRAINED)}; "
     "module:callable or file.py:callable; or sb3:MODEL.zip"
 )
 
@@ -21,5 +21,10 @@ AsJson = Annotated[bool, Option("--json", help="Print JSON instead of text.")]
 Details = Annotated[bool, Option("--details", help="Print every figure, with its 95% interval.")]
 Reports = Annotated[
     list[Path] | None,
-    Option("--out", metavar="FILE", help="Also save a report: .json, .csv or .html. Repeat it for more."),
+    Option(
+        "--out",
+        metavar="FILE",
+        help="Also save a report (.json, .csv, .html), a table (.md, .tex) or a figure "
+        "(.svg, .pdf, .png). Repeat it.",
+    ),
 ]

@@ -2,9 +2,10 @@
 
 from blockenv.evaluation.batch_policy import BatchPolicy
 from blockenv.evaluation.benchmark import evaluate, validation_boards
+from blockenv.evaluation.comparison import Comparison, compare
 from blockenv.evaluation.records import read_log, read_record, save_record
 from blockenv.evaluation.reports import read_report, write_report
-from blockenv.evaluation.results import Comparison, Result, compare
+from blockenv.evaluation.results import Result
 from blockenv.evaluation.reviews import Mistake, Review, review
 from blockenv.evaluation.rollout import AgentError, Interrupted
 from blockenv.evaluation.statistics import Estimate

@@ -1,8 +1,10 @@
 """`evaluate`: one game on each of a set of board numbers."""
 
 import bisect
+import collections
 import contextlib
 import functools
+import hashlib
 import operator
 import re
 from collections.abc import Callable, Iterable, Sequence
@@ -16,10 +18,11 @@ from blockenv.evaluation.batch_policy import BatchPolicy
 from blockenv.evaluation.player import Player
 from blockenv.evaluation.results import WORST_KEPT, GameResult, LastPosition, Result
 from blockenv.evaluation.rollout import AgentError, Episode, Interrupted, play_games, run_tasks
-from blockenv.game import Game, check_board_number
+from blockenv.game import Game, check_board_number, check_playable
 from blockenv.parallel import check_jobs
-from blockenv.rules import RulesSource
-from blockenv.validation import whole_number
+from blockenv.position import Position
+from blockenv.rules import Rules, RulesSource
+from blockenv.validation import error_prefix, shown, whole_number
 
 PAR_BOARDS = range(1, 201)
 VALIDATION_BOARDS = range(FIRST_VALIDATION_BOARD, FIRST_TRAINING_BOARD)
@@ -35,6 +38,8 @@ def evaluate(
     boards: str | Iterable[int] = PAR_BOARDS,
     max_moves: int = MAX_MOVES,
     *,
+    starts: Sequence[Any] | None = None,
+    label: str | None = None,
     jobs: int | None = None,
     executor: Executor | None = None,
     effort: str = "normal",
@@ -49,6 +54,9 @@ def evaluate(
         game: may be left out if the agent carries its rules.
         boards: up to ten million board numbers, or text such as "1-200", "3,8,20-30" or "validation:500".
         max_moves: a game that gets this far is stopped, and is no death.
+        starts: boards or positions for the games to start from, with a score of 0. Board number 1 gets the
+            first, and so on round the list. The board number deals every tray that a start does not give.
+        label: the result's name in reports, which pool the results with one label as runs of one method.
         jobs: how many cores to use. By default built-in agents and named ones get all, and your own object
             stays in the calling thread. With `jobs` above 1 it is pickled to other processes.
         executor: plays the games instead, and is left running. Threads share the global generators, so they
@@ -64,10 +72,13 @@ def evaluate(
     """
     numbers = choose_boards(boards)
     check_jobs(jobs)
-    player = Player(agent, game, effort=effort, seed=seed)
-    return play_boards(
-        player, numbers, max_moves, jobs, executor, lambda tally: progress and progress(len(tally.games))
-    )
+    player = Player(agent, game, effort=effort, seed=seed, label=label)
+    positions = () if starts is None else start_positions(player.require_rules(), starts)
+
+    def report(tally: Tally) -> object:
+        return progress and progress(len(tally.games))
+
+    return play_boards(player, numbers, max_moves, jobs, executor, report, positions)
 
 
 def play_boards(
@@ -77,15 +88,17 @@ def play_boards(
     jobs: int | None,
     executor: Executor | None,
     progress: Callable[["Tally"], object],
+    starts: Sequence[Position] = (),
 ) -> Result:
     """Do what `evaluate` does, for a loaded player. `progress` is called with all that has been played."""
     max_moves = whole_number("the most moves in a game", max_moves, 1, 10**12)
     rules, size = player.require_rules(), _task_size(player.agent, len(numbers))
-    tasks = (
-        functools.partial(_play_task, player, numbers[start : start + size], max_moves, start)
-        for start in range(0, len(numbers), size)
-    )
-    total = Tally()
+
+    def task(first: int) -> Callable[[], Tally]:
+        own = {number: _start_of(number, starts) for number in numbers[first : first + size]}
+        return functools.partial(_play_task, player, own, max_moves, first)
+
+    tasks, total = map(task, range(0, len(numbers), size)), Tally(starts_hash=_starts_hash(starts))
     try:
         player.warm_up()
         agents.can_place_whole(Game(rules, numbers[0]).position)  # Compiled here, and not in every worker.
@@ -108,12 +121,15 @@ class Tally:
 
     Attributes:
         worst: the score, board number and game of the lost games that scored least.
+        last_pieces: for each piece's picture, in how many deaths it was left in the tray.
         stopped_by: the exception that cut a task short.
     """
 
     games: list[GameResult] = field(default_factory=list)
     avoidable_deaths: int = 0
     worst: list[tuple[int, int, Game]] = field(default_factory=list)
+    last_pieces: collections.Counter[str] = field(default_factory=collections.Counter)
+    starts_hash: str | None = None
     first_illegal: str | None = None
     stopped_by: BaseException | None = None
 
@@ -122,8 +138,12 @@ class Tally:
         self.first_illegal = self.first_illegal or episode.illegal
         game = episode.game
         result = GameResult(game.board_number, game.score, game.moves, episode.end)
-        if result.end == "dead" and result.moves % game.rules.tray_size:  # Else its new tray fitted nowhere.
-            self.avoidable_deaths += agents.can_place_whole(episode.dealt)
+        if result.end == "dead":
+            tray = game.position.tray
+            for picture in {piece.picture for piece in tray if piece}:
+                self.last_pieces[picture] += 1
+            if not all(tray):  # Else its new tray fitted nowhere.
+                self.avoidable_deaths += agents.can_place_whole(episode.dealt)
         if result.end != "cap":
             bisect.insort(self.worst, (result.score, result.board_number, game))
             del self.worst[WORST_KEPT:]
@@ -133,6 +153,7 @@ class Tally:
         """Count the games of a later task."""
         self.first_illegal = self.first_illegal or other.first_illegal
         self.games += other.games
+        self.last_pieces.update(other.last_pieces)
         self.avoidable_deaths += other.avoidable_deaths
         self.worst = sorted(self.worst + other.worst)[:WORST_KEPT]
 
@@ -142,15 +163,19 @@ class Tally:
         return Result(
             game=rules.name,
             agent=player.name,
+            label=player.label,
             par=rules.par,
             max_moves=max_moves,
             games=tuple(self.games),
             avoidable_deaths=self.avoidable_deaths,
             first_illegal=self.first_illegal,
             worst=tuple(_last_position(game) for _, _, game in self.worst),
+            last_pieces={piece.picture: self.last_pieces[piece.picture] for piece in rules.pieces},
+            piece_weights=dict(zip((piece.picture for piece in rules.pieces), rules.weights, strict=True)),
             complete=complete,
             rules_hash=rules.fingerprint,
             weights_hash=player.weights_hash,
+            starts_hash=self.starts_hash,
             effort=player.effort,
         )
 
@@ -162,15 +187,20 @@ def _task_size(agent: Any, board_count: int) -> int:
     return 1 if isinstance(agent, agents.HintAgent) else min(max(board_count // 50, 1), 100)
 
 
-def _play_task(player: Player, numbers: Sequence[int], max_moves: int, task: int) -> Tally:
+def _play_task(player: Player, starts: dict[int, Position | None], max_moves: int, task: int) -> Tally:
+    """Play a game on each board number in `starts`, from its position or else from the rules' own start."""
     tally, rules = Tally(), player.require_rules()
+    games = (
+        Game.from_position(start, number) if start else Game(rules, number)
+        for number, start in starts.items()
+    )
     try:
         with player.seeded(task):
-            for episode in play_games(player.agent, (Game(rules, number) for number in numbers), max_moves):
+            for episode in play_games(player.agent, games, max_moves):
                 tally.add(episode)
     except (AgentError, KeyboardInterrupt) as error:
         tally.stopped_by = error
-    order = {number: index for index, number in enumerate(numbers)}
+    order = {number: index for index, number in enumerate(starts)}
     tally.games.sort(key=lambda game: order[game.board_number])
     return tally
 
@@ -178,6 +208,31 @@ def _play_task(player: Player, numbers: Sequence[int], max_moves: int, task: int
 def _last_position(game: Game) -> LastPosition:
     seen = game.position.to_dict()
     return LastPosition(game.board_number, game.score, tuple(seen["board"]), tuple(seen["tray"]))
+
+
+def start_positions(rules: Rules, starts: Sequence[Any]) -> list[Position]:
+    """Return a user's boards or positions as positions under these rules. A board gets an empty tray."""
+    if isinstance(starts, str) or not isinstance(starts, Iterable) or not (starts := list(starts)):
+        raise ValueError(f"starts must be a list of one or more boards or positions, not {shown(starts)}")
+    positions = []
+    for index, start in enumerate(starts):
+        with error_prefix(f"starts[{index}]"):
+            if not isinstance(start, Position):
+                start = Position._trusted(rules, rules.board_bits(start), (None,) * rules.tray_size, 0)
+            if start.rules != rules:
+                raise ValueError(f"it is a position of {start.rules.name}, but the game is {rules.name}")
+            check_playable(start)
+            positions.append(start)
+    return positions
+
+
+def _start_of(board_number: int, starts: Sequence[Position]) -> Position | None:
+    return starts[(board_number - 1) % len(starts)] if starts else None
+
+
+def _starts_hash(starts: Sequence[Position]) -> str | None:
+    text = "\n".join(f"{each.bits} {each.streak} {each.grace} {[*map(str, each.tray)]}" for each in starts)
+    return hashlib.sha256(text.encode()).hexdigest()[:16] if starts else None
 
 
 def validation_boards(count: int, skip: int = 0) -> range:

@@ -24,7 +24,7 @@ from blockenv.agents.registry import TRAINED
 from blockenv.game import Game
 from blockenv.parallel import describe_exception
 from blockenv.rules import Rules, RulesSource, load_rules
-from blockenv.validation import whole_number
+from blockenv.validation import shown, whole_number
 
 _CODE_REFERENCE = re.compile(r"(.+\.py|[^\W\d][\w.]*):[^\W\d][\w.]*")
 _global_generators = threading.RLock()
@@ -36,16 +36,28 @@ class Player:
 
     Attributes:
         name: what results call it.
+        label: the method that it is a run of, from the argument or from a name `LABEL=AGENT`.
         rules: those of `game`, or else the agent's own; None if neither says.
         builtin: whether the agent is this package's. Those have no memory and use no global generator.
         portable: whether worker processes may play it when the caller has not asked for any.
     """
 
     def __init__(
-        self, agent: Any, game: RulesSource | None = None, *, effort: str = "normal", seed: int = 0
+        self,
+        agent: Any,
+        game: RulesSource | None = None,
+        *,
+        effort: str = "normal",
+        seed: int = 0,
+        label: str | None = None,
     ) -> None:
         self.seed = whole_number("the seed", seed, 0, 2**64 - 1)
         rules = None if game is None else load_rules(game)
+        if label is None and isinstance(agent, str):
+            label, agent = split_label(agent)
+        if label is not None and not (isinstance(label, str) and label.strip()):
+            raise ValueError(f"a label must be text that is not blank, not {shown(label)}")
+        self.label = label
         name = os.fspath(agent) if isinstance(agent, str | os.PathLike) else None
         self._reload = None
         if name is not None and _is_user_code(name):
@@ -133,6 +145,24 @@ class Player:
             if torch := sys.modules.get("torch"):
                 torch.manual_seed(seed)  # On every device.
             yield
+
+
+def split_label(text: str) -> tuple[str | None, str]:
+    """Return the two parts of `LABEL=NAME`, or None and the name. Both a label and a path may hold `=`."""
+    cuts = [0, *(sign.end() for sign in re.finditer("=", text))]
+    cut = next((each for each in cuts if _names_a_file(text[each:])), cuts[-1])
+    if not cut:
+        return None, text
+    label, name = text[: cut - 1].strip(), text[cut:].strip()
+    if not label or not name:
+        raise ValueError(f"cannot read {shown(text)}; write a label and a name, as in ours=classic")
+    return label, name
+
+
+def _names_a_file(name: str) -> bool:
+    prefix, _, rest = name.partition(":")
+    paths = [rest, f"{rest}.zip"] if prefix in ("sb3", *TRAINED) else [name, name.rpartition(":")[0]]
+    return any(os.path.isfile(os.path.expanduser(path)) for path in paths)  # noqa: PTH111, PTH113 (never raise)
 
 
 @contextlib.contextmanager

@@ -1,4 +1,4 @@
-"""Reports: saving results as JSON, CSV or HTML, also while a run goes on, and reading them back."""
+"""Reports: saving results in each form, also while a run goes on, and reading them back."""
 
 import contextlib
 import csv
@@ -16,33 +16,39 @@ from typing import Annotated, Any, Literal
 
 import msgspec
 
+from blockenv.engine.records import MOST_PIECES
+from blockenv.evaluation import statistics, tables
+from blockenv.evaluation.comparison import across_games, change, compare_with_first, pool, summarise
+from blockenv.evaluation.player import split_label
 from blockenv.evaluation.records import convert_stored, without_fences
 from blockenv.evaluation.results import (
     WORST_KEPT,
     GameResult,
     LastPosition,
     Result,
-    compare_with_first,
+    by_game,
     why_incomparable,
 )
-from blockenv.evaluation.survival import Survival
-from blockenv.evaluation.tables import by_game
+from blockenv.evaluation.survival import Survival, pool_counts
 from blockenv.files import parse_json, read_text, write_atomically
 from blockenv.progress import StopRequest
 from blockenv.validation import printable
 
 FORMAT = 1
-SUFFIXES = (".json", ".csv", ".html")
+_DATA_SUFFIXES = (".json", ".csv")
+SUFFIXES = (*_DATA_SUFFIXES, ".html", ".md", ".tex", ".svg", ".pdf", ".png")
 LARGEST_REPORT = 64 * 2**20
 SECONDS_BETWEEN_SAVES = 30
 
 _CSV_KEYS = ("game", "agent", "effort", "par", "max_moves")
 _CSV_SOURCES = ("version", "rules_hash", "weights_hash")
+_CSV_EXTRAS = ("label", "starts_hash")
 _MAX_GAMES = LARGEST_REPORT // len('{"board_number":1,"score":0,"moves":0,"end":"cap"},')
 _EMBEDDED = re.compile(r'<script type="application/json" id="report">([^<]*)</script>')
 
 _Count = Annotated[int, msgspec.Meta(ge=0, lt=2**53)]
 _Picture = Annotated[str, msgspec.Meta(pattern=r"^[#./]+$", max_length=40)]
+_Counts = Annotated[dict[_Picture, _Count], msgspec.Meta(max_length=MOST_PIECES)]
 
 
 class _StoredGame(msgspec.Struct):
@@ -75,6 +81,10 @@ class _StoredResult(msgspec.Struct):
     weights_hash: str | None = None
     effort: str | None = None
     version: str = "unknown"
+    label: str | None = None
+    starts_hash: str | None = None
+    last_pieces: _Counts = {}
+    piece_weights: _Counts = {}
 
 
 class _StoredReport(msgspec.Struct):
@@ -83,30 +93,56 @@ class _StoredReport(msgspec.Struct):
 
 def report_json(results: Sequence[Result]) -> str:
     """Return results as `benchmark --json` prints them."""
-    comparisons = [each.to_dict() for group in by_game(results) for each in compare_with_first(group)]
-    report = {"format": FORMAT, "results": [each.to_dict() for each in results], "comparisons": comparisons}
+    games = [pool(group) for group in by_game(results)]
+    report = {
+        "format": FORMAT,
+        "results": [each.to_dict() for each in results],
+        "comparisons": [each.to_dict() for methods in games for each in compare_with_first(methods)],
+        "methods": [each.to_dict() for methods in games for each in methods if each.first.label],
+        "summary": [each.to_dict() for each in summarise(results)],
+        "changes": [
+            {"agent": name, "from": first.first.game, "to": other.first.game}
+            | {field: change(first, other, field).to_dict() for field in ("moves", "score")}
+            for name, (first, *others) in across_games(results).items()
+            for other in others
+        ],
+    }
     return json.dumps(report, allow_nan=False) + "\n"
 
 
 def survival_json(counts: Sequence[Survival]) -> str:
     """Return counts as `benchmark --survival --json` prints them."""
-    return json.dumps({"format": FORMAT, "survival": [count.to_dict() for count in counts]}, indent=1) + "\n"
+    methods = []
+    for runs in (runs for group in by_game(counts) for runs in pool_counts(group) if runs[0].label):
+        pooled = statistics.moves_per_death_of_runs([run.moves for run in runs], [run.deaths for run in runs])
+        about = {"game": runs[0].game, "label": runs[0].label, "runs": len(runs)}
+        methods.append(about | {"moves_per_death": pooled.to_dict()})
+    report = {"format": FORMAT, "survival": [count.to_dict() for count in counts], "methods": methods}
+    return json.dumps(report, indent=1) + "\n"
 
 
 def write_report(results: Sequence[Result], path: str | os.PathLike[str]) -> None:
-    """Save results, in the form that the file's suffix names: .json, .csv or .html."""
+    """Save results in the form that the suffix names: .json, .csv, .html, .md, .tex, .svg, .pdf or .png."""
     save_report(results, check_destination(path, SUFFIXES))
 
 
 def save_report(results: Sequence[Result], path: Path) -> None:
     """Do what `write_report` does, for a destination that has been checked."""
-    results, suffix = [result for result in results if result.games], path.suffix.lower()
-    if suffix == ".html":
-        from blockenv.evaluation.report_page import report_page  # It imports matplotlib.
+    write_atomically(path, _report_as([result for result in results if result.games], path.suffix.lower()))
 
-        write_atomically(path, report_page(results, report_json(results)))
-    else:
-        write_atomically(path, _report_csv(results) if suffix == ".csv" else report_json(results))
+
+def _report_as(results: Sequence[Result], suffix: str) -> str | bytes:
+    if suffix in _DATA_SUFFIXES:
+        return _report_csv(results) if suffix == ".csv" else report_json(results)
+    from blockenv.evaluation import documents, figures  # They import jinja2 and matplotlib, which is slow.
+
+    if suffix == ".html":
+        return documents.html(results, report_json(results))
+    if not results:
+        raise ValueError("no game was finished, so there is no table or figure to save")
+    if suffix in (".md", ".tex"):
+        return (documents.markdown if suffix == ".md" else documents.latex)(tables.paper_sections(results))
+    return figures.Figures(results).for_paper(suffix[1:])
 
 
 def save_survival(counts: Sequence[Survival], path: Path) -> None:
@@ -117,12 +153,13 @@ def save_survival(counts: Sequence[Survival], path: Path) -> None:
 def _report_csv(results: Sequence[Result]) -> str:
     text = io.StringIO()
     writer = csv.writer(text)
-    writer.writerow([*_CSV_KEYS, *GameResult._fields, *_CSV_SOURCES, "format"])
+    writer.writerow([*_CSV_KEYS, *GameResult._fields, *_CSV_SOURCES, "format", *_CSV_EXTRAS])
     for result in results:
-        run, sources = (
-            [_spreadsheet_text(getattr(result, key)) for key in keys] for keys in (_CSV_KEYS, _CSV_SOURCES)
+        run, sources, extras = (
+            [_spreadsheet_text(getattr(result, key)) for key in keys]
+            for keys in (_CSV_KEYS, _CSV_SOURCES, _CSV_EXTRAS)
         )
-        writer.writerows([*run, *game, *sources, FORMAT] for game in result.games)
+        writer.writerows([*run, *game, *sources, FORMAT, *extras] for game in result.games)
     return text.getvalue()
 
 
@@ -161,12 +198,13 @@ def _result(stored: _StoredResult) -> Result:
     return Result(**fields)
 
 
-def read_comparable(paths: Sequence[str | os.PathLike[str]]) -> list[Result]:
+def read_comparable(sources: Sequence[str]) -> list[Result]:
     """Return the results of several reports, which must agree in rules, par, board numbers and cap.
 
-    Agents of the same name are told apart by their files.
+    A source is a path or `LABEL=PATH`. Agents with the same name and no label are told apart by their files.
     """
-    reports = [read_report(path) for path in paths]
+    labels, paths = zip(*map(split_label, sources), strict=True)
+    reports = list(map(_read_labelled, labels, paths))
     found = [(path, result) for path, results in zip(paths, reports, strict=True) for result in results]
     first_tasks = {result.task for result in reports[0]}
     for path, results in zip(paths, reports, strict=True):
@@ -178,14 +216,25 @@ def read_comparable(paths: Sequence[str | os.PathLike[str]]) -> list[Result]:
             if not obstacle and first.par != result.par:
                 obstacle = f"the pars differ ({first.par} and {result.par}); run both with the same --game"
             if obstacle:
-                raise ValueError(f"cannot compare {os.fspath(where)} with {os.fspath(path)}: {obstacle}")
-    names = [(result.task, result.label) for _, result in found]
+                raise ValueError(f"cannot compare {where} with {path}: {obstacle}")
+    names = [(result.task, result.name) for _, result in found]
     if len({task for task, _ in names}) == len(names):
         raise ValueError("there is only one agent for each game; give another report to compare with")
     return [
-        dataclasses.replace(result, agent=f"{result.agent} in {path}") if names.count(name) > 1 else result
+        dataclasses.replace(result, agent=f"{result.agent} in {path}")
+        if names.count(name) > 1 and not result.label
+        else result
         for name, (path, result) in zip(names, found, strict=True)
     ]
+
+
+def _read_labelled(label: str | None, path: str) -> list[Result]:
+    results = read_report(path)
+    if label is None:
+        return results
+    if any(len(pool(group)) > 1 for group in by_game(results)):
+        raise ValueError(f"{path} holds several agents, so it cannot take the one label {label}")
+    return [dataclasses.replace(result, label=label) for result in results]
 
 
 class ReportFiles:
@@ -216,20 +265,26 @@ class ReportFiles:
         return bool(self._drafts) and time.monotonic() >= self._due
 
     def autosave(self, results: Sequence[Any]) -> None:
-        """Save the results so far. A failure is left for the last save to report, if it lasts."""
-        started = time.monotonic()
+        """Save the results so far: as data now, and in the slower forms if that is due.
+
+        A failure is left for the last save to report, if it lasts.
+        """
+        started, due = time.monotonic(), self.due
         with StopRequest() as request:  # Ctrl-C inside an import could spoil the last save too.
-            self.save(results, finished=False)
+            self.save(results, finished=False, only_data=not due)
         now = time.monotonic()
         # Millions of games take a while to write, so saving gets at most a tenth of the time.
-        self._due = now + max(SECONDS_BETWEEN_SAVES, 10 * (now - started))
+        if due:
+            self._due = now + max(SECONDS_BETWEEN_SAVES, 10 * (now - started))
         if request.signal:
             signal.raise_signal(request.signal)
 
-    def save(self, results: Sequence[Any], *, finished: bool) -> list[str]:
+    def save(self, results: Sequence[Any], *, finished: bool, only_data: bool = False) -> list[str]:
         """Write every file that can be written. Return a message for each that cannot."""
         failures = []
         for path, draft in self._drafts.items() if results else ():
+            if only_data and path.suffix.lower() not in _DATA_SUFFIXES:
+                continue
             target = path if finished else draft
             try:
                 self._write(results, target)
@@ -251,7 +306,8 @@ def check_destination(path: str | os.PathLike[str], suffixes: Sequence[str]) -> 
     """
     path = Path(path)
     if path.suffix.lower() not in suffixes:
-        raise ValueError(f"cannot write {path}: its name must end in {' or '.join(suffixes)}")
+        choices = " or ".join(filter(None, [", ".join(suffixes[:-1]), suffixes[-1]]))
+        raise ValueError(f"cannot write {path}: its name must end in {choices}")
     try:
         if path.is_dir():
             raise ValueError(f"cannot write {path}: it is a folder")

@@ -1,11 +1,11 @@
-"""`Result`: how an agent did on a set of board numbers. `compare`: whether two results really differ."""
+"""`Result`: how an agent did on a set of board numbers."""
 
 import math
 import statistics as plain
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Protocol, TypeVar
 
 from blockenv import __version__
 from blockenv.evaluation import statistics
@@ -17,7 +17,7 @@ WORST_KEPT = 6
 _REPORTED = (
     *("game", "agent", "par", "max_moves", "reached_par", "mean", "median", "moves", "deaths", "capped"),
     *("illegal", "first_illegal", "avoidable_deaths", "complete", "effort"),
-    *("version", "rules_hash", "weights_hash"),
+    *("version", "rules_hash", "weights_hash", "starts_hash", "label", "last_pieces", "piece_weights"),
 )
 
 
@@ -39,42 +39,58 @@ class LastPosition(NamedTuple):
     tray: tuple[str | None, ...]
 
 
+class Task(NamedTuple):
+    """What results must share to go in one table."""
+
+    rules_hash: str
+    par: int | None
+    starts_hash: str | None = None
+
+
 @dataclass(frozen=True, kw_only=True)
 class Result:
     """One agent's games, and the figures that follow from them. A JSON report has the same names as keys.
 
     Attributes:
+        label: the name that was given to it. Results with one label are pooled as runs of one method.
         games: each game's `board_number`, `score`, `moves` and `end` ("dead", "cap" or "illegal"), in the
             order in which the board numbers were given.
         par: None if the rules have none; then so is `reached_par`.
         avoidable_deaths: deaths in which the last tray, as it was dealt, could have been placed whole.
         first_illegal: where the first illegal move was made, and what was wrong with it.
         worst: the last `board` and `tray` of the six lost games with the lowest scores.
+        last_pieces: for each piece's picture, in how many deaths it was left in the tray.
+        piece_weights: for each piece's picture, its weight in the bag. Both are empty in an old report.
         complete: False if the run stopped before it had played every board.
         rules_hash: the rules' fingerprint.
         weights_hash: a hash of the checkpoint or SB3 model; None for other agents.
+        starts_hash: a hash of `evaluate`'s `starts`; None if it had none.
         effort: None for an agent that does not search.
         version: the release of blockenv that played the games.
     """
 
     game: str
     agent: str
+    label: str | None = None
     par: int | None
     max_moves: int
     games: tuple[GameResult, ...] = field(repr=False)
     avoidable_deaths: int | None = None
     first_illegal: str | None = None
     worst: tuple[LastPosition, ...] = field(default=(), repr=False)
+    last_pieces: Mapping[str, int] = field(default_factory=dict, repr=False, hash=False)
+    piece_weights: Mapping[str, int] = field(default_factory=dict, repr=False, hash=False)
     complete: bool = True
     rules_hash: str
     weights_hash: str | None = None
+    starts_hash: str | None = None
     effort: str | None = None
     version: str = __version__
 
     @property
-    def label(self) -> str:
+    def name(self) -> str:
         """The agent's name as tables show it."""
-        return label(self.agent, self.effort)
+        return display_name(self.agent, self.effort, self.label)
 
     @cached_property
     def scores(self) -> list[int]:
@@ -82,9 +98,14 @@ class Result:
         return [game.score for game in self.games]
 
     @property
-    def task(self) -> tuple[str, int | None]:
-        """The rules and the par. Results that share them go in one table."""
-        return self.rules_hash, self.par
+    def task(self) -> Task:
+        """The rules, the par and the starts."""
+        return Task(self.rules_hash, self.par, self.starts_hash)
+
+    @property
+    def is_empty(self) -> bool:
+        """Whether no game was finished."""
+        return not self.games
 
     @property
     def reached_par(self) -> int | None:
@@ -153,9 +174,29 @@ class Result:
         return sum(game.end == end for game in self.games)
 
 
-def label(agent: str, effort: str | None) -> str:
-    """Return an agent's name, with its effort if that is not the default, safe to print."""
-    return printable(agent if effort in (None, "normal") else f"{agent} ({effort})")
+def display_name(agent: str, effort: str | None, label: str | None = None) -> str:
+    """Return an agent's label, or else its name with any effort but the default, safe to print."""
+    return printable(label or (agent if effort in (None, "normal") else f"{agent} ({effort})"))
+
+
+class _Measurement(Protocol):
+    @property
+    def task(self) -> object: ...
+
+    @property
+    def is_empty(self) -> bool: ...
+
+
+Measured = TypeVar("Measured", bound=_Measurement)
+
+
+def by_game(results: Sequence[Measured]) -> list[list[Measured]]:
+    """Return the results or counts of survival that are not empty, in one group for each task."""
+    groups: dict[object, list[Measured]] = {}
+    for result in results:
+        if not result.is_empty:
+            groups.setdefault(result.task, []).append(result)
+    return list(groups.values())
 
 
 def describe_boards(games: Sequence[GameResult]) -> str:
@@ -168,91 +209,13 @@ def describe_boards(games: Sequence[GameResult]) -> str:
     return f"{len(games):,} boards from {first} to {last}"
 
 
-@dataclass(frozen=True)
-class Comparison:
-    """Two agents' scores, paired by board number. `str` says in words whether they differ.
-
-    Attributes:
-        difference: the mean over the boards of the first's score less the second's.
-        wins, ties, losses: on how many boards the first scored more, the same and less.
-        both_capped: the boards on which neither had died at the cap.
-    """
-
-    game: str
-    first: str
-    second: str
-    difference: Estimate
-    wins: int
-    ties: int
-    losses: int
-    both_capped: int
-
-    @property
-    def differ(self) -> bool:
-        """Whether the 95% interval leaves out zero. It never does on too few boards."""
-        return not self.difference.low <= 0 <= self.difference.high
-
-    def __str__(self) -> str:
-        value, low, high = self.difference
-        boards = self.wins + self.ties + self.losses
-        if not math.isfinite(low):
-            return (
-                f"Too few boards to tell whether {self.first} and {self.second} differ: "
-                f"that takes {statistics.FEWEST_GAMES} or more, not {boards}."
-            )
-        if self.ties == boards:
-            return f"{self.first} and {self.second} do not differ: their scores are equal on every board."
-        if not self.differ:
-            verdict = f"No clear difference between {self.first} and {self.second}"
-        else:
-            verdict = f"{self.first} is {'better' if value > 0 else 'worse'} than {self.second}"
-        text = (
-            f"{verdict}: {value:+,.1f} points a board (95% interval {low:+,.1f} to {high:+,.1f}), "
-            f"ahead on {self.wins:,} of {boards:,} boards."
-        )
-        if self.both_capped > boards / 2:
-            text += " Both mostly reach the cap, so this compares their points per move, not their survival."
-        return text
-
-    def to_dict(self) -> dict[str, Any]:
-        """Return the comparison as a JSON report holds it."""
-        return vars(self) | {
-            "difference": self.difference.to_dict(),
-            "differ": self.differ,
-            "verdict": str(self),
-        }
-
-
-def compare(first: Result, second: Result) -> Comparison:
-    """Return the comparison of two results, which must have the same rules, board numbers and cap."""
-    if obstacle := why_incomparable(first, second):
-        raise ValueError(f"cannot compare {first.label} with {second.label}: {obstacle}")
-    others = {game.board_number: game for game in second.games}
-    pairs = [(game, others[game.board_number]) for game in first.games]
-    leads = [ours.score - theirs.score for ours, theirs in pairs]
-    return Comparison(
-        game=first.game,
-        first=first.label,
-        second=second.label,
-        difference=statistics.mean_difference(first.scores, [theirs.score for _, theirs in pairs]),
-        wins=sum(lead > 0 for lead in leads),
-        ties=leads.count(0),
-        losses=sum(lead < 0 for lead in leads),
-        both_capped=sum(ours.end == theirs.end == "cap" for ours, theirs in pairs),
-    )
-
-
-def compare_with_first(results: Sequence[Result]) -> list[Comparison]:
-    """Return the comparisons of the first result with each other one that it can be compared with."""
-    first, *others = results
-    return [compare(first, other) for other in others if not why_incomparable(first, other)]
-
-
 def why_incomparable(first: Result, second: Result) -> str | None:
     """Return what differs between two results besides the agent, with the remedy; None if nothing does."""
     if first.rules_hash != second.rules_hash:
         rules = " and ".join(f"{each.game} {each.rules_hash}" for each in (first, second))
         return f"the rules differ ({rules}); run both with the same --game"
+    if first.starts_hash != second.starts_hash:
+        return "the starts differ; give both the same `starts`"
     if first.max_moves != second.max_moves:
         return f"the caps differ ({first.max_moves} and {second.max_moves}); use the same --max-moves"
     if not first.games or not second.games:

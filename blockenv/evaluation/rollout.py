@@ -47,7 +47,7 @@ class Episode:
     """A game that an agent is playing.
 
     Attributes:
-        dealt: the position in which the latest tray was dealt.
+        dealt: the latest position with a full tray, or else the first.
         illegal: where the agent made an illegal move, and why it was illegal. Such a move ends the game.
     """
 
@@ -82,10 +82,10 @@ class Episode:
 
 def play_game(agent: Any, game: Game, max_moves: int) -> Episode:
     """Play a game until it ends or has had `max_moves` moves. A level may be lost before its first move."""
-    episode, act, tray_size = Episode(game), getattr(agent, "act", agent), game.rules.tray_size
-    for number in () if game.over else range(game.moves, max_moves):
+    episode, act = Episode(game), getattr(agent, "act", agent)
+    for _ in () if game.over else range(game.moves, max_moves):
         position = game.position
-        if not number % tray_size:
+        if all(position.tray):
             episode.dealt = position
         try:
             move = act(position)
@@ -106,7 +106,7 @@ def play_games(agent: Any, games: Iterable[Game], max_moves: int) -> Iterator[Ep
 def _play_batch(policy: BatchPolicy, episodes: list[Episode], max_moves: int) -> Iterator[Episode]:
     yield from (episode for episode in episodes if episode.game.over)
     episodes = [episode for episode in episodes if not episode.game.over]
-    for number in range(max_moves):
+    for _ in range(max_moves):
         if not episodes:
             return
         positions = [episode.game.position for episode in episodes]
@@ -114,9 +114,9 @@ def _play_batch(policy: BatchPolicy, episodes: list[Episode], max_moves: int) ->
             actions = policy.act_on_batch(positions)
         except (Exception, SystemExit) as error:
             raise _agent_error(_failing_place(policy, episodes), error) from error
-        running, new_tray = [], not number % positions[0].rules.tray_size
+        running = []
         for episode, position, action in zip(episodes, positions, actions, strict=True):
-            if new_tray:
+            if all(position.tray):
                 episode.dealt = position
             if episode.step(action):
                 running.append(episode)

@@ -12,7 +12,7 @@ import dataclasses
 import functools
 import math
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from concurrent.futures import Executor
 from dataclasses import dataclass
 from typing import Any, NamedTuple
@@ -21,6 +21,7 @@ from blockenv import __version__
 from blockenv.evaluation import statistics
 from blockenv.evaluation.benchmark import VALIDATION_BOARDS
 from blockenv.evaluation.player import Player
+from blockenv.evaluation.results import display_name
 from blockenv.evaluation.rollout import AgentError, Interrupted, play_game, run_tasks
 from blockenv.evaluation.statistics import Estimate
 from blockenv.game import Game
@@ -47,6 +48,7 @@ class Survival:
 
     game: str
     agent: str
+    label: str | None = None
     first_board: int
     last_board: int
     moves: int = 0
@@ -61,6 +63,16 @@ class Survival:
     version: str = __version__
     rules_hash: str
     weights_hash: str | None = None
+
+    @property
+    def name(self) -> str:
+        """The agent's name as tables show it."""
+        return display_name(self.agent, self.effort, self.label)
+
+    @property
+    def is_empty(self) -> bool:
+        """Whether nothing was counted. A game may end without a move."""
+        return not (self.moves or self.illegal or self.deaths)
 
     @property
     def moves_per_death(self) -> Estimate:
@@ -83,6 +95,14 @@ class Survival:
             "moves_per_death": self.moves_per_death.to_dict(),
             "points_per_move": self.points_per_move,
         }
+
+
+def pool_counts(counts: Sequence[Survival]) -> list[list[Survival]]:
+    """Return one game's counts in a group for each label. A count with no label is alone."""
+    groups: dict[object, list[Survival]] = {}
+    for index, count in enumerate(counts):
+        groups.setdefault(count.label or index, []).append(count)
+    return list(groups.values())
 
 
 def measure_survival(
@@ -117,6 +137,7 @@ def measure_survival(
     count = Survival(
         game=rules.name,
         agent=player.name,
+        label=player.label,
         first_board=first_board,
         last_board=first_board,
         effort=player.effort,

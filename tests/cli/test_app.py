@@ -50,7 +50,7 @@ def test_no_escape_character_reaches_the_terminal_from_a_name_or_an_exception(tm
     (tmp_path / "rude.py").write_text("def policy(_):\n    raise ValueError('\\x1b[2J\\x9b\\u202e')")
     for arguments in (
         ["hint", "\x1b[2J.txt"],
-        ["benchmark", "--out", "\x1b[2J.pdf"],
+        ["benchmark", "--out", "\x1b[2J.doc"],
         ["benchmark", "--\x1b[2J"],
         ["watch", "--agent", f"{tmp_path / 'rude.py'}:policy"],
         ["export-web", str(tmp_path / "\x1b[2J")],

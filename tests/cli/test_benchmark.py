@@ -120,6 +120,79 @@ def test_games_that_differ_only_in_par_are_each_played_and_judged():
     assert done.err.count("short of 10") == 1 and "reached par 5,000" in done.err
 
 
+def test_agents_with_one_label_are_one_row_in_each_game_and_in_the_summary():
+    command = (
+        "benchmark --boards 1-20 --jobs 1 --agent a=classic --agent b=random --agent a=tips --agent a=greedy"
+    )
+    printed, report = output(command, "--out r.json"), json.loads(Path("r.json").read_text())
+    rows = [line.split()[:2] for line in printed.splitlines()]
+    assert rows.count(["a", "3"]) == rows.count(["b", "1"]) == 2 and "3 runs of a method" in printed
+    ours = [each for each in report["results"] if each["label"] == "a"]
+    assert [each["agent"] for each in ours] == ["classic", "tips", "greedy"] * 2
+    assert report["methods"][0]["estimates"]["mean"]["value"] == pytest.approx(
+        sum(each["mean"] for each in ours[:3]) / 3
+    )
+    middle = sorted(each["mean"] / each["par"] for each in ours)[1:-1]
+    first, second = report["summary"]
+    assert first["interquartile_mean"]["value"] == pytest.approx(sum(middle) / 4)
+    assert f"{sum(middle) / 4:.2f}" in printed and (first["chance"], second["chance"]["value"]) == (None, 1)
+
+
+def test_a_label_and_a_path_may_both_hold_an_equals_sign():
+    Path("lr=0.1").mkdir()
+    Path("lr=0.1/a.py").write_text(f"from {AGENTS} import first_legal as act")
+    flags = "--agent lr=0.1/a.py:act --agent lr=0.1=lr=0.1/a.py:act --agent k=2=greedy"
+    found = results("benchmark --game fit --boards 1 --jobs 1", flags)
+    assert [(each["label"], each["agent"]) for each in found] == [
+        (None, "lr=0.1/a.py:act"),
+        ("lr=0.1", "lr=0.1/a.py:act"),
+        ("k=2", "greedy"),
+    ]
+
+
+def test_survival_pools_a_labels_runs():
+    printed = output("benchmark --game fit --survival 500 --agent a=random --agent a=greedy --out s.json")
+    report = json.loads(Path("s.json").read_text())
+    assert "a (2 runs) 1,000" in " ".join(printed.split())
+    deaths = sum(each["deaths"] for each in report["survival"])
+    assert report["methods"][0]["moves_per_death"]["value"] == 1000 / deaths
+
+
+def test_a_designer_learns_which_game_is_hardest_what_a_weight_does_and_which_pieces_end_games():
+    blast = output("rules blast --toml")
+    Path("base.toml").write_text(blast)
+    Path("hard.toml").write_text(blast.replace('"###/###/###", weight = 8', '"###/###/###", weight = 112'))
+    flags = (
+        "--game base.toml --game hard.toml --agent classic --boards 1-60 --jobs 1 --out r.json --out r.html"
+    )
+    printed = output("benchmark", flags)
+    base, hard = read_report("r.json")
+    (change,) = json.loads(Path("r.json").read_text())["changes"]
+    assert (
+        change["moves"]["value"] == pytest.approx((hard.moves - base.moves) / 60)
+        and change["moves"]["high"] < 0
+    )
+    share = hard.last_pieces["###/###/###"] / sum(hard.last_pieces.values())
+    for text in printed, re.sub("<[^>]*>", "", Path("r.html").read_text()):
+        assert "Hardest for classic: hard." in text and f"{share:.1%} (50.0%)" in text
+
+
+def test_three_casual_players_join_the_default_agents_when_rules_files_are_compared():
+    Path("mine.toml").write_text(output("rules fit --toml").replace("par = 1000", "par = 900"))
+    found = results("benchmark --game fit --game mine.toml --boards 1 --max-moves 3 --jobs 1")
+    assert [each["agent"] for each in found[-4:]] == ["classic", "casual:3", "casual:6", "casual:9"]
+
+
+def test_a_table_too_wide_for_the_terminal_is_halved_and_loses_no_figure(monkeypatch):
+    command = "benchmark --game fit --game blast --agent classic --boards 1-20 --jobs 1 --details"
+    wide = output(command)
+    for name, value in {"FORCE_COLOR": "1", "TERM": "xterm", "COLUMNS": "70"}.items():
+        monkeypatch.setenv(name, value)
+    narrow = re.sub(r"\x1b\[[\d;]*m", "", output(command))
+    assert max(map(len, narrow.splitlines())) <= 70 and narrow.count("mean score") == 1
+    assert {word for word in wide.split() if "─" not in word} <= set(narrow.split())
+
+
 def test_an_exception_is_one_message_and_the_finished_games_are_shown_and_saved():
     done = run(
         CLASSIC.replace("puzzle", "fit"), f"--agent {AGENTS}:raises_on_board_5 --boards 1-9 --out r.json"
@@ -192,7 +265,10 @@ def test_a_survival_count_is_saved_while_it_grows(monkeypatch):
         ("--agent absent.safetensors", "no checkpoint at absent.safetensors"),
         ("--boards 0", "board number must be"),
         ("--effort huge", "'quick', 'normal', 'deep'"),
-        ("--out report.pdf", "must end in .json or .csv or .html"),
+        ("--out report.doc", "must end in .json, .csv, .html, .md, .tex, .svg, .pdf or .png"),
+        ("--agent casual:10", "casual:0 to casual:9"),
+        ("--agent =classic", "write a label and a name"),
+        ("--agent ours=", "write a label and a name"),
         ("--out absent/report.json", "folder that exists"),
         ("--survival 9 --out report.html", "must end in .json"),
         ("--survival 9 --boards 1-5", "--boards does not go with --survival"),

@@ -3,7 +3,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.command_line import output, refusal
+from tests.command_line import SAMPLES, output, refusal
 
 
 @pytest.fixture(autouse=True)
@@ -45,3 +45,23 @@ def test_reports_with_different_pars_are_refused():
 def test_one_agent_or_a_missing_file_is_refused():
     assert "only one agent" in refusal("compare old.json")
     assert "absent.json: No such file" in refusal("compare old.json absent.json")
+
+
+def test_saved_runs_with_one_label_are_pooled_and_an_unlabelled_report_can_be_given_one():
+    for seed in 1, 2, 3:
+        label = "dice=" * (seed < 3)
+        output(f"benchmark --game fit --agent {label}random --boards 1-20 --seed {seed} --out lr={seed}.json")
+    report = json.loads(output("compare lr=1.json lr=2.json dice=lr=3.json lr=1.json old.json --json"))
+    assert [(each["first"], each["second"], each["runs"]) for each in report["comparisons"]] == [
+        ("dice", "greedy", [3, 1])
+    ]
+    assert "holds several agents" in refusal("compare", f"x={SAMPLES / 'report-1.json'}")
+
+
+def test_a_report_of_an_earlier_release_compares_with_a_new_one():
+    output("benchmark --game puzzle --agent new=classic --boards 1-8 --out new.json")
+    report = json.loads(output("compare new.json --json --out both.html", SAMPLES / "report-1.json"))
+    assert [(each["second"], each["ties"]) for each in report["comparisons"]] == [
+        ("classic", 8),
+        ("greedy", 0),
+    ]

@@ -66,3 +66,19 @@ def test_bad_input_gets_one_line_and_status_2(tmp_path, monkeypatch, capsys, arg
     assert main(["rules", *arguments]) == 2
     output = capsys.readouterr()
     assert output.out == "" and output.err.count("\n") == 1 and cause in output.err
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "words"),
+    [
+        ('"###/###/###", weight = 8', '"###/###/###", weight = 0', "Par 500 is far below"),
+        ("size = 8", "size = 7", "Par 500 is far above"),
+        ("par = 500", "par = 5000", "Par 5,000 is far above"),
+        ("par = 500", "par = 510", None),
+    ],
+)
+def test_it_says_when_a_copied_par_no_longer_fits(old, new, words, tmp_path, capsys):
+    (tmp_path / "mine.toml").write_text(preset_file("blast").read_text().replace(old, new))
+    assert main(["rules", str(tmp_path / "mine.toml")]) == 0
+    output = capsys.readouterr().out
+    assert words in output and "\npar = " in output if words else "median" not in output

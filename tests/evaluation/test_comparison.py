@@ -58,3 +58,29 @@ def test_results_of_different_tasks_are_refused(change, cause):
     first = result("a", [1, 2])
     with pytest.raises(ValueError, match=cause):
         compare(first, dataclasses.replace(first, **change))
+
+
+def seeds(*levels):
+    return [result(f"seed {level}", [level - 5, level + 5] * 100) for level in levels]
+
+
+def test_two_seeds_differ_as_policies_though_their_methods_do_not():
+    ours, theirs = seeds(100, 140, 90), seeds(130, 95, 120)
+    single, pooled = compare(ours[0], theirs[0]), compare(ours, theirs)
+    assert single.differ and "compares two policies and not two methods" in str(single)
+    assert not pooled.differ and "compares two methods, by 3 and 3 runs" in str(pooled)
+    low, high = stats.ttest_ind([100, 140, 90], [130, 95, 120], equal_var=False).confidence_interval()
+    assert pooled.difference == pytest.approx((-5, low, high), rel=0.01)
+    assert compare(ours, seeds(300, 310, 330)).differ
+    assert "3 runs of a method with the one policy seed 130" in str(compare(ours, theirs[0]))
+
+
+def test_a_run_given_twice_counts_once():
+    assert compare(seeds(100, 100, 100), seeds(130, 95)).runs == (1, 2)
+
+
+def test_every_run_of_a_method_must_have_played_the_same_boards():
+    with pytest.raises(ValueError, match="boards differ"):
+        compare([*seeds(100), result("short", [1, 2])], seeds(130))
+    with pytest.raises(ValueError, match="one or more"):
+        compare([], seeds(130))

@@ -1,3 +1,4 @@
+import dataclasses
 import multiprocessing
 import random
 import threading
@@ -6,9 +7,9 @@ from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
 import numpy as np
 import pytest
 
-from blockenv import Move
+from blockenv import Game, Move, Position, load_rules
 from blockenv.agents import hint, load
-from blockenv.evaluation import AgentError, Interrupted, evaluate, validation_boards
+from blockenv.evaluation import AgentError, BatchPolicy, Interrupted, compare, evaluate, validation_boards
 from blockenv.evaluation.benchmark import choose_boards
 from tests.evaluation import sample_agents
 from tests.evaluation.sample_agents import always_zero, dice, endings, first_legal, played_out, slow_dice
@@ -81,6 +82,49 @@ def test_avoidable_deaths_are_those_that_brute_force_could_have_avoided(game):
         avoidable += next(endings(dealt), None) is not None
     assert 0 < avoidable < 30
     assert evaluate(agent, game, "1-30", jobs=1).avoidable_deaths == avoidable
+
+
+def test_last_pieces_counts_each_piece_once_for_each_death_that_left_it():
+    result, ends = evaluate(first_legal, "blast", "1-120", max_moves=15), []
+    for number in range(1, 121):
+        game = played_out(first_legal, "blast", number, max_moves=15)
+        ends += [game.tray] * game.over
+    assert result.capped and any(len({*tray} - {None}) < len([*filter(None, tray)]) for tray in ends)
+    assert result.last_pieces == {
+        piece.picture: sum(piece in tray for tray in ends) for piece in load_rules("blast").pieces
+    }
+
+
+CROWDED = ["###.###."] * 3 + ["........"] * 5
+MID_TRAY = Position("fit", CROWDED, [None, "##", "###/###/###"], streak=2)
+
+
+@pytest.mark.parametrize("agent", [first_legal, BatchPolicy(lambda _, masks: masks.argmax(axis=1))])
+def test_games_start_from_the_given_boards_and_positions_in_turn(agent):
+    level = dataclasses.replace(load_rules("fit"), start=CROWDED)
+    result = evaluate(agent, "fit", [4, 1, 2, 3], starts=[CROWDED, MID_TRAY])
+    for number, score, moves, _ in result.games:
+        game = Game(level, number) if number % 2 else Game.from_position(MID_TRAY, number)
+        while not game.over:
+            game.play(first_legal(game.position))
+        assert (score, moves) == (game.score, game.moves)
+
+
+def test_a_death_in_a_starts_own_tray_can_be_avoidable():
+    start = Position(
+        "fit", ["...#.#.#"] * 3 + ["#.#.#.#.", ".#.#.#.#"] * 2 + ["#.#.#.#."], ["#", "###/###/###"]
+    )
+    assert evaluate(first_legal, "fit", [1], starts=[start]).avoidable_deaths == 1
+
+
+def test_results_from_other_starts_are_not_compared():
+    one, same, other = (
+        evaluate("greedy", "fit", [1], starts=[each]) for each in (CROWDED, CROWDED, MID_TRAY)
+    )
+    assert compare(one, same).ties == 1
+    for result in other, evaluate("greedy", "fit", [1]):
+        with pytest.raises(ValueError, match="the starts differ"):
+            compare(one, result)
 
 
 def test_the_worst_games_are_the_lowest_scores_with_their_final_boards():
@@ -180,6 +224,11 @@ def test_boards_are_read_from_text(text, numbers):
         ({"boards": 200}, "whole numbers"),
         ({"boards": [1.5]}, "whole numbers"),
         ({"max_moves": 0}, "most moves"),
+        ({"starts": []}, "one or more boards or positions"),
+        ({"starts": CROWDED}, r"starts\[0\]: the board has 1 rows"),
+        ({"starts": [Game("blast", 1).position]}, "a position of blast, but the game is fit"),
+        ({"starts": [Position("fit", CROWDED, ["#.#"])]}, "not in the bag"),
+        ({"label": " "}, "not blank"),
         ({"jobs": 0}, "number of jobs"),
         ({"seed": -1, "agent": first_legal}, "seed must be"),
         ({"effort": "huge"}, "quick, normal, deep"),

@@ -3,18 +3,21 @@ import csv
 import dataclasses
 import json
 import re
+import shutil
+import subprocess
 from html.parser import HTMLParser
 from xml.etree import ElementTree
 
 import pytest
 from hypothesis import given, settings
+from markdown_it import MarkdownIt
 
 from blockenv import __version__, load_rules
 from blockenv.evaluation import evaluate, measure_survival, read_report, write_report
-from blockenv.evaluation.report_page import survival_curve
+from blockenv.evaluation.figures import survival_curve
 from blockenv.evaluation.reports import LARGEST_REPORT, report_json, survival_json
 from blockenv.evaluation.results import GameResult
-from blockenv.evaluation.tables import benchmark_section, by_game
+from blockenv.evaluation.tables import terminal_sections
 from tests.command_line import SAMPLES
 from tests.evaluation.hostile_json import damaged
 
@@ -57,7 +60,7 @@ def test_a_report_of_format_1_still_reads(results):
     stored = [
         dataclasses.replace(each, version=__version__) for each in read_report(SAMPLES / "report-1.json")
     ]
-    assert stored == results
+    assert stored == [dataclasses.replace(each, last_pieces={}, piece_weights={}) for each in results]
 
 
 def test_a_survival_report_keeps_every_key_of_format_1():
@@ -81,6 +84,7 @@ def test_the_page_stands_alone_with_tables_charts_and_boards_and_reads_back(resu
     assert [image["src"][:5] for image in page.named("img")] == ["data:"] * 2 and not page.named("link")
     worst = [each for result in results for each in result.worst]
     cells = sum("".join([*each.board, *filter(None, each.tray)]).count("#") for each in worst)
+    cells += sum(len(piece.cells) for piece in load_rules("puzzle").pieces)
     assert len(worst) == 12 and sum("class" not in rect for rect in page.named("rect")) == cells
     assert read_report(tmp_path / "report.HTML") == results
 
@@ -94,6 +98,59 @@ def test_names_are_only_text_in_the_page_and_its_charts(results, tmp_path):
     for image in page.named("img"):
         assert "<b>$x$?" in ElementTree.fromstring(base64.b64decode(image["src"].split(",")[1])).itertext()
     assert read_report(tmp_path / "report.html") == named
+
+
+LABELS = ["[1] a_b|c & 50% $x$ #{~^} --", "_\\input{x}<b>*λ=0.9*</b>"]
+
+
+@pytest.fixture(scope="module")
+def labelled(results):
+    """Two methods of two runs each, in two games."""
+    return [
+        dataclasses.replace(run, label=label, rules_hash=game, game=f"{game}_1")
+        for game in ("a", "b")
+        for label in LABELS
+        for run in results
+    ]
+
+
+def test_labels_are_only_text_in_markdown(labelled, tmp_path):
+    write_report(labelled, tmp_path / "table.md")
+    (tmp_path / "shown.html").write_text(
+        MarkdownIt().enable("table").render((tmp_path / "table.md").read_text("utf-8")), "utf-8"
+    )
+    page = Page(tmp_path / "shown.html")
+    assert [page.texts.count(label) for label in LABELS] == [5, 5] and len(page.named("table")) == 4
+
+
+def test_labels_are_only_text_in_latex(labelled, tmp_path):
+    write_report(labelled, tmp_path / "table.tex")
+    text = (tmp_path / "table.tex").read_text("utf-8")
+    assert r"{[}1{]} a\_b\textbar{}c \& 50\% \$x\$ \#\{\textasciitilde{}\textasciicircum{}\} -{}- & 2" in text
+    assert r"\input" not in text and r"$\lambda$=0.9" in text and text.isascii()
+
+
+@pytest.mark.skipif(not shutil.which("pdflatex"), reason="TeX is not installed")
+def test_the_latex_table_compiles_with_no_package(labelled, tmp_path):
+    write_report(labelled, tmp_path / "table.tex")
+    paper = r"\documentclass{article}\begin{document}\begin{table}\input{table}\end{table}\end{document}"
+    (tmp_path / "paper.tex").write_text(paper)
+    done = subprocess.run(
+        ["pdflatex", "-halt-on-error", "paper"], cwd=tmp_path, capture_output=True, input=b""
+    )
+    assert done.returncode == 0, done.stdout
+
+
+def test_the_figure_has_the_labels_as_text_in_its_legend(labelled, tmp_path):
+    write_report(labelled, tmp_path / "figure.svg")
+    legend = ElementTree.parse(tmp_path / "figure.svg").find(".//*[@id='legend_1']")
+    assert [text for text in legend.itertext() if text.strip()] == LABELS
+
+
+@pytest.mark.parametrize(("name", "mark"), [("figure.pdf", b"/FontFile2"), ("figure.png", b"\x89PNG")])
+def test_the_figure_is_also_a_picture_or_a_pdf_with_real_fonts(results, tmp_path, name, mark):
+    write_report(results, tmp_path / name)
+    assert mark in (tmp_path / name).read_bytes()
 
 
 def test_csv_has_a_row_for_each_game(results, tmp_path):
@@ -171,5 +228,5 @@ def test_a_damaged_report_is_refused_or_can_be_shown_and_saved(tmp_path_factory,
     except ValueError as error:
         assert str(error).startswith(str(path)) and "\n" not in str(error)
     else:
-        assert all(benchmark_section(group).title.encode() for group in by_game(read))
+        assert all(each.title.encode() for each in terminal_sections(read, details=True, verdicts=True))
         assert len(json.loads(report_json(read))["results"]) == len(read)

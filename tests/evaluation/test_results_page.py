@@ -3,13 +3,13 @@ import pytest
 from benchmarks.baselines import learners
 from benchmarks.results import AGENTS, LEARNERS, PAGE, shipped_standing, table, with_tables
 from blockenv.agents.checkpoint import shipped_checkpoint
-from blockenv.agents.registry import NAMES
+from blockenv.agents.registry import CASUAL_NAMES, NAMES
 
 TEXT = PAGE.read_text(encoding="utf-8")
 
 
 def test_the_page_ranks_every_shipped_agent_and_learner_in_both_games():
-    assert (sorted(AGENTS), sorted(LEARNERS)) == (sorted(NAMES), sorted(learners.LEARNERS))
+    assert ({*AGENTS, *CASUAL_NAMES}, {*LEARNERS}) == ({*NAMES}, {*learners.LEARNERS})
     tables = TEXT.partition("<!-- tables -->")[2].partition("<!-- end of tables -->")[0]
     assert {tables.count(f"\n| {name} | ") for name in (*(f"`{each}`" for each in AGENTS), *LEARNERS)} == {2}
 

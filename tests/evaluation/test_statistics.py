@@ -5,7 +5,7 @@ import math
 
 import numpy as np
 import pytest
-from scipy import stats
+from scipy import special, stats
 
 from blockenv.evaluation import statistics
 from blockenv.evaluation.statistics import FEWEST_GAMES
@@ -98,3 +98,66 @@ def test_with_no_death_moves_per_death_is_a_lower_bound_by_the_rule_of_three():
 @pytest.mark.parametrize("method", [statistics.mean_score, statistics.interquartile_mean])
 def test_a_mean_of_too_few_scores_has_no_interval(method, boards):
     assert method([7] * boards).to_dict() == {"value": 7, "low": None, "high": None}
+
+
+def simulate_runs(chance, boards, moves_per_death, skills):
+    """Game lengths of shape (runs, boards). Half of a game's luck is its board's, which all runs share."""
+    luck = (boards + chance.normal(size=(len(skills), len(boards)))) / math.sqrt(2)
+    return -moves_per_death * skills[:, np.newaxis] * np.log(special.ndtr(luck))
+
+
+def skills(chance, spread, runs):
+    """What training did for each run: log-normal, with a mean of 1."""
+    return chance.lognormal(-(spread**2) / 2, spread, runs)
+
+
+@pytest.mark.parametrize(
+    ("runs", "spread", "least"),
+    [
+        (2, 0.2, 0.95),
+        (3, 0.2, 0.95),
+        (5, 0.2, 0.95),
+        (10, 0, 0.95),
+        (3, 0.5, 0.91),
+    ],  # The last is very skewed.
+)
+def test_intervals_over_runs_cover_the_luck_of_training_and_of_the_boards(runs, spread, least):
+    chance, trials, held = np.random.default_rng(0), 400, []
+    lives = np.array([100, 130, 300])
+    typical = stats.trim_mean(np.outer(lives, skills(chance, spread, 10**5)), 0.25, axis=None)
+    for _ in range(trials):
+        boards, own = chance.normal(size=100), skills(chance, spread, runs)
+        games = np.stack([simulate_runs(chance, boards, life, own) for life in lives], axis=1)
+        ours = games[:, 0]
+        twin = simulate_runs(chance, boards, 100, skills(chance, spread, runs))
+        steadier = simulate_runs(chance, boards, 130, skills(chance, spread / 3, runs))
+        found = [
+            (statistics.mean_of_runs(ours), 100),
+            (statistics.difference_of_runs(ours, twin), 0),
+            (statistics.difference_of_runs(ours, steadier), -30),
+            (statistics.moves_per_death_of_runs(ours.sum(axis=1), [len(boards)] * runs), 100),
+            (statistics.interquartile_mean_of_games(games), typical),
+            (statistics.chance_of_improvement(games[:, :1], twin[:, np.newaxis]), 0.5),
+        ]
+        held.append([each.low <= truth <= each.high for each, truth in found])
+    assert np.mean(held, axis=0).min() >= least - noise(trials)
+
+
+def test_the_interval_between_methods_is_not_much_wider_than_their_difference_varies():
+    chance, found = np.random.default_rng(0), []
+    for _ in range(300):
+        boards = chance.normal(size=BOARDS)
+        sides = (simulate_runs(chance, boards, 100, skills(chance, 0.2, 5)) for _ in range(2))
+        found.append(statistics.difference_of_runs(*sides))
+    value, low, high = np.array(found).T
+    assert np.mean(high - low) < 1.35 * 2 * 1.96 * value.std()
+
+
+def test_the_aggregates_over_games_are_the_trimmed_mean_and_mann_and_whitneys_statistic():
+    first, second = (np.random.default_rng(runs).integers(4, size=(runs, 3, 2)) for runs in (5, 4))
+    ours, theirs = first.mean(axis=2), second.mean(axis=2)
+    trimmed = stats.trim_mean(ours, 0.25, axis=None)
+    assert statistics.interquartile_mean_of_games(first).value == pytest.approx(trimmed)
+    wins = stats.mannwhitneyu(ours, theirs).statistic
+    assert statistics.chance_of_improvement(first, second).value == pytest.approx(wins.mean() / 20)
+    assert statistics.chance_of_improvement(first + 9, second)[1:] == pytest.approx((0.5101, 1), abs=1e-4)

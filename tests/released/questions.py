@@ -6,6 +6,7 @@
 import csv
 import json
 import pickle
+import re
 import tempfile
 import warnings
 from functools import partial
@@ -95,8 +96,9 @@ def report(suffix, folder):
     with tempfile.TemporaryDirectory() as scratch:
         write_report(read_report(path), again := Path(scratch, "again.csv"))
         rows = [*csv.DictReader(again.read_text("utf-8-sig").splitlines())]
+    as_json = re.sub(r" With one run a side[^.]*\.", "", output("compare --json", path))  # A later caveat.
     return {
-        "json": json.loads(output("compare --json", path)),
+        "json": json.loads(as_json),
         "table": [row for row in table if row[1:] and "/" in row[1]],
         "csv": rows,
     }
