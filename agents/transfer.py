@@ -83,7 +83,7 @@ def _borrowed(rules: Rules, name: str) -> Checkpoint:
     assert lent.search
     safe = replace(lent.search, stakes=Costs())
     if not lender:  # The general risk and the actor's rating together last longer than either does alone.
-        risk = _combined((safe.risk, np.eye(2)), (lent.actor, [[_ACTOR_VOTE], [0]]))
+        risk = _combined((safe.risk, np.eye(2)), (lent.actor, [[_ACTOR_VOTE], [0.0]]))
         safe = replace(safe, risk=risk, alarms=(math.inf, math.inf), scout=None)
     alike = next(preset for preset in presets if _streak_kind(preset) == _streak_kind(rules))
     return replace(lent, search=safe, points=_borrowed_points(lent, safe, alike), training={})

@@ -129,7 +129,8 @@ def _seed_after(parent: Checkpoint | None, seed: int) -> int:
     """
     if parent is None:
         return seed
-    earlier_runs, record = 0, parent.training
+    earlier_runs = 0
+    record: object = parent.training
     while isinstance(record, dict) and record:
         earlier_runs, record = earlier_runs + 1, record.get("parent")
     return int(np.random.default_rng([seed, int(parent.digest, 16), earlier_runs]).integers(2**63))

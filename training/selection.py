@@ -28,6 +28,7 @@ FIRST_CHECK_BOARD = 4_000_000_000
 _GAMES_IN_A_TASK, _GAMES_IN_A_HEAT = 5, 25
 _LONGEST_GAME = 5000
 _SAMPLED_TRAYS = 16
+_LEAST_DEATH_RATE = 1e-7
 _CLEARLY_BEHIND, _TIED = 3, 1  # In standard errors.
 _GAME = np.dtype([("score", np.float64), ("moves", np.float64), ("expected_deaths", np.float64)])
 _TITLES = {
@@ -96,7 +97,10 @@ def describe_comparison(report: dict[str, Any]) -> str:
     lines = []
     for goal, found in report.items():
         measure = "moves_per_death" if goal == "safe" else "mean_score"
-        figures = ", ".join(f"{_TITLES[name]} {figure:,}" for name, figure in found[measure].items())
+        figures = ", ".join(
+            f"{_TITLES[name]} {'too many to measure' if figure is None else f'{figure:,}'}"
+            for name, figure in found[measure].items()
+        )
         about = f" Estimated {measure.replace('_', ' ')}: {figures}." if figures else ""
         lines.append(f"{goal}: kept {_TITLES[found['kept']]}.{about}")
     if any(found["kept"] != "trained" for found in report.values()):
@@ -208,6 +212,8 @@ def _is_behind(name: str, figures: dict[str, _Figure], errors: float) -> bool:
     )
 
 
-def _for_people(goal: str, mean: float) -> int:
-    """Return a score, or moves per death up to a billion, to three significant digits."""
-    return int(float(f"{mean if goal == 'points' else 1 / max(-mean, 1e-9):.3g}"))
+def _for_people(goal: str, mean: float) -> int | None:
+    """Return a score or the moves per death, to three digits; None if the games met hardly any danger."""
+    if goal == "safe" and mean > -_LEAST_DEATH_RATE:
+        return None
+    return int(float(f"{mean if goal == 'points' else -1 / mean:.3g}"))

@@ -4,12 +4,14 @@ A save is complete once `resume.safetensors` has been replaced. Every other file
 holds, so after a crash at any moment the next save puts them all right.
 """
 
+import contextlib
 import csv
 import io
 import json
 import math
 import os
 import sys
+import time
 from dataclasses import asdict, dataclass, field, fields
 from pathlib import Path
 from typing import Any, Self
@@ -18,7 +20,7 @@ import filelock
 import numpy as np
 import safetensors.numpy
 from numpy.typing import NDArray
-from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
+from torch.utils.tensorboard import SummaryWriter
 
 from blockenv.agents.checkpoint import Checkpoint
 from blockenv.agents.transfer import as_borrowed
@@ -146,7 +148,8 @@ class RunFolder:
     def __init__(self, path: str | os.PathLike[str]) -> None:
         self.path = Path(path)
         self._lock = filelock.FileLock(self.path / _LOCK, blocking=False)
-        self._events = _EventLog(self.path / "tensorboard")
+        self._events: Any = None
+        self._rows_logged = 0
         self._held: set[str] = set()
 
     def __enter__(self) -> Self:
@@ -158,7 +161,8 @@ class RunFolder:
         return self
 
     def __exit__(self, *_: object) -> None:
-        self._events.close()
+        if self._events:
+            self._events.close()
         self._lock.release()
 
     def check_unused(self) -> None:
@@ -186,7 +190,6 @@ class RunFolder:
     def save(self, state: RunState, record: dict[str, Any]) -> None:
         """Write the state, and then the files that people and other programs read."""
         write_atomically(self.path / _STATE, state.to_bytes())
-        self._events.update(state.history)
         for name, checkpoint in ((AGENT, state.best), (LATEST, state.latest)):
             if checkpoint and state.finished:  # The run's result must not be left out of date.
                 checkpoint.save(self.path / name)
@@ -196,12 +199,28 @@ class RunFolder:
         self._refresh("run.json", json.dumps(summary, indent=2) + "\n")
         self._refresh("settings.toml", settings_as_toml(state.settings))
         if state.history:
+            self._log(state.history)
             self._refresh("progress.csv", _table(state.history))
 
     def draw(self, state: RunState) -> None:
         """Write the picture of the learning curve."""
         if state.history:
             self._refresh("curve.png", _learning_curve(state.rules.title, state.history))
+
+    def _log(self, history: list[Row]) -> None:
+        """Give TensorBoard the new rows. A resumed run replaces the old event file, which may lack some."""
+        if not self._events:
+            for old in self.path.glob("tensorboard/events.out.tfevents.*"):
+                with contextlib.suppress(PermissionError):  # On Windows, TensorBoard may hold it open.
+                    old.unlink()
+            self._events = SummaryWriter(self.path / "tensorboard")
+        for row in history[self._rows_logged :]:
+            step = row["steps" if row["stage"] == "ppo" else "rounds"]
+            saved_at = time.time() - 60 * (history[-1]["minutes"] - row["minutes"])
+            for name in row.keys() - {"stage", "steps", "rounds"}:
+                self._events.add_scalar(f"{row['stage']}/{name}", row[name], step, saved_at)
+        self._events.flush()
+        self._rows_logged = len(history)
 
     def _refresh(self, name: str, content: str | bytes) -> None:
         """Windows cannot replace a file that another program has open. The next save tries again."""
@@ -219,38 +238,6 @@ def _table(history: list[Row]) -> str:
     writer.writeheader()
     writer.writerows(history)
     return text.getvalue()
-
-
-class _EventLog:
-    """Gives TensorBoard each row of the progress table once, however often the run is resumed."""
-
-    def __init__(self, folder: Path) -> None:
-        self._folder = folder
-        self._writer: Any = None
-        self._rows_written: int | None = None
-
-    def update(self, history: list[Row]) -> None:
-        from torch.utils.tensorboard import SummaryWriter
-
-        if self._rows_written is None:
-            self._rows_written = self._rows_on_disk()
-        for row in history[self._rows_written :]:
-            self._writer = self._writer or SummaryWriter(self._folder)  # type: ignore[no-untyped-call]
-            step = row["steps" if row["stage"] == "ppo" else "rounds"]
-            for name in row.keys() - {"stage", "steps", "rounds"}:
-                self._writer.add_scalar(f"{row['stage']}/{name}", row[name], step)
-            self._writer.flush()
-        self._rows_written = len(history)
-
-    def close(self) -> None:
-        if self._writer:
-            self._writer.close()
-
-    def _rows_on_disk(self) -> int:
-        if not self._folder.is_dir():
-            return 0
-        events = EventAccumulator(str(self._folder), {"scalars": 0}).Reload()  # 0 keeps every event.
-        return sum(len(events.Scalars(tag)) for tag in events.Tags()["scalars"] if tag.endswith("/minutes"))
 
 
 def _learning_curve(title: str, history: list[Row]) -> bytes:

@@ -24,9 +24,7 @@ PATIENCE = 600
 
 # Children fork from a server that has the slow imports behind it, which saves seconds for each.
 _PROCESSES = multiprocessing.get_context("forkserver")
-_PROCESSES.set_forkserver_preload(
-    ["blockenv.training.run", "torch.utils.tensorboard", "torch._dynamo", "matplotlib.figure"]
-)
+_PROCESSES.set_forkserver_preload(["blockenv.training.run", "torch._dynamo", "matplotlib.figure"])
 
 
 def tiny(out, *flags, game="fit", rounds=6, search_rounds=0, settings=()):

@@ -13,7 +13,9 @@ from tests.training.runs import record, table
 SAMPLES = Path(__file__).parents[1] / "samples"
 
 
-@pytest.mark.parametrize(("name", "rows"), [("run-1-ppo", 3), ("run-1-search", 7), ("run-2-search", 7)])
+@pytest.mark.parametrize(
+    ("name", "rows"), [("run-1-ppo", 3), ("run-1-search", 7), ("run-2-search", 7), ("run-3-search", 7)]
+)
 def test_a_sample_run_resumes_and_finishes(name, rows, tmp_path):
     sample = SAMPLES / name
     out = shutil.copytree(sample, tmp_path / "run")
