@@ -1,6 +1,6 @@
 """Agents: baselines, the trained policy, and the hint that searches with it."""
 
-from blockenv.agents.api import board_value, can_place_whole, hint, loss_chance
+from blockenv.agents.api import board_value, can_place_whole, hint, loss_chance, move_values
 from blockenv.agents.hint_agent import Advice, Alternative, BoardValue, HintAgent
 from blockenv.agents.registry import Agent, load
 
@@ -15,4 +15,5 @@ __all__ = [
     "hint",
     "load",
     "loss_chance",
+    "move_values",
 ]

@@ -6,24 +6,37 @@ Python, JavaScript and C all call `answer`, and only copy its record into their 
 import math
 
 import numpy as np
+from numpy.typing import ArrayLike, NDArray
 
-from blockenv.agents.reasons import FACTS, LOST, explain
-from blockenv.agents.search.beam import WORKSPACE, exact_points, play_action, search_tray
+from blockenv.agents.reasons import FACTS, explain, explain_partial
+from blockenv.agents.search.beam import WORKSPACE, search_tray
+from blockenv.agents.search.expectimax import best_on_average, play_first
 from blockenv.agents.search.features.block import set_tray, thread_record
+from blockenv.agents.search.plan import (
+    NO_MOVE,
+    PLAN,
+    decode_move,
+    encode_move,
+    greedy_move,
+    is_same_move,
+    play_move,
+    play_plan,
+)
 from blockenv.agents.search.planner import Planner
-from blockenv.agents.search.top_k import PLAN, ranked
+from blockenv.agents.search.top_k import ranked
 from blockenv.agents.search.value import SAFE, planned_streak
 from blockenv.compiler.bitboard import clear_lsb, load, lsb
 from blockenv.compiler.jit import inline, kernel, routine
-from blockenv.compiler.text import TEXT, append
-from blockenv.engine.actions import NO_ACTION, decode_action, encode_action
-from blockenv.engine.game import greedy_move
-from blockenv.engine.moves import placements
-from blockenv.engine.records import TRAY_SIZE, Record, Records
+from blockenv.compiler.text import TEXT
+from blockenv.engine.actions import decode_action, encode_action
+from blockenv.engine.moves import held_pieces, placements
+from blockenv.engine.records import MOST_PLANNED, Record, Records
 
-TASKS = ("act", "advise", "rate", "judge")
-ACT, ADVISE, RATE, JUDGE = range(len(TASKS))
-"""`ACT` sets only `actions[0]`. `ADVISE` sets the advice, `RATE` the rating of a move, and `JUDGE` all."""
+TASKS = ("act", "advise", "judge", "rate", "value")
+ACT, ADVISE, JUDGE, RATE, VALUE = range(len(TASKS))
+"""`ACT` sets only the first action, and `ADVISE` the advice. `VALUE` sets a move's worth, `RATE` its risk
+too, and `JUDGE` all of these.
+"""
 
 PLANS_COMPARED = 24
 MOST_ALTERNATIVES = 3
@@ -38,7 +51,8 @@ ALTERNATIVE = np.dtype([("action", np.int64), ("risk", np.float64), ("points", n
 ANSWER = np.dtype(
     [
         ("length", np.int64),  # of the plan; 0 if no move is legal
-        ("actions", np.int64, TRAY_SIZE),
+        ("actions", np.int64, MOST_PLANNED),
+        ("pieces", np.int64, MOST_PLANNED),  # for each, its piece's index in the tray followed by the preview
         ("points", np.int64),
         ("whole", np.int64),
         ("risk", np.float64),  # every risk is NaN if the networks cannot tell
@@ -46,20 +60,28 @@ ANSWER = np.dtype(
         ("alternatives", ALTERNATIVE, MOST_ALTERNATIVES),
         ("reason", TEXT),
         ("move_risk", np.float64),  # of the best plan that starts with the move asked about
-        ("move_plan", np.int64, TRAY_SIZE),  # the actions after that move
         ("move_worth", np.float64),
-        ("lost_tray", np.int64),  # 1 if no plan that starts with it places the tray
+        ("lost_tray", np.int64),  # 1 if no plan that starts with it places the tray, so the game is lost
         ("loss", np.float64),  # how much worse it is than the advice, in risk or in worth; 0 for no mistake
     ]
 )
 
-SCRATCH = np.dtype([("work", WORKSPACE), ("plans", PLAN, PLANS_COMPARED), ("facts", FACTS)])
+SCRATCH = np.dtype(
+    [
+        ("work", WORKSPACE),
+        ("plans", PLAN, PLANS_COMPARED),  # the search's best
+        ("plan", PLAN),  # the one that is advised or rated
+        ("facts", FACTS),
+    ]
+)
 
 
-def answer_all(planner: Planner, states: Records, trays: Records, task: int, action: int = 0) -> Records:
-    """Return an `ANSWER` record for each position."""
-    answers = np.zeros(len(states), ANSWER)
-    _answer_each(*planner.tables, thread_record(SCRATCH), states, trays, task, action, answers)
+def answer_all(
+    planner: Planner, states: Records, trays: Records, task: int, actions: ArrayLike = 0
+) -> Records:
+    """Return an `ANSWER` record for each position. `actions` are the moves to rate or judge."""
+    answers, moves = np.zeros(len(states), ANSWER), np.full(len(states), actions, np.int64)
+    _answer_each(*planner.tables, thread_record(SCRATCH), states, trays, task, moves, answers)
     return answers
 
 
@@ -72,11 +94,11 @@ def _answer_each(
     states: Records,
     trays: Records,
     task: int,
-    action: int,
+    actions: NDArray[np.int64],
     answers: Records,
 ) -> None:
     for index in range(len(states)):
-        state, tray = states[index], trays[index]
+        state, tray, action = states[index], trays[index], actions[index]
         answer(table[0], geometry[0], search[0], scratch[0], state, tray, task, action, answers[index])
 
 
@@ -93,14 +115,12 @@ def answer(
     out: Record,
 ) -> None:
     """Fill in a zeroed `ANSWER`. `action` is the move to rate or judge, which must be legal."""
-    work = scratch.work
-    held = set_tray(work.block, tray)
-    if task != RATE and held:
-        _advise(rules, geometry, search, scratch, state, held, task == ACT, out)
-    if task == RATE:
-        _rate(rules, geometry, search, work, state, held, action, out)
+    if set_tray(scratch.work.block, tray) and task < RATE:
+        _advise(rules, geometry, search, scratch, state, tray, task == ACT, out)
+    if task >= RATE:
+        _rate(rules, geometry, search, scratch, state, tray, action, task == RATE, out)
     elif task == JUDGE:
-        _judge(rules, geometry, search, work, state, held, action, out)
+        _judge(rules, geometry, search, scratch, state, tray, action, out)
 
 
 @inline
@@ -110,92 +130,151 @@ def _advise(
     search: Record,
     scratch: Record,
     state: Record,
-    held: int,
+    tray: Records,
     move_only: bool,
     out: Record,
 ) -> None:
-    work = scratch.work
-    best = search_tray(rules, geometry, search, work, state, held, 1 if move_only else PLANS_COMPARED)
-    if not best.size:
-        _plan_lost_tray(rules, work, state, held, out)
-        return
-    plans = scratch.plans[: best.size]
+    work, plan, held = scratch.work, scratch.plan, held_pieces(tray)
+    most = 1 if move_only and not rules.refills else PLANS_COMPARED
+    best = search_tray(rules, geometry, search, work, state, held, most)
+    plans, out.whole = scratch.plans[: best.size], best.size > 0
     for rank in range(best.size):
         plans[rank] = ranked(best, rank)
-    out.whole, out.length, out.actions[0] = 1, plans[0].length, plans[0].actions[0]
-    if move_only:
+
+    if _needs_expectimax(rules, search, plans):
+        move = best_on_average(rules, geometry, search, work, state, tray, plans)
+        set_tray(work.block, tray)
+        if move == NO_MOVE:
+            return
+        out.whole = _plan_after(rules, geometry, search, scratch, state, tray, move)[0]
+    elif out.whole:
+        scratch.plan = plans[0]
+    else:
+        _plan_lost_tray(rules, scratch, state, tray)
+    if out.whole and not move_only:
+        _follow(rules, geometry, search, scratch, state, tray, 0)
+    _write_actions(rules, plan, out)
+    if move_only or not plan.length:
         return
+
     work.state = state
-    out.risk = _shown_risk(search, _follow(rules, geometry, search, work, held, plans[0], out.actions))
-    out.points = exact_points(rules, work, state, held, out)
-    _list_alternatives(rules, search, work, state, held, plans, out)
-    work.state, actions = state, out.actions[: out.length]
-    explain(rules, work.state, work.block.tray, actions, search.goal + 0, scratch.facts, out.reason)
+    out.points = play_plan(rules, work.state, tray, held, plan)
+    if out.whole:
+        out.risk, work.state = _shown_risk(search, np.float64(plan.risk)), state
+        explain(rules, work.state, tray, plan, search.goal + 0, scratch.facts, out.reason)
+        _list_alternatives(rules, search, scratch, state, tray, plans, out)
+    else:
+        out.risk = 1
+        explain_partial(rules, tray, out.reason)
+
+
+@inline
+def _needs_expectimax(rules: Record, search: Record, plans: Records) -> bool:
+    if not rules.refills:
+        return False
+    if not len(plans):  # With one slot, a stuck piece cannot wait for a better board.
+        return bool(rules.tray_size > 1)
+    if search.has_risk:
+        return bool(plans[0].risk > search.expectimax.threshold)
+    return bool(rules.tray_size + rules.preview <= 2)  # With more in view, the plan alone does well.
+
+
+@inline
+def _write_actions(rules: Record, plan: Record, out: Record) -> None:
+    """Copy a plan's moves as actions. A piece of the preview is played from the slot that it refills."""
+    out.length = plan.length
+    for step in range(plan.length):
+        index, turn, cell = decode_move(plan.moves[step] + 0)
+        slot = (
+            index
+            if index < rules.tray_size
+            else decode_action(rules, out.actions[index - rules.tray_size])[0]
+        )
+        out.actions[step], out.pieces[step] = encode_action(rules, slot, turn, cell), index
+
+
+@routine
+def _plan_after(
+    rules: Record, geometry: Record, search: Record, scratch: Record, state: Record, tray: Records, move: int
+) -> tuple[bool, float]:
+    """Set `scratch.plan` to the best that starts with a move. Return whether it is whole, and its worth."""
+    work, plan, costs = scratch.work, scratch.plan, search.costs
+    left, gain = play_first(rules, search, work, state, tray, move)
+    best = search_tray(rules, geometry, search, work, work.state, left, 1)
+    plan.moves[0], plan.length = move, 1
+    if not best.size:
+        return False, gain - costs.price - costs.lapse_price if costs.price else LOST_WORTH
+    rest = ranked(best, 0)
+    plan.length, plan.risk = 1 + rest.length, rest.risk
+    for step in range(rest.length):
+        plan.moves[1 + step] = rest.moves[step]
+    return True, gain - rest.rating
 
 
 @routine
 def _follow(
-    rules: Record, geometry: Record, search: Record, work: Record, held: int, plan: Record, actions: Records
-) -> float:
-    """Follow the hint from `work.state` to the end of the tray, starting with the first move of `plan`.
+    rules: Record, geometry: Record, search: Record, scratch: Record, state: Record, tray: Records, start: int
+) -> None:
+    """Make `scratch.plan` what following the hint plays, after its move at index `start`.
 
-    A search from later in the tray looks more closely, and may change the plan. So it searches again after
-    each move, and writes the moves into `actions`. Return the log risk of the last board.
+    A search from later in the tray looks more closely, and may change the plan. So this searches again after
+    each move. With a refill the next piece may change the plan anyway, and it is left as it is.
     """
-    length = plan.length
-    for step in range(length):
-        actions[step] = plan.actions[0]
-        if step + 1 < length:
-            held = play_action(rules, work, held, actions[step])[0]
-            plan = ranked(search_tray(rules, geometry, search, work, work.state, held, 1), 0)
-    return np.float64(plan.risk)
+    work, plan, held = scratch.work, scratch.plan, held_pieces(tray)
+    work.state = state
+    for step in range(0 if rules.refills else plan.length - 1):
+        held = play_move(rules, work.state, tray, held, plan.moves[step] + 0)[0]
+        if step >= start:
+            rest = ranked(search_tray(rules, geometry, search, work, work.state, held, 1), 0)
+            plan.moves[step + 1], plan.risk = rest.moves[0], rest.risk
 
 
 @inline
 def _list_alternatives(
-    rules: Record, search: Record, work: Record, state: Record, held: int, plans: Records, out: Record
+    rules: Record, search: Record, scratch: Record, state: Record, tray: Records, plans: Records, out: Record
 ) -> None:
     """List the first moves of the lesser plans, but none that the advice plays or that is already listed."""
-    tray, listed = work.block.tray, out.alternatives
+    work, listed = scratch.work, out.alternatives
     for plan in plans:
-        action, count, is_new = plan.actions[0] + 0, out.alternative_count, True
+        move, count, is_new = plan.moves[0] + 0, out.alternative_count, True
         for step in range(out.length):
-            is_new &= not _is_same_move(rules, tray, action, out.actions[step])
+            is_new &= not is_same_move(tray, move, scratch.plan.moves[step] + 0)
         for index in range(count):
-            is_new &= not _is_same_move(rules, tray, action, listed[index].action)
+            is_new &= not is_same_move(tray, move, _as_move(rules, listed[index].action))
         if is_new and count < MOST_ALTERNATIVES:
-            risk = _shown_risk(search, np.float64(plan.risk))
+            risk, work.state = _shown_risk(search, np.float64(plan.risk)), state
             while search.goal == SAFE and count and listed[count - 1].risk > risk:  # The safest comes first.
                 listed[count] = listed[count - 1]
                 count -= 1
-            listed[count].action, listed[count].risk = action, risk
-            listed[count].points = exact_points(rules, work, state, held, plan)
+            slot, turn, cell = decode_move(move)
+            listed[count].action, listed[count].risk = encode_action(rules, slot, turn, cell), risk
+            listed[count].points = play_plan(rules, work.state, tray, held_pieces(tray), plan)
             out.alternative_count += 1
 
 
-@routine
-def _is_same_move(rules: Record, tray: Records, action: int, other: int) -> bool:
-    """Return whether two actions put equal pieces on the same cell."""
-    (slot, cell), (other_slot, other_cell) = decode_action(rules, action), decode_action(rules, other)
-    return bool(cell == other_cell and load(tray[slot].mask) == load(tray[other_slot].mask))
+@inline
+def _as_move(rules: Record, action: int) -> int:
+    slot, turn, cell = decode_action(rules, action)
+    return encode_move(slot, turn, cell)
 
 
 @inline
-def _plan_lost_tray(rules: Record, work: Record, state: Record, held: int, out: Record) -> None:
-    """For a tray that cannot be placed whole, find the one or two moves that score most."""
-    tray = work.block.tray
-    for slot in range(TRAY_SIZE):
-        legal = placements(tray[slot], load(state.board))
-        while legal:
-            first, legal = encode_action(rules, slot, lsb(legal)), clear_lsb(legal)
-            work.state = state
-            left, points = play_action(rules, work, held, first)
-            second, more, _ = greedy_move(rules, work.state, tray, left)
-            if points + more > out.points or not out.length:
-                out.actions[0], out.actions[1], out.points = first, second, points + more
-                out.length = 1 + (second != NO_ACTION)
-    out.risk = 1
-    append(out.reason, LOST)
+def _plan_lost_tray(rules: Record, scratch: Record, state: Record, tray: Records) -> None:
+    """For a lost tray, find the first move that scores most with greedy play after it."""
+    work, trial, scratch.plan.length = scratch.work, scratch.plans[0], 0
+    for slot in range(rules.tray_size):
+        for turn in range(tray[slot].turn_count):
+            legal = placements(tray[slot].turns[turn], load(state.board))
+            while legal:
+                move, legal = encode_move(slot, turn, lsb(legal)), clear_lsb(legal)
+                work.state, held, trial.length, trial.points = state, held_pieces(tray), 0, 0
+                while move != NO_MOVE:
+                    held, points = play_move(rules, work.state, tray, held, move)
+                    trial.moves[trial.length] = move
+                    trial.length, trial.points = trial.length + 1, trial.points + points
+                    move = greedy_move(rules, work.state, tray, held)[0]
+                if not scratch.plan.length or trial.points > scratch.plan.points:
+                    scratch.plan = trial
 
 
 @routine
@@ -203,36 +282,25 @@ def _rate(
     rules: Record,
     geometry: Record,
     search: Record,
-    work: Record,
+    scratch: Record,
     state: Record,
-    held: int,
+    tray: Records,
     action: int,
+    with_risk: bool,
     out: Record,
 ) -> None:
-    """Set `move_risk`, `move_worth` and `lost_tray`, from the best plan that starts with the action."""
-    costs, streak = search.costs, planned_streak(rules, state.streak + 0)
-    work.state = state
-    if costs.price:
-        work.state.streak = streak
-    left, points = play_action(rules, work, held, action)
-    lapse = costs.lapse_price * (work.state.streak < streak)
-    best = search_tray(rules, geometry, search, work, work.state, left, 1)
-    plan, out.lost_tray = ranked(best, 0), best.size == 0
-    if not costs.price:
-        out.move_worth = LOST_WORTH if out.lost_tray else -plan.rating
-    else:
-        cost = np.float64(costs.price) + costs.lapse_price if out.lost_tray else np.float64(plan.rating)
-        out.move_worth = points - cost - lapse
-    if costs.lapse_price:  # Back from the planned streak to the real one.
+    """Set `move_worth`, `lost_tray` and if asked `move_risk`, from the best plan that starts with the action."""
+    whole, out.move_worth = _plan_after(
+        rules, geometry, search, scratch, state, tray, _as_move(rules, action)
+    )
+    out.lost_tray = not whole and not (rules.refills and rules.tray_size > 1)
+    if search.costs.lapse_price:  # Back from the planned streak to the real one.
         out.move_worth = out.move_worth * max(state.streak, 1) / planned_streak(rules, 1)
-
-    if out.lost_tray:
+    if whole and with_risk:
+        _follow(rules, geometry, search, scratch, state, tray, 1)
+        out.move_risk = _shown_risk(search, np.float64(scratch.plan.risk))
+    elif with_risk:
         out.move_risk = 1 if search.has_risk else np.nan
-    else:
-        work.state = state
-        play_action(rules, work, held, action)
-        log_risk = _follow(rules, geometry, search, work, left, plan, out.move_plan)
-        out.move_risk = _shown_risk(search, log_risk)
 
 
 @inline
@@ -240,9 +308,9 @@ def _judge(
     rules: Record,
     geometry: Record,
     search: Record,
-    work: Record,
+    scratch: Record,
     state: Record,
-    held: int,
+    tray: Records,
     action: int,
     out: Record,
 ) -> None:
@@ -250,12 +318,12 @@ def _judge(
     if not out.whole or action == out.actions[0]:
         out.move_risk = out.risk
     elif search.goal == SAFE and search.has_risk:
-        _rate(rules, geometry, search, work, state, held, action, out)
+        _rate(rules, geometry, search, scratch, state, tray, action, True, out)
         out.loss = max(out.move_risk - out.risk, 0)
     else:
-        _rate(rules, geometry, search, work, state, held, out.actions[0], out)
+        _rate(rules, geometry, search, scratch, state, tray, out.actions[0], False, out)
         best_worth = out.move_worth
-        _rate(rules, geometry, search, work, state, held, action, out)
+        _rate(rules, geometry, search, scratch, state, tray, action, True, out)
         loss = best_worth - out.move_worth
         out.loss = loss if loss > 0.05 * search.has_risk else 0  # Less than that shows as 0.0 points.
 

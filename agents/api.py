@@ -3,8 +3,12 @@
 import functools
 import os
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from itertools import groupby
 from typing import Any, overload
+
+import numpy as np
+from numpy.typing import NDArray
 
 from blockenv.agents.hint_agent import Advice, BoardValue, HintAgent, check_effort, check_goal
 from blockenv.agents.registry import AgentName, kind_and_path, load_hint
@@ -62,16 +66,45 @@ def board_value(position: Any, goal: str = "safe", agent: AgentName | None = Non
     return _ask(HintAgent.board_values, position, agent, "normal", goal)
 
 
+def move_values(
+    position: Position | Game | Sequence[Position | Game],
+    goal: str = "safe",
+    agent: AgentName | None = None,
+    effort: str = "normal",
+) -> NDArray[np.float64]:
+    """Return an array over the actions: the worth of the best plan that starts with each, or NaN if illegal.
+
+    Only differences within one position mean anything. A list of positions of one game gives a row for each.
+    The other arguments are as in `hint`.
+    """
+    return np.array(_ask(HintAgent.move_values, position, agent, effort, goal))
+
+
 def can_place_whole(position: Position | Game) -> bool:
-    """Return whether all the pieces left in the tray can be placed, in some order. It is exact."""
+    """Return whether all the pieces left in the tray can be placed, in some order. It is exact.
+
+    With a preview, it asks that of the first five pieces in view.
+    """
     position = _position_of(position)
     return bool(fits_whole(position.rules.table, *kernel_arguments(position)))
 
 
 def loss_chance(position: Position | Game) -> float:
-    """Return the exact chance that the next tray dealt to this position's board cannot be placed whole."""
+    """Return the exact chance that the next tray dealt to this position's board cannot be placed whole.
+
+    With a refill, it is the chance that no move is legal once the position's used slots are refilled.
+    """
     position = _position_of(position)
-    return float(loss_chances(position.rules, as_records([position])[0]["board"]).dealt[0])
+    rules, boards = position.rules, as_records([position])[0]["board"]
+    if rules.refill == "tray":
+        return float(loss_chances(rules, boards).dealt[0])
+    stuck = loss_chances(_with_one_slot(rules), boards).drawn[0]
+    return 0.0 if position.legal_moves() else float(stuck ** position.tray.count(None))
+
+
+@functools.lru_cache(maxsize=16)
+def _with_one_slot(rules: Rules) -> Rules:
+    return replace(rules, tray_size=1)
 
 
 def _ask(

@@ -9,8 +9,17 @@ from numpy.typing import NDArray
 from blockenv.compiler.bitboard import Bitboard, clear_lsb, load, lsb, popcount
 from blockenv.compiler.jit import inline, kernel
 from blockenv.engine.actions import NO_ACTION, encode_action
-from blockenv.engine.moves import clear_and_score, clear_lines, footprint, line_pay, pair_fits, placements
-from blockenv.engine.records import TRAY_SIZE, Record, Records, rectangle
+from blockenv.engine.moves import (
+    clear_and_score,
+    clear_lines,
+    footprint,
+    held_pieces,
+    line_pay,
+    placement_count,
+    placements,
+    tray_fits,
+)
+from blockenv.engine.records import Record, Records, rectangle
 from blockenv.move import Move
 from blockenv.position import Position, kernel_arguments
 from blockenv.rules import Rules, RulesSource, load_rules
@@ -40,7 +49,8 @@ class Baseline:
         action = self._action(position)
         if action == NO_ACTION:
             raise ValueError("no piece in the tray has a legal move, so the game is over")
-        return Move.from_action(action, position.rules.size)
+        move: Move = position.rules.actions.moves[action]
+        return move
 
     def _action(self, position: Position) -> int:
         raise NotImplementedError
@@ -104,7 +114,7 @@ def _arguments(position: Position) -> tuple[NDArray[np.uint64], Records, int]:
 @functools.lru_cache(maxsize=32)
 def _with_paying_lines(rules: Rules) -> Records:
     table = rules.table.copy()
-    if not rules.line_pays[0]:
+    if not rules.line_pays[0] and not rules.cleared_cell_points:
         table["line_bonus"], table["listed_lines"] = _LINE_VALUE, 0
     return table
 
@@ -137,18 +147,21 @@ def _best_move(
 ) -> int:
     rules, board = table[0], load(words)
     best, action = _WORST, NO_ACTION
-    for slot in range(TRAY_SIZE):
-        legal = placements(tray[slot], board)
+    for group in range(rules.turn_count * rules.tray_size):
+        turn, slot = divmod(group, rules.tray_size)
+        legal = placements(tray[slot].turns[turn], board)
         while legal:
             cell, legal = lsb(legal), clear_lsb(legal)
-            filled, cells = board | footprint(tray[slot], cell), tray[slot].cells
+            filled, cells = board | footprint(tray[slot].turns[turn], cell), tray[slot].cells
             after, _, _, _, rating = clear_and_score(rules, filled, 0 if is_classic else cells, streak, 0, 0)
             if is_classic:  # Both sides are multiplied by a line's pay, so that integers stay exact.
                 holes, runs = _holes_and_runs(rules, sides, after)
                 shape = cells - _HOLE_COST * holes - _RUN_COST * runs
-                rating = rating * _LINE_VALUE + shape * line_pay(rules, 1)
+                rating = rating * _LINE_VALUE + shape * (
+                    line_pay(rules, 1) + rules.size * rules.cleared_cell_points
+                )
             if rating > best:
-                best, action = rating, encode_action(rules, slot, cell)
+                best, action = rating, encode_action(rules, slot, turn, cell)
     return action
 
 
@@ -156,20 +169,19 @@ def _best_move(
 def _follow_tips(table: Records, sides: NDArray[np.uint64], words: NDArray[np.uint64], tray: Records) -> int:
     rules, board = table[0], load(words)
     best, action = (False, _WORST, _WORST), NO_ACTION
-    for slot in range(TRAY_SIZE):
-        one, other = tray[(slot + 1) % TRAY_SIZE], tray[(slot + 2) % TRAY_SIZE]
-        legal = placements(tray[slot], board)
-        awkwardness = -popcount(legal)
+    for group in range(rules.turn_count * rules.tray_size):
+        turn, slot = divmod(group, rules.tray_size)
+        legal, awkwardness = placements(tray[slot].turns[turn], board), -placement_count(tray[slot], board)
         while legal:
             cell, legal = lsb(legal), clear_lsb(legal)
-            after, lines = clear_lines(rules, board | footprint(tray[slot], cell))
+            after, lines = clear_lines(rules, board | footprint(tray[slot].turns[turn], cell))
             holes, runs = _holes_and_runs(rules, sides, after)
             # A piece adds few runs where it leans on the walls or on what is already built there.
             tidiness = 4 * _has_empty_3x3(rules, sides, after) - 2 * holes - runs + rules.size * lines
             if (True, awkwardness, tidiness) > best:  # Otherwise the search for room cannot matter.
-                has_room = pair_fits(rules, after, one, other)
+                has_room = tray_fits(rules, after, tray, held_pieces(tray) ^ 1 << slot)
                 if (has_room, awkwardness, tidiness) > best:
-                    best, action = (has_room, awkwardness, tidiness), encode_action(rules, slot, cell)
+                    best, action = (has_room, awkwardness, tidiness), encode_action(rules, slot, turn, cell)
     return action
 
 

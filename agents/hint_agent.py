@@ -6,14 +6,15 @@ from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
-from blockenv.agents.advice import ACT, ADVISE, JUDGE, RATE, answer_all, rounded_risk
+from blockenv.agents.advice import ACT, ADVISE, JUDGE, RATE, VALUE, answer_all, rounded_risk
 from blockenv.agents.checkpoint import Checkpoint
-from blockenv.agents.search.planner import EFFORTS, Planner, as_records, budgets_for
+from blockenv.agents.search.planner import EFFORTS, EXPECTIMAX_EFFORTS, Planner, as_records, budgets_for
 from blockenv.agents.search.value import GOALS
 from blockenv.engine.records import Record, Records
 from blockenv.move import IllegalMoveError, Move, MoveLike
-from blockenv.position import Position
+from blockenv.position import Position, covered_cells
 from blockenv.validation import shown
 
 Cells = tuple[tuple[int, int], ...]
@@ -64,7 +65,7 @@ class Advice:
     @property
     def action(self) -> int:
         """Its action number."""
-        return self.move.action(self.position.rules.size)
+        return self.position.rules.actions.number(self.move)
 
     @property
     def cells(self) -> Cells:
@@ -78,14 +79,19 @@ class Advice:
 
     def to_dict(self) -> dict[str, Any]:
         """Return the JSON form."""
+        position, plan = self.position, []
+        tray, preview = [*position.tray], [*position.preview]
+        for move in self.plan:
+            plan.append(self._move_dict(move, covered_cells(tray[move.slot], move)))  # type: ignore[arg-type]
+            tray[move.slot] = preview.pop(0) if preview else None
         return {
-            **self._move_dict(self.move),
-            "plan": [self._move_dict(move) for move in self.plan],
+            **plan[0],
+            "plan": plan,
             "points": self.points,
             "whole": self.whole,
             "risk": self.risk,
             "alternatives": [
-                self._move_dict(each.move) | {"risk": each.risk, "points": each.points}
+                self._move_dict(each.move, each.cells) | {"risk": each.risk, "points": each.points}
                 for each in self.alternatives
             ],
             "reason": self.reason,
@@ -94,9 +100,9 @@ class Advice:
             "untrained": self.untrained,
         }
 
-    def _move_dict(self, move: Move) -> dict[str, Any]:
-        cells = [list(cell) for cell in _cells(self.position, move)]
-        return {**move._asdict(), "action": move.action(self.position.rules.size), "cells": cells}
+    def _move_dict(self, move: Move, cells: Cells) -> dict[str, Any]:
+        action = self.position.rules.actions.number(move)
+        return {**move._asdict(), "action": action, "cells": [list(cell) for cell in cells]}
 
 
 class Judgement(NamedTuple):
@@ -155,7 +161,15 @@ class HintAgent:
         self._untrained = bool(self._trained and self._trained.borrowed_from)
         self._has_risk = bool(self._trained) and not self._untrained
         budgets = budgets_for(self._trained, goal, effort)
-        self._planner = Planner(self.rules, checkpoint.actor, self._trained, budgets, goal, self._has_risk)
+        self._planner = Planner(
+            self.rules,
+            checkpoint.actor,
+            self._trained,
+            budgets,
+            goal,
+            self._has_risk,
+            EXPECTIMAX_EFFORTS[effort],
+        )
         self._move_of: list[Move] = self.rules.actions.moves.tolist()
 
     def __reduce__(self) -> tuple[object, ...]:
@@ -191,7 +205,18 @@ class HintAgent:
         Only differences between the moves of one position mean anything. A checkpoint of format 1 gives
         numbers that only rank the moves.
         """
-        return float(self._answer_about(position, move, RATE)["move_worth"])
+        return float(self._answer_about(position, move, VALUE)["move_worth"])
+
+    def move_values(self, positions: Sequence[Position]) -> list[NDArray[np.float64]]:
+        """Return for each position an array over the actions: `worth_after`, or NaN for an illegal one."""
+        values = []
+        for position in positions:
+            states, trays = self._records([position])
+            legal, worths = position.action_mask.nonzero()[0], np.full(self.rules.action_count, np.nan)
+            copies = states.repeat(len(legal)), trays.repeat(len(legal), axis=0)
+            worths[legal] = answer_all(self._planner, *copies, VALUE, legal)["move_worth"]
+            values.append(worths)
+        return values
 
     def judge(self, position: Position, move: MoveLike) -> Judgement:
         """Compare a legal move with the hint's."""
@@ -231,7 +256,7 @@ class HintAgent:
         return self._answers([position], task, self.rules.actions.number(move))[0]
 
     def _advice(self, position: Position, answer: Record) -> Advice | None:
-        length, actions, points, whole, risk, count, others, (size, text), *_ = answer.item()
+        length, actions, _, points, whole, risk, count, others, (size, text), *_ = answer.item()
         if not length:
             return None
         plan = tuple(self._move_of[action] for action in actions[:length].tolist())
@@ -265,7 +290,7 @@ def _known(risk: float) -> float | None:
 
 
 def _cells(position: Position, move: Move) -> Cells:
-    """Return the cells of a move anywhere in a plan from this position; it need not be legal yet."""
+    """Return the cells of a first move. It is quicker than `Position.cells`, which checks the move."""
     piece = position.tray[move.slot]
     assert piece is not None
-    return tuple((move.row + row, move.col + col) for row, col in piece.cells)
+    return covered_cells(piece, move)

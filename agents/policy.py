@@ -16,7 +16,7 @@ from blockenv.compiler.floats import LANES
 from blockenv.compiler.jit import inline, kernel
 from blockenv.engine.actions import NO_ACTION, encode_action
 from blockenv.engine.moves import placements
-from blockenv.engine.records import TRAY_SIZE, Record, Records
+from blockenv.engine.records import Record, Records
 from blockenv.move import IllegalMoveError, Move
 from blockenv.position import Position
 from blockenv.rules import Rules
@@ -43,7 +43,7 @@ class Actor:
         )
 
     def shortlists(self, states: Records, trays: Records, length: int) -> Shortlists:
-        """The `length` best moves of each position. Among equals, lower actions stay."""
+        """Return the `length` best moves of each position, and the lower actions among equals."""
         shape = len(states), length
         found = Shortlists(
             np.zeros(shape, MOVE), np.empty(shape, "f4"), np.zeros((*shape, self._width), "f4")
@@ -63,12 +63,13 @@ class PolicyAgent:
         return PolicyAgent, (self.checkpoint, self.name)
 
     def act(self, position: Position) -> Move:
-        """The move to play."""
+        """Return the move to play."""
         self.checkpoint.require_position(position)
         action = self._actor.shortlists(*as_records([position]), 1).moves["action"].item()
         if action == NO_ACTION:
             raise IllegalMoveError("no piece in the tray has a legal move, so the game is over")
-        return Move.from_action(action, self.rules.size)
+        move: Move = self.rules.actions.moves[action]
+        return move
 
 
 @kernel
@@ -89,16 +90,16 @@ def _fill_shortlists(
         for place in range(moves.shape[1]):
             moves[game, place].action, ratings[game, place] = NO_ACTION, -np.inf
         held = set_tray(block, tray)
-        for slot in range(TRAY_SIZE):
-            block.left, legal = held ^ 1 << slot, placements(tray[slot], load(state.board))
+        for group in range(rules.turn_count * rules.tray_size):
+            turn, slot = divmod(group, rules.tray_size)
+            block.left, legal = held ^ 1 << slot, placements(tray[slot].turns[turn], load(state.board))
             while legal:
-                fill_block(rules, block, state, tray[slot], legal)
+                fill_block(rules, block, state, tray[slot].turns[turn], legal)
                 run_network(rules, geometry[0], block, actor[0])
                 for lane in range(min(popcount(legal), LANES)):
                     if block.outputs[lane] > ratings[game, worst]:
-                        note_move(
-                            block, lane, game, encode_action(rules, slot, lsb(legal)), moves[game, worst]
-                        )
+                        action = encode_action(rules, slot, turn, lsb(legal))
+                        note_move(block, lane, game, action, moves[game, worst])
                         copy_inputs(block, lane, features[game, worst])
                         ratings[game, worst] = block.outputs[lane]
                         worst = _worst_place(moves[game], ratings[game])

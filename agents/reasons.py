@@ -10,23 +10,29 @@ from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
+from blockenv.agents.search.plan import decode_move, greedy_move
 from blockenv.agents.search.value import SAFE
 from blockenv.compiler.bitboard import Bitboard, clear_lsb, has_cell, load, lsb_mask, popcount
 from blockenv.compiler.jit import inline, routine
 from blockenv.compiler.text import append, append_code, append_number, code_at, length
-from blockenv.engine.actions import decode_action
-from blockenv.engine.game import greedy_move
-from blockenv.engine.moves import footprint, full_corners, held_slots, placements, play_piece, whole_regions
-from blockenv.engine.records import BOXES, TRAY_SIZE, Record, Records
+from blockenv.engine.moves import (
+    footprint,
+    full_corners,
+    held_pieces,
+    piece_count,
+    placement_count,
+    play_piece,
+    whole_regions,
+)
+from blockenv.engine.records import BOXES, MOST_PLANNED, Record, Records
 
 PER_BOX = 100
 """A fact about a clear counts its rows and columns, plus this much for each box."""
 NEARLY_FULL = 2
 """A row or column is nearly full if it has at most so many empty cells."""
 
-# A fact that does not hold is 0. One about a piece is its slot plus 1.
+# A fact that does not hold is 0. One about a piece is its index in the tray plus 1.
 _OF_THE_MOVE = {
     "piece": "the piece that it places",
     "clears": "what it clears",
@@ -58,6 +64,7 @@ _OF_THE_TRAY = {
 _OF_THE_RULES = {
     "largest": "the id of the bag's first piece with the most cells",
     "all_clear_pays": "the bonus for an empty board",
+    "refills": "a slot is refilled after each move, so clauses speak of the plan and not of the tray",
 }
 _NAMES = [*_OF_THE_MOVE, *_OF_THE_TRAY, *_OF_THE_RULES]
 FACTS = np.dtype(
@@ -70,11 +77,13 @@ FACTS = np.dtype(
 """A field for each fact, and over the same memory an array of them all."""
 
 LOST = "the tray cannot be placed whole, and this scores the most"
+LOST_LONGER = "the pieces in view cannot all be placed, so this plays for points"
+WAITING = "the pieces in view cannot all be placed yet, so this plays for the next one"
 
 # Each key lists the facts that its clause needs. `{fact:format}` is filled in as `_append_fact` writes it.
 _FOR_SAFETY = {
     "empties": "clears the whole board",
-    "later_empties": "leads to clearing the whole board with this tray",
+    "later_empties": "leads to clearing the whole board with this {refills:tray}",
     "frees": "clears {clears:regions}, which makes room for the {frees:slot}",
     "streak": "clears {clears:regions} and keeps the streak going",
     "clears": "clears {clears:regions}",
@@ -83,11 +92,13 @@ _FOR_SAFETY = {
     "exact": "fills a gap exactly",
     "snug room end_room": "fits snugly and leaves room for {largest:piece}",
     "room end_room": "leaves room for {largest:piece}",
-    "snug end_room": "fits snugly, and the tray ends with room for {largest:piece}",
-    "end_room": "lets the tray end with room for {largest:piece}",
-    "snug rest_fit": "fits snugly and leaves room for the rest of the tray",
-    "rest_fit": "leaves room for the rest of the tray",
-    "more": "lets the whole tray be placed",
+    "snug end_room": "fits snugly, and the {refills:tray} ends with room for {largest:piece}",
+    "end_room": "lets the {refills:tray} end with room for {largest:piece}",
+    "snug rest_fit": "fits snugly and leaves room for the rest of the {refills:tray}",
+    "rest_fit": "leaves room for the rest of the {refills:tray}",
+    "more": "lets the whole {refills:tray} be placed",
+    "snug refills": "fits snugly",
+    "refills": "places the {piece:slot}",
     "snug": "fits snugly and finishes the tray",
     "": "finishes the tray",
 }
@@ -101,27 +112,29 @@ _WHAT_IT_IS_FOR = {
     "passes_up later_empties all_clear_pays": _PASSING_UP + "for an all clear",
     "passes_up later_multiple": _PASSING_UP + "for {later_multiple:multiple} later",
     "passes_up later_clears end_long_streak": _PASSING_UP + "to end on a streak of {end_streak:number}",
-    "passes_up later_clears": _PASSING_UP + "for a clear later in the tray",
+    "passes_up later_clears": _PASSING_UP + "for a clear later in the {refills:tray}",
+    "passes_up refills": _PASSING_UP + "to build for later",
     "passes_up": _PASSING_UP + "to build for the next tray",
     "empties all_clear_pays": ", for an all clear",
-    "later_empties all_clear_pays": ", on the way to an all clear with this tray",
+    "later_empties all_clear_pays": ", on the way to an all clear with this {refills:tray}",
     "multiple streak": ", for {multiple:multiple} and a streak of {streak:number}",
     "multiple": ", for {multiple:multiple}",
     "streak": ", for a streak of {streak:number}",
     "helped_multiple": ", for {helped_multiple:multiple}",
-    "later_multiple": ", with {later_multiple:multiple} to come in this tray",
-    "end_long_streak": ", and the tray ends on a streak of {end_streak:number}",
-    "end_streak": ", and the tray ends with a streak to build on",
-    "end_nearly_full": ", and the tray ends with {end_nearly_full:regions} nearly full",
-    "": ", and the tray scores {points:points}",
+    "later_multiple": ", with {later_multiple:multiple} to come in this {refills:tray}",
+    "end_long_streak": ", and the {refills:tray} ends on a streak of {end_streak:number}",
+    "end_streak": ", and the {refills:tray} ends with a streak to build on",
+    "end_nearly_full": ", and the {refills:tray} ends with {end_nearly_full:regions} nearly full",
+    "": ", and the {refills:tray} scores {points:points}",
 }
 CLAUSES = {"safe": [_FOR_SAFETY], "points": [_WHAT_IT_DOES, _WHAT_IT_IS_FOR]}
 
-_FORMATS = ("number", "points", "regions", "multiple", "slot", "piece")
-_NUMBER, _POINTS, _REGIONS, _MULTIPLE, _SLOT, _PIECE = range(len(_FORMATS))
+_FORMATS = ("number", "points", "regions", "multiple", "slot", "piece", "tray")
+_NUMBER, _POINTS, _REGIONS, _MULTIPLE, _SLOT, _PIECE, _TRAY = range(len(_FORMATS))
 _COUNTS = ("no", "a", "two", "three", "four", "five", "six")
 _MULTIPLES = ("", "", "a double", "a triple", "a quadruple")
-_SLOTS = ("left ", "middle ", "right ")
+_SLOTS = ("", "left ", "right ", "left ", "middle ", "right ", "first ", "second ", "third ", "fourth ")
+"""The slots of a tray of one, then of two, of three and of four."""
 
 
 def _encoded(table: Mapping[str, str]) -> tuple[tuple[int, str], ...]:
@@ -147,21 +160,24 @@ _SAFE_CLAUSES, _MOVE_CLAUSES, _PURPOSE_CLAUSES = map(_encoded, (_FOR_SAFETY, _WH
 
 @routine
 def explain(
-    rules: Record,
-    state: Record,
-    tray: Records,
-    actions: NDArray[np.int64],
-    goal: int,
-    facts: Record,
-    text: Record,
+    rules: Record, state: Record, tray: Records, plan: Record, goal: int, facts: Record, text: Record
 ) -> None:
     """Append to `text` the reason for a plan that places the whole tray. It changes `state` and `facts`."""
-    _find_facts(rules, state, tray, actions, facts)
+    _find_facts(rules, state, tray, plan, facts)
     if goal == SAFE:
         _append_clause(text, rules, tray, facts, _first_true(_SAFE_CLAUSES, facts))
     else:
         _append_clause(text, rules, tray, facts, _first_true(_MOVE_CLAUSES, facts))
         _append_clause(text, rules, tray, facts, _first_true(_PURPOSE_CLAUSES, facts))
+
+
+@inline
+def explain_partial(rules: Record, tray: Records, text: Record) -> None:
+    """Append the reason for a plan that leaves a piece unplaced."""
+    if rules.refills and rules.tray_size > 1:
+        append(text, WAITING)
+    else:  # The best score is certain only among plans of one or two moves.
+        append(text, LOST_LONGER if rules.refills or piece_count(held_pieces(tray)) > 3 else LOST)
 
 
 @inline
@@ -198,7 +214,9 @@ def _append_fact(text: Record, rules: Record, tray: Records, form: int, value: i
     elif form == _MULTIPLE and value < len(_MULTIPLES):
         append(text, _MULTIPLES[value])
     elif form == _SLOT:
-        _append_slot(text, tray, value - 1)
+        _append_slot(text, rules, tray, value - 1)
+    elif form == _TRAY:
+        append(text, "plan" if value else "tray")
     elif form == _PIECE and _rectangle(rules.bag[value])[0]:
         append(text, "a ")
         _append_shape(text, rules.bag[value])
@@ -220,13 +238,15 @@ def _append_count(text: Record, count: int, one: str, many: str) -> None:
 
 
 @inline
-def _append_slot(text: Record, tray: Records, slot: int) -> None:
+def _append_slot(text: Record, rules: Record, tray: Records, slot: int) -> None:
     """Name a piece by its shape, and also by its slot if the shape alone would not tell it apart."""
     sides, alike = _rectangle(tray[slot]), 0
-    for other in range(TRAY_SIZE):
+    for other in range(rules.tray_size):
         alike += _rectangle(tray[other]) == sides
-    if alike > 1 or not sides[0]:
-        append(text, _SLOTS[slot])
+    if slot >= rules.tray_size:
+        append(text, "coming ")
+    elif alike > 1 or not sides[0]:
+        append(text, _SLOTS[rules.tray_size * (rules.tray_size - 1) // 2 + slot])
     _append_shape(text, tray[slot])
 
 
@@ -248,30 +268,29 @@ def _append_shape(text: Record, piece: Record) -> None:
 @routine
 def _rectangle(piece: Record) -> tuple[int, int]:
     """Return the short and long sides of a solid rectangle, or zeros for any other piece."""
-    height = width = 0
-    for index in range(len(piece.row_cells)):
-        height = index + 1 if piece.row_cells[index] else height
-        width = index + 1 if piece.col_cells[index] else width
+    height, width, drawn = 0, 0, piece.turns[0]
+    for index in range(len(drawn.row_cells)):
+        height = index + 1 if drawn.row_cells[index] else height
+        width = index + 1 if drawn.col_cells[index] else width
     return (min(height, width), max(height, width)) if piece.cells == height * width else (0, 0)
 
 
 @inline
-def _find_facts(
-    rules: Record, state: Record, tray: Records, actions: NDArray[np.int64], facts: Record
-) -> None:
+def _find_facts(rules: Record, state: Record, tray: Records, plan: Record, facts: Record) -> None:
     for index in range(len(facts.by_index)):
         facts.by_index[index] = 0
     board = load(state.board)
-    facts.all_clear_pays, first_cells = rules.all_clear_bonus, board ^ board
+    facts.all_clear_pays, facts.refills, first_cells = rules.all_clear_bonus, rules.refills, board ^ board
     for number in range(rules.piece_count):
         if rules.bag[number].cells > rules.bag[facts.largest].cells:
             facts.largest = number
-    _, most_points, most_lines = greedy_move(rules, state, tray, held_slots(tray))
+    _, most_points, most_lines = greedy_move(rules, state, tray, held_pieces(tray))
 
-    for step in range(len(actions)):
-        slot, cell = decode_action(rules, actions[step])
-        before, cells = board, footprint(tray[slot], cell)
-        points, lines = play_piece(rules, state, tray[slot], cell, len(actions) - 1 - step)
+    for step in range(plan.length):
+        slot, turn, cell = decode_move(plan.moves[step] + 0)
+        turned = tray[slot].turns[turn]
+        before, cells = board, footprint(turned, cell)
+        points, lines = play_piece(rules, state, turned, cell, plan.length - 1 - step)
         board = load(state.board)
         facts.points += points
         if step == 0:
@@ -279,7 +298,8 @@ def _find_facts(
             facts.clears, facts.multiple = _clear(rules, before | cells), _if_several(lines)
             facts.streak = _if_several(state.streak) if lines else 0
             facts.passes_up = max(most_points - points, 0) if most_lines > lines else 0
-            _note_fit(rules, facts, tray[slot], cell, before)
+            facts.only_place = placement_count(tray[slot], before) == 1
+            _note_fit(rules, facts, turned, cell, before)
             _note_room(rules, facts, tray, before, board)
         else:
             facts.later_empties |= popcount(board) == 0
@@ -289,34 +309,33 @@ def _find_facts(
                 facts.helps, facts.helped_clear = slot + 1, _clear(rules, before | cells)
                 facts.helped_multiple = _if_several(lines)
 
-    facts.end_room = bool(placements(rules.bag[facts.largest], board))
+    facts.end_room = placement_count(rules.bag[facts.largest], board)
     facts.end_streak = state.streak if rules.highest_streak > 1 else 0
     facts.end_long_streak = _if_several(state.streak)
     facts.end_nearly_full = _if_several(_nearly_full(rules, board))
 
 
 @routine
-def _note_fit(rules: Record, facts: Record, piece: Record, cell: int, board: Bitboard) -> None:
-    size, cells, sides, closed = rules.size, footprint(piece, cell), 0, 0
-    for index in range(piece.cells):
-        row, col = divmod(cell + piece.offsets[index], size)
+def _note_fit(rules: Record, facts: Record, turned: Record, cell: int, board: Bitboard) -> None:
+    size, cells, sides, closed = rules.size, footprint(turned, cell), 0, 0
+    for index in range(turned.cells):
+        row, col = divmod(cell + turned.offsets[index], size)
         for down, across in (-1, 0), (1, 0), (0, -1), (0, 1):
             if not (0 <= row + down < size and 0 <= col + across < size):
                 sides, closed = sides + 1, closed + 1
             elif not has_cell(cells, (row + down) * size + col + across):
                 sides, closed = sides + 1, closed + has_cell(board, (row + down) * size + col + across)
     facts.snug, facts.exact = 2 * closed >= sides, closed == sides
-    facts.only_place = popcount(placements(piece, board)) == 1
 
 
 @routine
 def _note_room(rules: Record, facts: Record, tray: Records, before: Bitboard, after: Bitboard) -> None:
-    facts.room, all_fit = bool(placements(rules.bag[facts.largest], after)), True
-    for slot in range(TRAY_SIZE):
+    facts.room, all_fit = placement_count(rules.bag[facts.largest], after), True
+    for slot in range(min(len(tray), MOST_PLANNED)):
         if slot + 1 != facts.piece and tray[slot].cells:
-            fits = bool(placements(tray[slot], after))
+            fits = placement_count(tray[slot], after) > 0
             facts.more, all_fit = 1, all_fit and fits
-            if fits and not facts.frees and popcount(placements(tray[slot], before)) == 0:
+            if fits and not facts.frees and placement_count(tray[slot], before) == 0:
                 facts.frees = slot + 1
     facts.rest_fit = facts.more and all_fit
 

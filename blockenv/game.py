@@ -4,7 +4,6 @@ import copy
 import secrets
 import struct
 from array import array
-from operator import itemgetter
 from typing import Any
 
 import numpy as np
@@ -12,20 +11,20 @@ from numpy.typing import NDArray
 
 from blockenv.compiler.bitboard import to_words
 from blockenv.engine.dealing import FIRST_VALIDATION_BOARD, HIGHEST_BOARD_NUMBER
-from blockenv.engine.game import begin, play
+from blockenv.engine.game import ILLEGAL, begin, play
 from blockenv.engine.records import GAME, NO_PIECE, Records
 from blockenv.move import Move, MoveLike, Outcome, outcome
 from blockenv.pictures import draw_text
-from blockenv.position import Position, Tray, legal_mask, why_illegal
+from blockenv.position import Position, Preview, Tray, begin_from, legal_mask, why_illegal
 from blockenv.rules import Rules, RulesSource, load_rules
 from blockenv.validation import shown, whole_number
 
 RECORD_FORMAT = 1
 
 # These read a `records.GAME` record several times faster than numpy's fields do.
-_read_position = struct.Struct(f"=2Q32x{Rules.tray_size}sx2i").unpack_from  # board, tray, streak, grace
+_read_position = struct.Struct("=2Q28x4s4s2i").unpack_from  # board, preview, tray, streak, grace
 _read_score = struct.Struct("=24xq").unpack_from
-_OVER = 48 + Rules.tray_size
+_OVER = GAME.fields["over"][1]  # type: ignore[index]
 
 _FIRST_LAYOUT = struct.Struct("=48s3BB?3x")
 """The record in a pickle made by release 0.1.0: the streak was one byte, and a used slot's id was 64."""
@@ -40,7 +39,7 @@ def check_playable(position: object) -> None:
     """Raise unless this is a position that a game can go on from: one with only the bag's pieces."""
     if not isinstance(position, Position):
         raise ValueError(f"expected a Position, not {shown(position)}; Position.parse reads text")
-    for piece in position.tray:
+    for piece in (*position.tray, *position.preview):
         if piece and piece.id is None:
             raise ValueError(
                 f"piece {piece.picture!r} is not in the bag of {position.rules.name}; "
@@ -76,17 +75,12 @@ class Game:
         """Return a game that goes on from a position, with a score of 0.
 
         Its tray counts as tray 0, and the board number deals the rest. If the tray is empty, as
-        `Position.after` may leave it, tray 0 is dealt.
+        `Position.after` may leave it, tray 0 is dealt. With a refill, any used slot is filled.
         """
         check_playable(position)
         game = cls(position.rules, board_number)
         game._replayable = game.position == position
-        state, has_tray = game._state[0], any(position.tray)
-        state["board"] = to_words(position.bits)
-        state["tray"] = [piece.id if piece else NO_PIECE for piece in position.tray]
-        state["streak"], state["grace"] = position.streak, position.grace
-        state["trays"] = int(has_tray)
-        begin(game._rules.table, game._state, not has_tray)
+        begin_from(game._state, position, game.board_number)
         return game
 
     def copy(self, board_number: int | None = None) -> "Game":
@@ -106,11 +100,12 @@ class Game:
     def __setstate__(self, state: tuple[Rules, bytes, bytes, bool]) -> None:
         self._rules, memory, actions, self._replayable = state
         if len(memory) == _FIRST_LAYOUT.size:
-            unchanged, *tray, streak, over = _FIRST_LAYOUT.unpack(memory)
+            unchanged, *tray, streak, _ = _FIRST_LAYOUT.unpack(memory)
             ids = (NO_PIECE if each == 64 else each for each in tray)
-            memory = struct.pack("=48s3B?i8x", unchanged, *ids, over, streak)
+            memory = struct.pack("=48s3Bxi8x", unchanged, *ids, streak)
         self._set_memory(bytearray(memory))
         self._actions = array("H", actions)
+        begin(self._rules.table, self._state, False)  # It sets `over`, which older pickles hold elsewhere.
 
     def __repr__(self) -> str:
         progress = f"{self.moves} moves, score {self.score}{', over' if self.over else ''}"
@@ -132,9 +127,10 @@ class Game:
     @property
     def position(self) -> Position:
         """What the player sees now."""
-        low, high, ids, streak, grace = _read_position(self._memory)
-        tray = itemgetter(*ids)(self._rules.by_id)
-        return Position._trusted(self._rules, high << 64 | low, tray, streak, grace)
+        rules, (low, high, coming, ids, streak, grace) = self._rules, _read_position(self._memory)
+        tray = tuple(map(rules.by_id.__getitem__, ids[: rules.tray_size]))
+        preview = tuple(map(rules.pieces.__getitem__, coming[: rules.preview])) if rules.preview else ()
+        return Position._trusted(rules, high << 64 | low, tray, streak, grace, preview)
 
     @property
     def board(self) -> NDArray[np.bool_]:
@@ -145,6 +141,11 @@ class Game:
     def tray(self) -> Tray:
         """The piece in each slot, or None if the slot is used."""
         return self.position.tray
+
+    @property
+    def preview(self) -> Preview:
+        """The pieces that will refill the tray, in order. It is empty in rules with no preview."""
+        return self.position.preview
 
     @property
     def streak(self) -> int:
@@ -178,8 +179,10 @@ class Game:
 
     def legal_moves(self) -> list[Move]:
         """Return every legal move, in action order."""
-        rules, (low, high, ids, _, _) = self._rules, _read_position(self._memory)
-        moves: list[Move] = rules.actions.moves[legal_mask(rules, high << 64 | low, rules.bag, ids)].tolist()
+        rules, (low, high, _, ids, _, _) = self._rules, _read_position(self._memory)
+        moves: list[Move] = rules.actions.moves[
+            legal_mask(rules, rules.table, high << 64 | low, ids)
+        ].tolist()
         return moves
 
     def play(self, move: MoveLike) -> Outcome:
@@ -187,7 +190,7 @@ class Game:
         rules = self._rules
         action = rules.actions.number(move)
         points, cleared = play(rules.table, self._state, action)
-        if not points:
+        if points == ILLEGAL:
             raise why_illegal(self.position, action)
         self._actions.append(action)
         return outcome(rules.clears, rules.size, points, cleared)

@@ -2,7 +2,9 @@
 
 import functools
 import operator
-from typing import Any, NamedTuple
+from collections.abc import Iterable
+from itertools import product
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -21,9 +23,14 @@ class Move(NamedTuple):
     row: int
     col: int
 
+    @property
+    def turn(self) -> int:
+        """How many clockwise quarter turns the piece gets first. Only a `TurnedMove` stores one."""
+        return 0
+
     @classmethod
     def from_action(cls, action: int, size: int) -> "Move":
-        """Return the move with this action number on a board of side `size`."""
+        """Return the move with this action number on a board of side `size`, in rules with no turning."""
         slot, cell = divmod(action, size * size)
         return cls(slot, *divmod(cell, size))
 
@@ -32,8 +39,39 @@ class Move(NamedTuple):
         return (self.slot * size + self.row) * size + self.col
 
 
-MoveLike = Move | tuple[int, int, int] | int | np.integer[Any]
-"""A move, its three numbers, or its action number."""
+class TurnedMove(Move):
+    """A move in rules with turning: `(slot, row, col, turn)`. `(row, col)` is the turned piece's corner."""
+
+    __slots__ = ()
+    _fields = __match_args__ = ("slot", "row", "col", "turn")  # type: ignore[assignment, misc]
+
+    def __new__(cls, slot: int, row: int, col: int, turn: int = 0) -> Self:
+        return tuple.__new__(cls, (slot, row, col, turn))  # type: ignore[type-var]
+
+    def __repr__(self) -> str:
+        return "TurnedMove(slot={}, row={}, col={}, turn={})".format(*self)
+
+    @classmethod
+    def _make(cls, iterable: Iterable[Any]) -> Self:  # type: ignore[misc]
+        return cls(*iterable)
+
+    def _replace(self, **changes: int) -> Self:  # type: ignore[misc]
+        return type(self)(**self._asdict() | changes)
+
+    @property
+    def turn(self) -> int:
+        """How many clockwise quarter turns the piece gets first."""
+        return self[-1]
+
+    def action(self, size: int, tray_size: int | None = None) -> int:
+        """Return this move's action number, which also depends on the tray's size."""
+        if tray_size is None:
+            raise ValueError("a turned move's action needs tray_size too; or use rules.actions.number(move)")
+        return self.turn * tray_size * size * size + super().action(size)
+
+
+MoveLike = Move | tuple[int, ...] | int | np.integer[Any]
+"""A move, its numbers, or its action number."""
 
 
 class Outcome(NamedTuple):
@@ -59,15 +97,17 @@ class Actions:
         moves: the `Move` of each action number, as an array that a mask can index.
     """
 
-    def __init__(self, size: int, tray_size: int) -> None:
-        self._size, self._tray_size = size, tray_size
-        moves = (Move.from_action(action, size) for action in range(tray_size * size * size))
+    def __init__(self, size: int, tray_size: int, turning: bool) -> None:
+        self._size, self._tray_size, self._turning = size, tray_size, turning
+        places = [*product(range(tray_size), range(size), range(size))]
+        turned = (TurnedMove(*place, turn) for turn in range(4) for place in places)
+        moves = turned if turning else (Move(*place) for place in places)
         self.moves: NDArray[np.object_] = np.fromiter(moves, object)
         self._numbers = {move: action for action, move in enumerate(self.moves)}
 
     def number(self, move: Any) -> int:
         """Return the action number of a `MoveLike`. Raise if it is malformed, or outside the action space."""
-        if type(move) is Move:
+        if type(move) in (Move, TurnedMove):
             try:
                 return self._numbers[move]
             except (KeyError, TypeError):
@@ -80,13 +120,15 @@ class Actions:
                     return action
                 last = len(self.moves) - 1
                 raise IllegalMoveError(f"there is no action {shown(action)}; they are 0 to {last}")
-            if len(move) != len(Move._fields):
+            if len(move) not in (3, 4):
                 raise TypeError
-            slot, row, col = map(operator.index, move)
+            slot, row, col, turn = TurnedMove(*map(operator.index, move))  # type: ignore[misc]
         except TypeError:
-            raise ValueError(
-                f"{shown(move)} is no move; give Move(slot, row, col) or an action number"
-            ) from None
+            form = "TurnedMove(slot, row, col, turn)" if self._turning else "Move(slot, row, col)"
+            raise ValueError(f"{shown(move)} is no move; give {form} or an action number") from None
+        if turn not in range(4 if self._turning else 1):
+            turns = "they are 0 to 3" if self._turning else "these rules have no turning"
+            raise IllegalMoveError(f"there is no turn {shown(turn)}; {turns}")
         if not 0 <= slot < self._tray_size:
             raise IllegalMoveError(f"there is no slot {shown(slot)}; they are 0 to {self._tray_size - 1}")
         if not (0 <= row < self._size and 0 <= col < self._size):
@@ -94,7 +136,7 @@ class Actions:
             raise IllegalMoveError(
                 f"row {shown(row)}, column {shown(col)} is outside the board; both run from 0 to {last}"
             )
-        return Move(slot, row, col).action(self._size)
+        return self._numbers[(slot, row, col, turn) if self._turning else (slot, row, col)]
 
 
 @functools.lru_cache(maxsize=4096)

@@ -23,7 +23,7 @@ from numpy.typing import NDArray
 
 from blockenv.compiler.bitboard import copy_bytes, load, write_byte, write_cells
 from blockenv.compiler.jit import inline
-from blockenv.engine.records import NO_PIECE, TRAY_SIZE, Record, Records
+from blockenv.engine.records import NO_PIECE, Record, Records
 from blockenv.piece import LARGEST, Piece
 from blockenv.rules import Rules
 from blockenv.validation import check_choice, shown
@@ -124,12 +124,14 @@ def layout_of(observation: Observation) -> tuple[str, Shapes]:
 
 @functools.lru_cache(maxsize=64)
 def _array_layout(shape: tuple[int, ...]) -> tuple[str, Shapes]:
-    for shapes in itertools.starmap(Shapes, itertools.product(_BOARD_SIDES, [TRAY_SIZE], [False, True])):
+    for shapes in itertools.starmap(
+        Shapes, itertools.product(_BOARD_SIDES, [Rules.tray_size], [False, True])
+    ):
         if shape == shapes.planes:
             return "planes", shapes
         if shape[-1:] == shapes.flat:
             return "flat", shapes
-    example = Shapes(8, TRAY_SIZE, False)
+    example = Shapes(8, Rules.tray_size, False)
     raise ValueError(
         f"no observation has shape {shape}; on an 8×8 board, flat ones are {example.flat} and planes "
         f"{example.planes}"
@@ -222,9 +224,9 @@ def write_observation(
 
     For `FLAT` and `PLANES`, `board`, `tray` and `streak` are all the same array.
     """
-    cells, tray_cells = rules.size * rules.size, TRAY_SIZE * PICTURE_CELLS
+    cells, tray_cells = rules.size * rules.size, rules.tray_size * PICTURE_CELLS
     if layout == PLANES:
-        _write_planes(rules, game, board, index * (TRAY_SIZE + 2) * cells)
+        _write_planes(rules, game, board, index * (rules.tray_size + 2) * cells)
         return
     board_at, streak_at, tray_at = index * cells, index, index * tray_cells
     if layout == FLAT:
@@ -232,18 +234,18 @@ def write_observation(
         streak_at, tray_at = board_at + cells, board_at + cells + 1
     write_cells(board, board_at, load(game.board), cells)
     write_byte(streak, streak_at, game.streak)
-    for slot in range(TRAY_SIZE):
+    for slot in range(rules.tray_size):
         copy_bytes(tray, tray_at + slot * PICTURE_CELLS, rules.bag[game.tray[slot]].picture, PICTURE_CELLS)
 
 
 @inline
 def _write_planes(rules: Record, game: Record, planes: Any, start: int) -> None:
     cells, streak = rules.size * rules.size, game.streak
-    for plane in range(1 + TRAY_SIZE):
-        filled = load(rules.bag[game.tray[plane - 1]].mask) if plane else load(game.board)
+    for plane in range(1 + rules.tray_size):
+        filled = load(rules.bag[game.tray[plane - 1]].turns[0].mask) if plane else load(game.board)
         write_cells(planes, start + plane * cells, filled, cells)
     for cell in range(cells):
-        write_byte(planes, start + (1 + TRAY_SIZE) * cells + cell, streak)
+        write_byte(planes, start + (1 + rules.tray_size) * cells + cell, streak)
 
 
 class ObservedGames(NamedTuple):

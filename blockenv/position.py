@@ -3,7 +3,8 @@
 import functools
 import os
 import re
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
+from itertools import zip_longest
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -11,7 +12,7 @@ from numpy.typing import NDArray
 
 from blockenv.compiler.bitboard import from_words, to_words
 from blockenv.engine.dealing import FIRST_TRAINING_BOARD, HIGHEST_BOARD_NUMBER
-from blockenv.engine.game import SIGNED_BITS, begin, mark_legal, place
+from blockenv.engine.game import ILLEGAL, SIGNED_BITS, begin, mark_legal, place
 from blockenv.engine.records import GAME, NO_PIECE, PIECE, Records, piece_record
 from blockenv.files import decode_text, read_text
 from blockenv.formats import keys
@@ -24,6 +25,7 @@ from blockenv.rules import PRESETS, Rules, RulesSource, load_rules, preset_named
 from blockenv.validation import error_prefix, shown, whole_number
 
 Tray = tuple[Piece | None, ...]
+Preview = tuple[Piece, ...]
 
 LARGEST_POSITION = 64 * 1024
 """The most bytes that a position's text may have."""
@@ -45,9 +47,10 @@ class Position:
             it is used. Slots left off the end are used. A piece of up to 5×5 need not be in the bag.
         streak: how many clears the running streak has had.
         grace: how many moves with no clear the streak can still survive; by default `streak_grace`.
+        preview: in rules that have one, the pieces that will refill the tray, in order, written as slots are.
     """
 
-    __slots__ = ("_bits", "_grace", "_rules", "_streak", "_tray")
+    __slots__ = ("_bits", "_grace", "_preview", "_rules", "_streak", "_tray")
 
     def __init__(
         self,
@@ -56,17 +59,22 @@ class Position:
         tray: Sequence[Piece | int | str | None],
         streak: int = 0,
         grace: int | None = None,
+        preview: Sequence[Piece | int | str] = (),
     ) -> None:
         self._rules = rules = load_rules(game)
         self._bits, self._tray = rules.board_bits(board), _checked_tray(rules, tray, board)
         self._streak = whole_number("streak", streak, 0, rules.highest_streak)
         self._grace = _checked_grace(rules, self._streak, grace)
+        self._preview = _checked_preview(rules, preview, self._tray, board)
 
     @staticmethod
-    def _trusted(rules: Rules, bits: int, tray: Tray, streak: int, grace: int = 0) -> "Position":
+    def _trusted(
+        rules: Rules, bits: int, tray: Tray, streak: int, grace: int = 0, preview: Preview = ()
+    ) -> "Position":
         """Return a position from parts that need no checks. Stored pickles call this by name."""
         new = object.__new__(Position)
         new._rules, new._bits, new._tray, new._streak, new._grace = rules, bits, tray, streak, grace
+        new._preview = preview
         return new
 
     @staticmethod
@@ -100,6 +108,7 @@ class Position:
             "game": rules.preset or rules.to_dict(),
             "board": [cells[start : start + size] for start in range(0, size * size, size)],
             "tray": [piece and piece.picture for piece in self._tray],
+            **({"preview": [piece.picture for piece in self._preview]} if rules.preview else {}),
             "streak": self._streak,
             **({"grace": self._grace} if rules.highest_grace else {}),
         }
@@ -113,14 +122,21 @@ class Position:
         parts = ", ".join(f"{key}={value}" for key, value in form.items() if key != "game")
         return f"Position({game!r}, {parts})"
 
-    def __reduce__(self) -> tuple[Any, tuple[Rules, int, Tray, int, int]]:
-        return Position._trusted, (self._rules, self._bits, self._tray, self._streak, self._grace)
+    def __reduce__(self) -> tuple[Any, tuple[Rules, int, Tray, int, int, Preview]]:
+        return Position._trusted, (
+            self._rules,
+            self._bits,
+            self._tray,
+            self._streak,
+            self._grace,
+            self._preview,
+        )
 
     def __eq__(self, other: object) -> bool:
         return self.__reduce__() == other.__reduce__() if isinstance(other, Position) else NotImplemented
 
     def __hash__(self) -> int:
-        return hash((self._bits, self._tray, self._streak, self._grace))
+        return hash((self._bits, self._tray, self._streak, self._grace, self._preview))
 
     @property
     def rules(self) -> Rules:
@@ -144,6 +160,11 @@ class Position:
         return self._tray
 
     @property
+    def preview(self) -> Preview:
+        """The pieces that will refill the tray, in order. It is empty in rules with no preview."""
+        return self._preview
+
+    @property
     def streak(self) -> int:
         """How many clears the running streak has had, up to the rules' highest streak."""
         return self._streak
@@ -155,8 +176,8 @@ class Position:
 
     @property
     def approximate(self) -> bool:
-        """Whether the tray holds a piece from outside the bag."""
-        return any(piece and piece.id is None for piece in self._tray)
+        """Whether the tray or the preview holds a piece from outside the bag."""
+        return any(piece and piece.id is None for piece in (*self._tray, *self._preview))
 
     @property
     def observation(self) -> dict[str, NDArray[Any]]:
@@ -176,78 +197,99 @@ class Position:
     def _legal(self) -> NDArray[np.bool_]:
         rules = self._rules
         ids: list[Any] = [piece.id if piece else NO_PIECE for piece in self._tray]
-        if None in ids:  # A piece is from outside the bag.
-            return legal_mask(rules, self._bits, tray_records(rules, self._tray), range(rules.tray_size))
-        return legal_mask(rules, self._bits, rules.bag, ids)
+        if None in ids:  # A piece is from outside the bag, so the tray stands in for the bag.
+            table, records = rules.table.copy(), kernel_arguments(self)[1]
+            table["bag"][0, : len(records)] = records
+            return legal_mask(rules, table, self._bits, bytes(range(rules.tray_size)))
+        return legal_mask(rules, rules.table, self._bits, bytes(ids))
 
     def cells(self, move: MoveLike) -> tuple[tuple[int, int], ...]:
         """Return the `(row, col)` pairs that a legal move covers."""
         action = self._rules.actions.number(move)
-        slot, top, left = self._rules.actions.moves[action]
-        piece = self._tray[slot]
+        move = self._rules.actions.moves[action]
+        piece = self._tray[move.slot]
         if piece is None or not self._legal()[action]:
             raise why_illegal(self, action)
-        return tuple((top + row, left + col) for row, col in piece.cells)
+        return covered_cells(piece, move)
 
     def after(self, move: MoveLike) -> tuple["Position", Outcome]:
-        """Return the position after a move, and its outcome. Nothing is dealt, so the tray may be empty."""
+        """Return the position after a move, and its outcome.
+
+        Nothing is dealt, so the slot is left used, unless the first piece of a preview moves into it.
+        """
         rules = self._rules
         action = rules.actions.number(move)
         words, records = kernel_arguments(self)
         points, cleared, streak, grace = place(rules.table, words, records, self._streak, self._grace, action)
-        if not points:
+        if points == ILLEGAL:
             raise why_illegal(self, action)
         used = rules.actions.moves[action].slot
-        tray = (*self._tray[:used], None, *self._tray[used + 1 :])
-        position = Position._trusted(rules, from_words(words), tray, streak, grace)
+        tray = (*self._tray[:used], self._preview[0] if self._preview else None, *self._tray[used + 1 :])
+        position = Position._trusted(rules, from_words(words), tray, streak, grace, self._preview[1:])
         return position, outcome(rules.clears, rules.size, points, cleared)
 
     def dealt(self, random: np.random.Generator | int | None = None) -> "Position":
         """Return this position with its empty tray filled at random, as the rules deal.
 
+        With a refill, it fills whatever the tray and the preview lack.
+
         Args:
             random: a numpy generator, or a seed.
         """
-        if any(self._tray):
+        if any(self._tray) and self._rules.refill == "tray":
             raise ValueError("only an empty tray is dealt; place its pieces with `after` first")
-        rules, state = self._rules, np.zeros(1, GAME)
-        state["board"] = to_words(self._bits)
-        state["board_number"] = np.random.default_rng(random).integers(
-            FIRST_TRAINING_BOARD, HIGHEST_BOARD_NUMBER
-        )
-        begin(rules.table, state, True)
-        tray = tuple(rules.pieces[each] for each in state["tray"][0].tolist())
-        return Position._trusted(rules, self._bits, tray, self._streak, self._grace)
+        rules, state, seen = self._rules, np.zeros(1, GAME), (*self._tray, *self._preview)
+        number = np.random.default_rng(random).integers(FIRST_TRAINING_BOARD, HIGHEST_BOARD_NUMBER)
+        begin_from(state, self, int(number))
+        ids = [*state["tray"][0, : rules.tray_size].tolist(), *state["preview"][0, : rules.preview].tolist()]
+        pieces = [held or rules.pieces[each] for held, each in zip_longest(seen, ids)]
+        tray, preview = tuple(pieces[: rules.tray_size]), tuple(pieces[rules.tray_size :])
+        return Position._trusted(rules, self._bits, tray, self._streak, self._grace, preview)
 
 
-def legal_mask(rules: Rules, bits: int, pieces: Records, tray: Iterable[int]) -> NDArray[np.bool_]:
-    """Return which actions are legal on a board. `tray` has each slot's index in `pieces`."""
+def begin_from(state: Records, position: Position, board_number: int) -> None:
+    """Set a `records.GAME` record to a position, and deal what that lacks. An outside piece gets id 0."""
+    rules, game, has_tray = position.rules, state[0], any(position.tray)
+    game["board"], game["board_number"] = to_words(position.bits), board_number
+    game["streak"], game["grace"] = position.streak, position.grace
+    game["trays"] = has_tray + len(position.preview)
+    for field, pieces in ("tray", position.tray), ("preview", position.preview):
+        game[field] = NO_PIECE
+        game[field][: len(pieces)] = [piece.id or 0 if piece else NO_PIECE for piece in pieces]
+    begin(rules.table, state, not has_tray or rules.refill == "move")
+
+
+def covered_cells(piece: Piece, move: Move) -> tuple[tuple[int, int], ...]:
+    """Return the `(row, col)` pairs that a piece covers in a move, legal or not."""
+    for _ in range(move.turn):
+        piece = piece.turned()
+    return tuple((move.row + row, move.col + col) for row, col in piece.cells)
+
+
+def legal_mask(rules: Rules, table: Records, bits: int, ids: bytes) -> NDArray[np.bool_]:
+    """Return which actions are legal on a board. `ids` has each slot's index in the bag of `table`."""
     mask = np.zeros(rules.action_count, np.bool_)
-    mark_legal(pieces, *tray, bits & _LOW_BITS, bits >> SIGNED_BITS, mask)  # type: ignore[call-arg, arg-type]
+    mark_legal(table, int.from_bytes(ids, "little"), bits & _LOW_BITS, bits >> SIGNED_BITS, mask)
     return mask
 
 
 def kernel_arguments(position: Position) -> tuple[NDArray[np.uint64], Records]:
-    """Return a position as kernels take it: the board's two words, and `tray_records`."""
+    """Return a position as kernels take it: the board's two words, and the records in `tray_bytes`."""
     words = np.frombuffer(bytearray(position.bits.to_bytes(16, "little")), np.uint64)
-    return words, tray_records(position.rules, position.tray)
+    return words, np.frombuffer(tray_bytes(position), PIECE)  # Far quicker than indexing an array of records.
 
 
-def tray_records(rules: Rules, tray: Tray) -> Records:
-    """Return a new array with a `records.PIECE` record for each slot. A used slot's is all zero."""
-    size, weights = rules.size, rules.weights
-    records = [
-        _record(piece.picture, size, 0 if piece.id is None else weights[piece.id]) if piece else _USED_RECORD
-        for piece in tray
-    ]
-    return np.frombuffer(bytearray().join(records), PIECE)  # Far quicker than indexing an array of records.
+def tray_bytes(position: Position) -> bytearray:
+    """Return a `records.PIECE` record for each slot and each place in the preview. An empty one is zero."""
+    rules, pieces = position.rules, position.tray + position.preview
+    size, turning = rules.size, rules.turning
+    records = [_record(piece.picture, size, turning) if piece else _USED_RECORD for piece in pieces]
+    return bytearray().join(records + [_USED_RECORD] * (rules.tray_size + rules.preview - len(pieces)))
 
 
 @functools.lru_cache(maxsize=1024)
-def _record(picture: str, size: int, weight: int) -> bytes:
-    record = piece_record(Piece(picture), size).copy()
-    record["weight"] = weight
-    return bytes(record.tobytes())
+def _record(picture: str, size: int, turning: bool) -> bytes:
+    return bytes(piece_record(Piece(picture), size, turning).tobytes())
 
 
 def why_illegal(position: Position, action: int) -> IllegalMoveError:
@@ -259,10 +301,11 @@ def why_illegal(position: Position, action: int) -> IllegalMoveError:
         reason = "the game is over, because no piece in the tray fits"
     elif piece is None:
         reason = f"slot {move.slot} is empty"
-    elif move.row + piece.height > size or move.col + piece.width > size:
+    elif move.turn >= (turns := piece_record(piece, size, True)["turn_count"]):
+        reason = f"turn {move.turn} gives piece {piece.picture!r} the same shape as turn {move.turn % turns}"
+    elif max(map(max, cells := covered_cells(piece, move))) >= size:
         reason = f"piece {piece.picture!r} would reach outside the {size}×{size} board"
     else:
-        cells = ((move.row + row, move.col + col) for row, col in piece.cells)
         row, col = next(cell for cell in cells if board[cell])
         reason = f"piece {piece.picture!r} would cover the filled cell at row {row}, column {col}"
     return IllegalMoveError(f"{move} (action {action}) is illegal: {reason}")
@@ -371,24 +414,39 @@ def _rules_by_size(board: object) -> Rules:
 
 def _checked_tray(rules: Rules, tray: object, board: Any) -> Tray:
     """Return a user's slots as pieces. `board` is as the user gave it, and shows which marks they use."""
-    if not isinstance(slots := listed(tray), list):
-        raise ValueError(f"the tray must be a list of slots, such as ['##', None, '#'], not {shown(tray)}")
-    if len(slots) > rules.tray_size:
-        raise ValueError(
-            f"a tray has {rules.tray_size} slots, not {len(slots)}; a piece has no spaces inside it"
-        )
+    if not any(pieces := _checked_slots(rules, "tray", rules.tray_size, tray, board)):
+        raise ValueError("the tray is empty; at least one of its slots must hold a piece")
+    return (*pieces, *[None] * (rules.tray_size - len(pieces)))
+
+
+def _checked_preview(rules: Rules, preview: object, tray: Tray, board: Any) -> Preview:
+    """Return a user's preview as pieces. It may be shorter than the rules', and may end in empty places."""
+    if not rules.preview and listed(preview):
+        raise ValueError(f"{rules.name} has no preview; leave it out")
+    slots = _checked_slots(rules, "preview", rules.preview, preview, board)
+    pieces = tuple(piece for piece in slots if piece)
+    if not all(slots[: len(pieces)]):
+        raise ValueError("the preview has a gap; list its pieces in order, from the next one")
+    if pieces and not all(tray):
+        raise ValueError("a slot of the tray is used, but the preview's first piece would have refilled it")
+    return pieces
+
+
+def _checked_slots(rules: Rules, what: str, most: int, given: object, board: Any) -> list[Piece | None]:
+    if not isinstance(slots := listed(given), list):
+        raise ValueError(f"the {what} must be a list of slots, such as ['##', None, '#'], not {shown(given)}")
+    if len(slots) > most:
+        raise ValueError(f"a {what} has {most} slots, not {len(slots)}; a piece has no spaces inside it")
     _refuse_ids_as_text(rules, [slot.strip() for slot in slots if isinstance(slot, str)], board)
-    pieces: list[Piece | None] = [None] * rules.tray_size
+    pieces: list[Piece | None] = [None] * len(slots)
     for number, slot in enumerate(slots):
-        with error_prefix(f"slot {number} of the tray"):
+        with error_prefix(f"slot {number} of the {what}"):
             read = slot.picture if isinstance(slot, Piece) else read_slot(slot)
             if isinstance(read, str):
                 pieces[number] = rules.piece(read)
             elif read is not None:
                 pieces[number] = rules.pieces[whole_number("a piece's id", read, 0, len(rules.pieces) - 1)]
-    if not any(pieces):
-        raise ValueError("the tray is empty; at least one of its slots must hold a piece")
-    return tuple(pieces)
+    return pieces
 
 
 def _refuse_ids_as_text(rules: Rules, texts: list[str], board: Any) -> None:

@@ -9,14 +9,15 @@ from dataclasses import MISSING, dataclass, field, fields
 from functools import cache, cached_property, lru_cache
 from itertools import product
 from pathlib import Path
-from typing import Any, ClassVar, NamedTuple
+from typing import Any, NamedTuple
 
 from blockenv.compiler.bitboard import to_words
 from blockenv.engine.records import (
     HIGHEST_TOTAL_WEIGHT,
     MOST_PIECES,
+    MOST_PREVIEW,
+    MOST_SLOTS,
     REGION_KINDS,
-    TRAY_SIZE,
     Records,
     cell_bits,
     rules_table,
@@ -32,6 +33,7 @@ from blockenv.validation import error_prefix, printable, shown, whole_number
 FORMAT = 1
 _LONGEST_NAME = 80
 _HIGHEST_LINE_BONUS = 1000
+_HIGHEST_GRACE = 127  # An observation holds it as an int8.
 _RICHEST_MOVE = 9_000_000_000
 """A million such moves stay below 2^53, up to which JavaScript counts exactly."""
 
@@ -91,15 +93,24 @@ class Rules:
     """What a clear also pays for each earlier step of its streak, up to 1,000,000."""
     streak_grace: int = _number(0, 100, default=0)
     """How many moves with no clear a streak survives, up to 100."""
-    grace_per_piece: int = _number(0, 10, default=0)  # So `highest_grace` fits an observation's int8.
+    grace_per_piece: int = _number(0, 10, default=0)
     """More such moves for each piece left in the tray after the clear, up to 10."""
     redeal_until: str = "one-fits"
     """With "all-fit", re-deals look first for a tray that can be placed whole."""
     start: tuple[str, ...] | None = None
     """The rows of the first board, or None for an empty one."""
-
-    tray_size: ClassVar[int] = TRAY_SIZE
-    """The number of slots in the tray."""
+    tray_size: int = _number(1, MOST_SLOTS, default=3)
+    """The number of slots in the tray, from 1 to 4."""
+    refill: str = "tray"
+    """With "tray", a whole tray is dealt once the last is used. With "move", a slot is refilled at once."""
+    preview: int = _number(0, MOST_PREVIEW, default=0)
+    """How many of the pieces that will refill the tray the player sees, up to 4."""
+    turning: bool = False
+    """Whether the player may turn a piece by quarter turns before placing it."""
+    cell_points: int = _number(0, 1000, default=1)
+    """The points for each cell placed, up to 1,000."""
+    cleared_cell_points: int = _number(0, 1000, default=0)
+    """The points for each cell emptied, up to 1,000. No streak multiplies them."""
 
     def __post_init__(self) -> None:
         # Each check returns its fields in their one canonical form, and may rely on those before it.
@@ -124,7 +135,7 @@ class Rules:
     @cached_property
     def actions(self) -> Actions:
         """The conversions between moves and action numbers."""
-        return Actions(self.size, self.tray_size)
+        return Actions(self.size, self.tray_size, self.turning)
 
     @cached_property
     def action_count(self) -> int:
@@ -167,7 +178,7 @@ class Rules:
         """These rules as compiled code reads them: an array of one `records.RULES` record."""
         numbers = {each.name: getattr(self, each.name) for each in fields(self) if each.type in (int, bool)}
         numbers |= {"all_fit": self.redeal_until == "all-fit", "start": to_words(self.start_bits)}
-        numbers["box"] = self.box or 0
+        numbers |= {"refills": self.refill == "move", "box": self.box or 0}
         return rules_table(numbers, self.line_points or (), self.clears, self.pieces, self.weights)
 
     @cached_property
@@ -380,6 +391,13 @@ def _check_bag(rules: Rules) -> dict[str, Any]:
 
 
 def _check_dealing(rules: Rules) -> dict[str, Any]:
+    if rules.refill not in ("tray", "move"):
+        raise ValueError(f'refill must be "tray" or "move", not {shown(rules.refill)}')
+    if rules.preview and rules.refill != "move":
+        raise ValueError('preview shows the pieces that will refill the tray, so it needs refill = "move"')
+    for key in "redeals", "grace_per_piece":
+        if getattr(rules, key) and rules.refill == "move":
+            raise ValueError(f'{key} is a rule about whole trays, so it cannot go with refill = "move"')
     if rules.redeal_until not in ("one-fits", "all-fit"):
         raise ValueError(f'redeal_until must be "one-fits" or "all-fit", not {shown(rules.redeal_until)}')
     if rules.redeal_until == "all-fit" and not rules.redeals:
@@ -392,7 +410,7 @@ def _check_dealing(rules: Rules) -> dict[str, Any]:
         size = rules.size
         if all(
             bits >> top * size + left & cell_bits(size, piece.cells)
-            for piece in rules.pieces
+            for piece in _orientations(rules)
             for top, left in product(range(size - piece.height + 1), range(size - piece.width + 1))
         ):
             raise ValueError("no piece of the bag fits on this board; empty some of its cells")
@@ -406,6 +424,10 @@ def _check_scoring(rules: Rules) -> dict[str, Any]:
     for key in "streak_bonus", "streak_grace", "grace_per_piece":
         if getattr(rules, key) and not steps:
             raise ValueError(f"{key} does nothing while highest_streak is 1; raise that, or remove {key}")
+    if rules.highest_grace > _HIGHEST_GRACE:
+        raise ValueError(
+            f"a streak's grace could pass {_HIGHEST_GRACE}; lower streak_grace or grace_per_piece"
+        )
     if points is not None:
         if bonus != Rules.line_bonus:
             raise ValueError("line_points and line_bonus both say what lines pay; remove one of them")
@@ -421,7 +443,7 @@ def _check_scoring(rules: Rules) -> dict[str, Any]:
             bonus, points = points[0], None
     best = max(points or _triangular(bonus, most))
     richest = best + steps * (best * rules.streak_multiplies + rules.streak_bonus) + rules.all_clear_bonus
-    if richest + LARGEST**2 > _RICHEST_MOVE:
+    if richest + LARGEST**2 * rules.cell_points + rules.size**2 * rules.cleared_cell_points > _RICHEST_MOVE:
         raise ValueError(
             f"highest_streak is too high for these points: one move could pay {richest:,}, "
             f"and the limit is {_RICHEST_MOVE:,}; lower it, or what a clear pays"
@@ -430,12 +452,18 @@ def _check_scoring(rules: Rules) -> dict[str, Any]:
     return {"line_bonus": bonus, "line_points": points, "streak_multiplies": multiplies}
 
 
+def _orientations(rules: Rules) -> Iterator[Piece]:
+    """Yield each way in which a piece of the bag may be placed."""
+    for piece in rules.pieces:
+        yield from _ways(piece, "turns" if rules.turning else "drawn")
+
+
 def _most_lines(rules: Rules) -> int:
     """Return the most regions that one piece can touch, and so the most that one move clears."""
     box_height, box_width = rules.box or (1, 1)
     return max(
         sum(len({((top + row) // h, (left + col) // w) for row, col in piece.cells}) for h, w in rules.tiles)
-        for piece in rules.pieces
+        for piece in _orientations(rules)
         for top, left in product(range(box_height), range(box_width))
         if top + piece.height <= rules.size and left + piece.width <= rules.size
     )

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from blockenv.agents.search.features.block import MOST_INPUTS, MOST_OUTPUTS
-from blockenv.agents.search.features.catalog import INPUTS, describe, inputs_table
+from blockenv.agents.search.features.catalog import INPUTS, inputs_table, write_inputs
 from blockenv.compiler.floats import LANES, broadcast, load_floats, store_floats
 from blockenv.compiler.jit import inline, routine
 from blockenv.engine.records import Record, Records
@@ -89,7 +89,7 @@ def network_table(rules: Rules, networks: Sequence[Network | None]) -> Records:
 @routine
 def run_network(rules: Record, geometry: Record, block: Record, network: Record) -> None:
     """Set `block.outputs`, each output for every lane. A unit adds its inputs to its bias in order."""
-    describe(rules, geometry, block, network.inputs)
+    write_inputs(rules, geometry, block, network.inputs)
     parameters, start, values = network.parameters, 0, block.inputs[:]
     for layer in range(network.depth - 1):
         inputs, outputs, hidden = network.widths[layer], network.widths[layer + 1], block.hidden[layer & 1]

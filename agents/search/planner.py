@@ -11,19 +11,19 @@ from blockenv.agents.search.beam import SEARCH, WORKSPACE, search_positions
 from blockenv.agents.search.features.block import thread_record
 from blockenv.agents.search.features.catalog import feature_tables
 from blockenv.agents.search.network import Network, network_table
-from blockenv.agents.search.top_k import PLAN
+from blockenv.agents.search.plan import PLAN
 from blockenv.agents.search.value import GOALS, Costs
 from blockenv.compiler.bitboard import to_words
-from blockenv.engine.records import PIECE, STATE, TRAY_SIZE, Records
-from blockenv.position import Position, tray_records
+from blockenv.engine.records import PIECE, STATE, Records
+from blockenv.position import Position, tray_bytes
 from blockenv.rules import Rules
 
 ALL_PLACEMENTS = 128
-"""More than any piece has. A sweep that keeps so many first moves finds a whole plan if there is one."""
+"""More than a piece has, unless it may be turned."""
 
 
 class Budget(NamedTuple):
-    """How many positions one sweep keeps, for each set of slots that may be left."""
+    """The widths of one sweep: after a plan's first move, after each later one, and for whole plans."""
 
     first_shortlist: int
     first_beam: int
@@ -50,12 +50,27 @@ EFFORTS = {
     },
 }
 """The sweeps of each goal and effort. A later one runs only if the best plan so far is too risky."""
-UNSCOUTED_EFFORTS = {
+UNORDERED_EFFORTS = {
     "quick": (Budget(16, 3, 16, 5, 16), Budget(16, 8, 32, 16, 32), _complete(96, 48, 48)),
     "normal": (Budget(16, 6, 32, 10, 16), Budget(64, 32, 96, 48, 48), _complete(384, 192, 192)),
     "deep": _DEEP,
 }
 """Without move ordering, networks rank the early moves less well, so the sweeps keep more of them."""
+
+
+class Expectimax(NamedTuple):
+    """When a search under a refill averages over the next piece, and how widely. See `beam.EXPECTIMAX`."""
+
+    threshold: float
+    candidates: int
+    budget: Budget
+
+
+EXPECTIMAX_EFFORTS = {
+    "quick": Expectimax(-4.5, 3, Budget(2, 0, 2, 0, 16)),
+    "normal": Expectimax(-7.0, 4, Budget(3, 0, 3, 0, 16)),
+    "deep": Expectimax(-9.0, 8, Budget(16, 4, 16, 6, 16)),
+}
 
 
 @dataclass(frozen=True, eq=False)
@@ -89,7 +104,7 @@ class SearchNetworks:
 
 def budgets_for(trained: SearchNetworks | None, goal: str, effort: str) -> Sequence[Budget]:
     """Return the sweeps with which these networks search."""
-    return (EFFORTS[goal] if trained and trained.scout else UNSCOUTED_EFFORTS)[effort]
+    return (EFFORTS[goal] if trained and trained.scout else UNORDERED_EFFORTS)[effort]
 
 
 class Planner:
@@ -112,17 +127,16 @@ class Planner:
         budgets: Sequence[Budget],
         goal: str = "safe",
         has_risk: bool = True,
+        expectimax: Expectimax = EXPECTIMAX_EFFORTS["normal"],
     ) -> None:
         actor = actor.negated()
         trained = trained or SearchNetworks(actor, actor, (math.inf, math.inf))
-        sweeps = [
-            (threshold, budget[::2], budget[1::2])  # A budget's shortlists and beams alternate.
-            for threshold, budget in zip((math.inf, *trained.alarms), budgets, strict=False)
-        ]
+        sweeps = [*map(_sweep, budgets, (math.inf, *trained.alarms))]
         search = np.zeros(1, SEARCH)
         search["networks"] = network_table(rules, [trained.sieve, trained.scout, actor, trained.risk])
         search["sweeps"][0, : len(sweeps)], search["sweep_count"] = sweeps, len(sweeps)
         search["costs"], search["goal"], search["has_risk"] = trained.stakes, GOALS.index(goal), has_risk
+        search["expectimax"] = *expectimax[:2], [_sweep(expectimax.budget, math.inf)]
         self.tables = (*feature_tables(rules), search)
 
     def search(self, states: Records, trays: Records, most: int) -> Records:
@@ -135,8 +149,12 @@ class Planner:
         return plans
 
 
+def _sweep(budget: Budget, threshold: float) -> tuple[object, ...]:
+    return threshold, budget[::2], budget[1::2]  # A budget's shortlists and beams alternate.
+
+
 def as_records(positions: Sequence[Position]) -> tuple[Records, Records]:
     """Return positions as kernels take them: a `STATE` and a tray of `PIECE` records for each."""
     states = np.array([(to_words(each.bits), each.streak, each.grace) for each in positions], STATE)
-    trays = bytearray().join(tray_records(each.rules, each.tray).tobytes() for each in positions)
-    return states, np.ndarray((len(positions), TRAY_SIZE), PIECE, trays)
+    trays = bytearray().join(map(tray_bytes, positions))
+    return states, np.frombuffer(trays, PIECE).reshape(len(positions), -1)

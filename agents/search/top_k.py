@@ -2,24 +2,12 @@
 
 import numpy as np
 
+from blockenv.agents.search.plan import PLAN
 from blockenv.compiler.bitboard import Bitboard, load, store
 from blockenv.compiler.jit import inline, routine
-from blockenv.engine.records import STATE, TRAY_SIZE, Record
+from blockenv.engine.records import Record
 
-WIDEST = 4096
-
-PLAN = np.dtype(
-    [
-        *STATE.descr,  # after its moves
-        ("points", np.int64),
-        ("rating", np.float32),
-        ("risk", np.float32),  # these three are the outputs of the network that rated it
-        ("promise", np.float32),
-        ("lapse", np.float32),
-        ("actions", np.int16, TRAY_SIZE),
-        ("length", np.int16),
-    ]
-)
+WIDEST = 2048
 
 TOP_K = np.dtype(
     [

@@ -1,8 +1,8 @@
-"""What a plan is worth: its points, plus the promise of the board left, less the price of its risks.
+"""The evaluation function. A plan is worth its points, plus its last board's value, less its risks' costs.
 
 A network that rates plans has up to three outputs. `RISK` is the logarithm of the chance of dying soon.
 `VALUE` is what the board and its streak will score over the average. `STREAK_RISK` is the logarithm of the
-chance of losing a long streak soon.
+chance of losing a long streak soon. Records and stored files call the last two `promise` and `lapse`.
 """
 
 from typing import Any, NamedTuple
@@ -26,7 +26,7 @@ class Costs(NamedTuple):
     Attributes:
         price: what a death costs.
         lapse_price: what the loss of a long streak costs; 0 for rules that have none.
-        promise_price: what one unit of promise is worth.
+        promise_price: what one unit of the output `VALUE` is worth.
     """
 
     price: float = 0.0
@@ -39,15 +39,16 @@ COSTS = np.dtype([(name, np.float32) for name in Costs._fields])
 
 @inline
 def has_long_streaks(rules: Any) -> bool:
-    """Whether one streak can be kept growing for hundreds of moves. Takes `Rules` or their record."""
+    """Return whether a streak can be kept for hundreds of moves. It takes `Rules` or their record."""
     return bool(rules.highest_streak > SHORT_STREAK and rules.streak_grace + rules.grace_per_piece >= 2)
 
 
 @inline
 def planned_streak(rules: Any, streak: int) -> int:
-    """The streak that plans are scored from. Worth has no bound if the streak has none.
+    """Return the streak that the search scores plans from.
 
-    So all long streaks are planned alike, and `lapse_price` stands for what their length is worth.
+    A network cannot learn a value that grows without bound. So all long streaks are planned as one length,
+    and `lapse_price` stands for what their real length is worth.
     """
     if has_long_streaks(rules):
         return int(min(streak, 1) * min(rules.highest_streak, LONG_STREAK))
@@ -56,29 +57,33 @@ def planned_streak(rules: Any, streak: int) -> int:
 
 @inline
 def one_line_pay(rules: Record) -> int:
-    """About what a line pays on the highest streak that is planned, and at least 1."""
+    """Return about what a line pays on the highest streak that is planned, and at least 1."""
     pay, steps = line_pay(rules, 1), planned_streak(rules, rules.highest_streak) - 1
-    return int(max(pay + steps * (pay * rules.streak_multiplies + rules.streak_bonus), 1))
+    pay += steps * (pay * rules.streak_multiplies + rules.streak_bonus)
+    return int(max(pay + rules.size * rules.cleared_cell_points, 1))
 
 
 @inline
-def rate_plans(block: Record, stakes: Record, least_streak: int) -> None:
-    """Turn `block.outputs` into `block.rating`, which is minus the worth. A lower streak has lapsed."""
+def rate_plans(block: Record, costs: Record, least_streak: int) -> None:
+    """Turn `block.outputs` into `block.rating`, which is minus the worth.
+
+    A plan that ends below `least_streak` has lost a long streak, and pays for that.
+    """
     rating = load_floats(block.outputs, RISK * LANES)
-    if stakes.price:
-        gain = load_floats(block.points, 0) + load_floats(block.outputs, VALUE * LANES) * stakes.promise_price
-        rating = _chance(rating) * stakes.price - gain
-    if stakes.lapse_price:
+    if costs.price:
+        gain = load_floats(block.points, 0) + load_floats(block.outputs, VALUE * LANES) * costs.promise_price
+        rating = chance(rating) * costs.price - gain
+    if costs.lapse_price:
         lapsed = min(max(least_streak - load_floats(block.streak, 0), 0), 1)
-        rating += (lapsed + _chance(load_floats(block.outputs, STREAK_RISK * LANES))) * stakes.lapse_price
+        rating += (lapsed + chance(load_floats(block.outputs, STREAK_RISK * LANES))) * costs.lapse_price
     store_floats(block.rating, 0, rating)
 
 
 @inline
-def _chance(logarithm: Floats) -> Floats:
-    """`exp`, up to 1, from the four operations alone, so that every machine gets the same bits."""
+def chance(logarithm: Floats) -> Floats:
+    """Return `exp`, up to 1, by the four operations alone, so that every machine gets the same bits."""
     small = min(max(logarithm, -32), 0) * (1 / 64)
-    chance = 1 + small * (1 + small * (1 / 2 + small * (1 / 6)))
+    power = 1 + small * (1 + small * (1 / 2 + small * (1 / 6)))
     for _ in range(6):
-        chance *= chance
-    return chance
+        power *= power
+    return power

@@ -1,4 +1,7 @@
-"""Action numbers in compiled code: `slot * size² + cell`, where `cell` is `row * size + col`."""
+"""Action numbers in compiled code: `(turn * tray_size + slot) * size² + cell`.
+
+`cell` is `row * size + col`, where the top-left corner of the turned piece's bounding box goes.
+"""
 
 from blockenv.compiler.jit import inline
 from blockenv.engine.records import Record
@@ -7,12 +10,15 @@ NO_ACTION = -1
 
 
 @inline
-def encode_action(rules: Record, slot: int, cell: int) -> int:
-    """Return the action that puts the top-left corner of a slot's piece on a cell."""
-    return slot * rules.size * rules.size + cell  # type: ignore[no-any-return]
+def encode_action(rules: Record, slot: int, turn: int, cell: int) -> int:
+    """Return the action that turns a slot's piece and puts it on a cell."""
+    return (turn * rules.tray_size + slot) * rules.size * rules.size + cell  # type: ignore[no-any-return]
 
 
 @inline
-def decode_action(rules: Record, action: int) -> tuple[int, int]:
-    """Return an action's slot and cell."""
-    return divmod(int(action), rules.size * rules.size)
+def decode_action(rules: Record, action: int) -> tuple[int, int, int]:
+    """Return an action's slot, turn and cell."""
+    (slot, cell), turn = divmod(int(action), rules.size * rules.size), 0
+    while slot >= rules.tray_size:  # Quicker than a second division.
+        slot, turn = slot - rules.tray_size, turn + 1
+    return slot, turn, cell

@@ -6,8 +6,8 @@ import numpy as np
 
 from blockenv.compiler.bitboard import Bitboard, load
 from blockenv.compiler.jit import inline, routine
-from blockenv.engine.moves import placements, tray_fits
-from blockenv.engine.records import TRAY_SIZE, Record
+from blockenv.engine.moves import placement_count, prepend, queue_fits
+from blockenv.engine.records import MOST_PREVIEW, NO_PIECE, Record
 
 HIGHEST_BOARD_NUMBER = 2**53 - 1
 FIRST_VALIDATION_BOARD = 1_000_000_000
@@ -45,16 +45,19 @@ def pick(rules: Record, drawn: int) -> int:
 @inline
 def can_move(rules: Record, tray: Any, board: Bitboard) -> bool:
     """Return whether any piece of a tray of ids has a legal move."""
-    for slot in range(TRAY_SIZE):  # noqa: SIM110 (compiled code has no generators)
-        if placements(rules.bag[tray[slot]], board):
+    for slot in range(rules.tray_size):  # noqa: SIM110 (compiled code has no generators)
+        if placement_count(rules.bag[tray[slot]], board):
             return True
     return False
 
 
 @routine
 def deal(rules: Record, game: Record) -> None:
-    """Give the game its next tray."""
-    board, tray = load(game.board), game.trays
+    """Give the game its next tray, or with a refill the pieces that its tray and preview lack."""
+    if rules.refills:
+        _refill(rules, game)
+        return
+    board, tray = load(game.board), np.int64(game.trays)
     game.trays += 1
     if rules.all_fit and _deal_whole(rules, game, tray):
         return
@@ -68,10 +71,10 @@ def deal(rules: Record, game: Record) -> None:
 @inline
 def deal_first_attempt(rules: Record, game: Record) -> None:
     """Deal without checking for a legal move. The caller checks, and calls `redeal` if there is none."""
-    if rules.all_fit:
+    if rules.all_fit | rules.refills:
         deal(rules, game)
     else:
-        _attempt(rules, game, game.trays, 0)
+        _attempt(rules, game, np.int64(game.trays), 0)
         game.trays += 1
 
 
@@ -85,17 +88,44 @@ def redeal(rules: Record, game: Record) -> None:
 @inline
 def _attempt(rules: Record, game: Record, tray: int, attempt: int) -> None:
     number = game.board_number
-    for slot in range(TRAY_SIZE):
+    for slot in range(rules.tray_size):
         game.tray[slot] = pick(rules, draw(number, tray, attempt, slot))
+
+
+@inline
+def _refill(rules: Record, game: Record) -> None:
+    """Fill each used slot from the front of the preview, and add new pieces at its back."""
+    if game.trays == 0:
+        _attempt(rules, game, 0, 0)
+        game.trays = 1
+        for index in range(MOST_PREVIEW):
+            game.preview[index] = NO_PIECE
+    for index in range(rules.preview):
+        if game.preview[index] == NO_PIECE:
+            game.preview[index] = _next_piece(rules, game)
+    for slot in range(rules.tray_size):
+        if game.tray[slot] == NO_PIECE:
+            piece = _next_piece(rules, game)
+            for index in range(rules.preview - 1, -1, -1):
+                piece, game.preview[index] = np.int64(game.preview[index]), piece
+            game.tray[slot] = piece
+
+
+@inline
+def _next_piece(rules: Record, game: Record) -> int:
+    game.trays += 1
+    return pick(rules, draw(game.board_number, np.int64(game.trays) - 1, 0, 0))
 
 
 @routine
 def _deal_whole(rules: Record, game: Record, tray: int) -> bool:
     """Deal the first attempt whose pieces can all be placed. Return whether there is one."""
-    board, bag = load(game.board), rules.bag
     for attempt in range(rules.redeals + 1):
         _attempt(rules, game, tray, attempt)
-        if tray_fits(rules, board, bag[game.tray[0]], bag[game.tray[1]], bag[game.tray[2]]):
+        queue = 0
+        for slot in range(rules.tray_size):
+            queue = prepend(queue, game.tray[slot])
+        if queue_fits(rules, load(game.board), rules.bag[:], queue):
             return True
     return False
 
@@ -106,12 +136,12 @@ def _swap_in_fitting_piece(rules: Record, game: Record, tray: int) -> None:
     board, attempt = load(game.board), rules.redeals + 1
     fitting_weight = 0
     for piece in range(rules.piece_count):
-        if placements(rules.bag[piece], board):
+        if placement_count(rules.bag[piece], board):
             fitting_weight += rules.bag[piece].weight
     ticket = draw(game.board_number, tray, attempt, 1) * fitting_weight >> 32
     for piece in range(rules.piece_count):
-        if placements(rules.bag[piece], board):
+        if placement_count(rules.bag[piece], board):
             ticket -= rules.bag[piece].weight
             if ticket < 0:
-                game.tray[draw(game.board_number, tray, attempt, 0) * TRAY_SIZE >> 32] = piece
+                game.tray[draw(game.board_number, tray, attempt, 0) * rules.tray_size >> 32] = piece
                 return

@@ -10,20 +10,23 @@ from numpy.typing import NDArray
 
 from blockenv.compiler.bitboard import Bitboard, clear_lsb, has_cell, join_words, load, lsb, store
 from blockenv.compiler.jit import inline, kernel, routine
-from blockenv.engine.actions import NO_ACTION, decode_action, encode_action
+from blockenv.engine.actions import decode_action, encode_action
 from blockenv.engine.dealing import can_move, deal
 from blockenv.engine.moves import (
     clear_and_score,
     clear_lines,
     footprint,
     full_corners,
-    held_slots,
+    held_pieces,
+    piece_count,
     placements,
     score,
-    slot_count,
     tray_fits,
 )
-from blockenv.engine.records import NO_PIECE, TRAY_SIZE, Record, Records
+from blockenv.engine.records import NO_PIECE, Record, Records
+
+ILLEGAL = -1
+"""The points that a kernel returns for an illegal move."""
 
 
 @inline
@@ -37,35 +40,38 @@ def start(rules: Record, game: Record, board_number: Any, board: Bitboard) -> No
 
 
 @inline
-def advance(rules: Record, game: Record, slot: int, cell: int) -> tuple[int, int]:
+def advance(rules: Record, game: Record, slot: int, turn: int, cell: int) -> tuple[int, int]:
     """Play a move that is known to be legal. Return its points and how many regions it cleared."""
-    points, lines = make_move(rules, game, slot, cell)
+    points, lines = make_move(rules, game, slot, turn, cell)
     game.over = not can_move(rules, game.tray, load(game.board))
     return points, lines
 
 
 @inline
-def make_move(rules: Record, game: Record, slot: int, cell: int) -> tuple[int, int]:
+def make_move(rules: Record, game: Record, slot: int, turn: int, cell: int) -> tuple[int, int]:
     """Do as `advance` but leave `game.over` to the caller, which finds the legal moves anyway."""
-    board, lines = clear_lines(rules, load(game.board) | footprint(rules.bag[game.tray[slot]], cell))
-    points, left = finish_move(rules, game, slot, board, lines)
-    if not left:
+    filled = load(game.board) | footprint(rules.bag[game.tray[slot]].turns[turn], cell)
+    board, lines = clear_lines(rules, filled)
+    points, needs_deal = finish_move(rules, game, slot, filled, board, lines)
+    if needs_deal:
         deal(rules, game)
     return points, lines
 
 
 @inline
-def finish_move(rules: Record, game: Record, slot: int, board: Bitboard, lines: int) -> tuple[int, int]:
-    """Score a slot's piece that has cleared `lines` and left `board`. Return the points and pieces left."""
+def finish_move(
+    rules: Record, game: Record, slot: int, filled: Bitboard, board: Bitboard, lines: int
+) -> tuple[int, bool]:
+    """Score a slot's piece, which left `board` after its clears. Return the points and if a deal is due."""
     cells, left = rules.bag[game.tray[slot]].cells, -1
-    for each in range(TRAY_SIZE):
+    for each in range(rules.tray_size):
         left += game.tray[each] != NO_PIECE
     game.tray[slot] = NO_PIECE
-    game.streak, game.grace, points = score(rules, board, cells, lines, game.streak, game.grace, left)
+    game.streak, game.grace, points = score(rules, filled, board, cells, lines, game.streak, game.grace, left)
     store(game.board, board)
     game.score += points
     game.moves += 1
-    return points, left
+    return points, (left == 0) | (rules.refills != 0)
 
 
 SIGNED_BITS = 63
@@ -83,14 +89,14 @@ def begin(table: Records, state: Records, needs_tray: bool) -> None:
 
 @kernel
 def play(table: Records, state: Records, action: int) -> tuple[int, int]:
-    """Play in a game. Return the points, which are 0 only for an illegal move, and the cleared regions."""
+    """Play in a game. Return the points or `ILLEGAL`, and a bit for each of `Rules.regions` that cleared."""
     rules, game = table[0], state[0]
-    slot, cell = decode_action(rules, action)
-    piece, board = rules.bag[game.tray[slot]], load(game.board)
-    if not has_cell(placements(piece, board), cell):
-        return 0, 0
-    points, lines = advance(rules, game, slot, cell)
-    return points, _full_regions(rules, board | footprint(piece, cell)) if lines else 0
+    slot, turn, cell = decode_action(rules, action)
+    turned, board = rules.bag[game.tray[slot]].turns[turn], load(game.board)
+    if not has_cell(placements(turned, board), cell):
+        return ILLEGAL, 0
+    points, lines = advance(rules, game, slot, turn, cell)
+    return points, _full_regions(rules, board | footprint(turned, cell)) if lines else 0
 
 
 @kernel
@@ -99,48 +105,33 @@ def place(
 ) -> tuple[int, int, int, int]:
     """Like `play`, on a board alone, which it changes. Also return the new streak and grace."""
     rules = table[0]
-    slot, cell = decode_action(rules, action)
-    if not has_cell(placements(tray[slot], load(board)), cell):
-        return 0, 0, 0, 0
-    filled = load(board) | footprint(tray[slot], cell)
-    left = slot_count(held_slots(tray)) - 1
-    after, streak, grace, _, points = clear_and_score(rules, filled, tray[slot].cells, streak, grace, left)
+    slot, turn, cell = decode_action(rules, action)
+    turned = tray[slot].turns[turn]
+    if not has_cell(placements(turned, load(board)), cell):
+        return ILLEGAL, 0, 0, 0
+    filled, left = load(board) | footprint(turned, cell), piece_count(held_pieces(tray)) - 1
+    after, streak, grace, _, points = clear_and_score(rules, filled, turned.cells, streak, grace, left)
     store(board, after)
     return points, _full_regions(rules, filled), streak, grace
 
 
 @kernel
-def mark_legal(
-    pieces: Records, first: int, second: int, third: int, low: int, high: int, mask: NDArray[np.bool_]
-) -> None:
-    """Set each legal action in a cleared mask. The tray is three indexes into `pieces`."""
-    board, cells = _joined(low, high), len(mask) // TRAY_SIZE
-    for slot, index in enumerate((first, second, third)):
-        legal = placements(pieces[index], board)
-        while legal:
-            mask[slot * cells + lsb(legal)] = True
-            legal = clear_lsb(legal)
+def mark_legal(table: Records, ids: int, low: int, high: int, mask: NDArray[np.bool_]) -> None:
+    """Set each legal action in a cleared mask. `ids` has a byte for each slot, the first slot's lowest."""
+    rules, board = table[0], _joined(low, high)
+    for slot in range(rules.tray_size):
+        piece = rules.bag[ids >> 8 * slot & 255]
+        for turn in range(piece.turn_count):
+            legal = placements(piece.turns[turn], board)
+            while legal:
+                mask[encode_action(rules, slot, turn, lsb(legal))] = True
+                legal = clear_lsb(legal)
 
 
 @kernel
 def fits_whole(table: Records, board: NDArray[np.uint64], tray: Records) -> bool:
     """Return whether a tray of `PIECE` records can be placed whole."""
-    return tray_fits(table[0], load(board), tray[0], tray[1], tray[2])
-
-
-@routine
-def greedy_move(rules: Record, state: Record, tray: Records, held: int) -> tuple[int, int, int]:
-    """Return the best-paying action of the slots `held`, or `NO_ACTION`, with its points and lines."""
-    board, best = load(state.board), (NO_ACTION, 0, 0)
-    for slot in range(TRAY_SIZE):
-        piece, legal = tray[slot], placements(tray[slot], board)
-        while legal and held >> slot & 1:
-            cell, legal = lsb(legal), clear_lsb(legal)
-            filled = board | footprint(piece, cell)
-            _, _, _, lines, points = clear_and_score(rules, filled, piece.cells, state.streak + 0, 0, 0)
-            if points > best[1] or best[0] == NO_ACTION:
-                best = encode_action(rules, slot, cell), points, lines
-    return best
+    return tray_fits(table[0], load(board), tray, held_pieces(tray))
 
 
 @inline

@@ -4,26 +4,36 @@ Placing, clearing and scoring work on one board with integers, or on sixteen at 
 That is why they use `min` and `max` where a branch would be usual.
 """
 
+from collections.abc import Callable
 from typing import Any
 
-from blockenv.compiler.bitboard import Bitboard, clear_lsb, load, lsb, moved_to, popcount, store
+from blockenv.compiler.bitboard import Bitboard, clear_lsb, join_words, load, lsb, moved_to, popcount, store
 from blockenv.compiler.jit import inline, routine
-from blockenv.engine.records import TRAY_SIZE, Record, Records
+from blockenv.engine.records import MOST_PLANNED, Record, Records
 
 
 @inline
-def placements(piece: Record, board: Bitboard) -> Bitboard:
-    """Return the cells where the top-left corner of the piece's bounding box may go."""
-    blocked = board >> piece.offsets[0]
-    for index in range(1, piece.cells):
-        blocked |= board >> piece.offsets[index]
-    return load(piece.anchors) & ~blocked
+def placements(turned: Record, board: Bitboard) -> Bitboard:
+    """Return the cells where the top-left corner of an `ORIENTATION`'s bounding box may go."""
+    blocked = board >> turned.offsets[0]
+    for index in range(1, turned.cells):
+        blocked |= board >> turned.offsets[index]
+    return load(turned.anchors) & ~blocked
 
 
 @inline
-def footprint(piece: Record, cell: int) -> Bitboard:
-    """Return the cells that the piece covers when placed at `cell`."""
-    return moved_to(load(piece.mask), cell)
+def placement_count(piece: Record, board: Bitboard) -> Any:
+    """Return how many legal moves a `PIECE` has, over all its turns."""
+    count = popcount(placements(piece.turns[0], board))
+    for turn in range(1, piece.turn_count):
+        count += popcount(placements(piece.turns[turn], board))
+    return count
+
+
+@inline
+def footprint(turned: Record, cell: int) -> Bitboard:
+    """Return the cells that an `ORIENTATION` covers when placed at `cell`."""
+    return moved_to(load(turned.mask), cell)
 
 
 @inline
@@ -65,83 +75,128 @@ def line_pay(rules: Record, lines: Any) -> Any:
 
 @inline
 def score(
-    rules: Record, board: Bitboard, cells: int, lines: Any, streak: Any, grace: Any, pieces_left: int
+    rules: Record,
+    filled: Bitboard,
+    board: Bitboard,
+    cells: int,
+    lines: Any,
+    streak: Any,
+    grace: Any,
+    left: int,
 ) -> tuple[Any, Any, Any]:
-    """Return the streak, grace and points after a move that placed `cells`, cleared `lines` and left `board`.
+    """Return the streak, grace and points after a move.
 
-    `pieces_left` counts the tray after the move, before any new deal.
+    Args:
+        filled: the board once the piece is on it.
+        board: the same once `lines` have cleared.
+        cells: the piece's size.
+        left: how many pieces are still in the tray, before any new deal.
     """
     cleared, all_clear = min(lines, 1), 1 - min(popcount(board), 1)
     streak = min(streak + cleared, rules.highest_streak) * min(lines + grace, 1)
-    renewed = rules.streak_grace + rules.grace_per_piece * pieces_left
+    renewed = rules.streak_grace + rules.grace_per_piece * left
     grace = cleared * renewed + (1 - cleared) * max(grace - 1, 0)
     pay = line_pay(rules, lines)
     for_each_step = pay * rules.streak_multiplies + cleared * rules.streak_bonus
-    return streak, grace, pay + (streak - 1) * for_each_step + all_clear * rules.all_clear_bonus + cells
+    points = (
+        pay + (streak - 1) * for_each_step + all_clear * rules.all_clear_bonus + cells * rules.cell_points
+    )
+    if rules.cleared_cell_points:
+        points += popcount(filled ^ board) * rules.cleared_cell_points
+    return streak, grace, points
 
 
 @inline
 def clear_and_score(
-    rules: Record, filled: Bitboard, cells: int, streak: Any, grace: Any, pieces_left: int
+    rules: Record, filled: Bitboard, cells: int, streak: Any, grace: Any, left: int
 ) -> tuple[Bitboard, Any, Any, Any, Any]:
     """Finish a move whose `cells` are already filled. Return the board, streak, grace, lines and points."""
     board, lines = clear_lines(rules, filled)
-    streak, grace, points = score(rules, board, cells, lines, streak, grace, pieces_left)
+    streak, grace, points = score(rules, filled, board, cells, lines, streak, grace, left)
     return board, streak, grace, lines, points
 
 
 @routine
-def play_piece(rules: Record, state: Record, piece: Record, cell: int, pieces_left: int) -> tuple[int, int]:
+def play_piece(rules: Record, state: Record, turned: Record, cell: int, left: int) -> tuple[int, int]:
     """Play a legal move on a record that has the fields of `STATE`. Return the points and the lines."""
-    filled = load(state.board) | footprint(piece, cell)
+    filled = load(state.board) | footprint(turned, cell)
     board, state.streak, state.grace, lines, points = clear_and_score(
-        rules, filled, piece.cells, state.streak + 0, state.grace + 0, pieces_left
+        rules, filled, turned.cells, state.streak + 0, state.grace + 0, left
     )
     store(state.board, board)
     return points, lines
 
 
-@routine
-def pair_fits(rules: Record, board: Bitboard, first: Record, second: Record) -> bool:
-    """Return whether two slots' pieces can both be placed, in either order. A used slot needs no room."""
-    for _ in range(2):
-        legal = placements(first, board)
-        while legal:
-            after, _lines = clear_lines(rules, board | footprint(first, lsb(legal)))
-            if second.cells == 0 or placements(second, after):
-                return True
-            legal = clear_lsb(legal)
-        first, second = second, first
-    return bool(first.cells + second.cells == 0)
-
-
-@routine
-def tray_fits(rules: Record, board: Bitboard, first: Record, second: Record, third: Record) -> bool:
-    """Return whether three slots' pieces can all be placed, in some order."""
-    for _ in range(TRAY_SIZE):
-        legal = placements(first, board)
-        while legal:
-            after, _lines = clear_lines(rules, board | footprint(first, lsb(legal)))
-            if pair_fits(rules, after, second, third):
-                return True
-            legal = clear_lsb(legal)
-        first, second, third = second, third, first
-    return bool(first.cells + second.cells + third.cells == 0)
+# In compiled code a tray is an array of `PIECE` records: the slots, and then the preview. A set of its pieces
+# is an integer with a bit for each index. Of the pieces not yet placed, the first `tray_size` can be played.
 
 
 @inline
-def held_slots(tray: Records) -> int:
-    """Return a bit for each slot of a tray of `PIECE` records that still holds its piece."""
+def held_pieces(tray: Records) -> int:
+    """Return the set of a tray's pieces, without the used slots and any past `MOST_PLANNED`."""
     held = 0
-    for slot in range(TRAY_SIZE):
-        held |= int(tray[slot].cells > 0) << slot
+    for index in range(min(len(tray), MOST_PLANNED)):
+        held |= int(tray[index].cells > 0) << index
     return held
 
 
 @inline
-def slot_count(slots: int) -> int:
-    """Return how many slots' bits are set."""
-    total = 0
-    for slot in range(TRAY_SIZE):
-        total += slots >> slot & 1
-    return total
+def piece_count(held: int) -> int:
+    """Return the size of a set of pieces."""
+    return popcount(join_words(held, 0))  # type: ignore[no-any-return]
+
+
+@inline
+def is_playable(rules: Record, held: int, index: int) -> bool:
+    """Return whether this piece of the set is in a slot, and not still in the preview."""
+    return bool(held >> index & 1 and piece_count(held & (1 << index) - 1) < rules.tray_size)
+
+
+@routine
+def tray_fits(rules: Record, board: Bitboard, tray: Records, held: int) -> bool:
+    """Return whether a set of a tray's pieces can all be placed, in some order that the rules allow."""
+    queue = 0
+    for index in range(MOST_PLANNED - 1, -1, -1):
+        queue = prepend(queue, index) if held >> index & 1 else queue
+    return queue_fits(rules, board, tray, queue)
+
+
+@inline
+def prepend(queue: int, index: int) -> int:
+    """Put an index at the front of a queue, which is an integer with a byte for each index plus 1."""
+    return queue << 8 | index + 1
+
+
+@inline
+def queue_fits(rules: Record, board: Bitboard, pieces: Records, queue: int) -> bool:
+    """Return whether the pieces at a queue's indexes can all be placed. There are up to `MOST_PLANNED`."""
+    return not queue or _fits(rules, board, pieces, queue, 0)
+
+
+def _depth_first_search(depth: int) -> Callable[..., bool]:
+    """Return the search behind `queue_fits`. Compiled code cannot recurse, so each depth gets a function."""
+    rest_fits = _depth_first_search(depth - 1) if depth > 1 else inline(lambda a, b, c, d, e: False)
+
+    @routine
+    def fits(rules: Record, board: Bitboard, pieces: Records, queue: int, first: int) -> bool:
+        for at in range(rules.tray_size):
+            if not queue >> 8 * at:
+                break
+            piece = pieces[(queue >> 8 * at & 255) - 1]
+            rest = queue & (1 << 8 * at) - 1 | queue >> 8 * (at + 1) << 8 * at
+            for turn in range(piece.turn_count):
+                legal = placements(piece.turns[turn], board)
+                if legal and not rest:
+                    return True
+                while legal:
+                    after, lines = clear_lines(rules, board | footprint(piece.turns[turn], lsb(legal)))
+                    # Moves that clear nothing commute, so a run of them is tried in the queue's order only.
+                    if (lines or at >= first) and rest_fits(rules, after, pieces, rest, 0 if lines else at):
+                        return True
+                    legal = clear_lsb(legal)
+        return False
+
+    return fits
+
+
+_fits = _depth_first_search(MOST_PLANNED)

@@ -19,7 +19,9 @@ Record = Any
 """One record, whose fields compiled code reads as attributes."""
 Records = NDArray[np.void]
 
-TRAY_SIZE = 3
+MOST_SLOTS = MOST_PREVIEW = TURNS = 4
+MOST_PLANNED = 5
+"""A search looks at up to this many of the pieces in view: the tray's, and then the preview's."""
 MOST_PIECES = 128
 MOST_LINES = 19
 """A 5×5 piece touches five rows, five columns and at most nine boxes."""
@@ -33,16 +35,25 @@ ROWS, COLUMNS, BOXES = range(3)
 
 _BOARD = (np.uint64, 2)
 
-PIECE = np.dtype(
+ORIENTATION = np.dtype(
     [
         ("mask", *_BOARD),  # its cells when placed at cell 0
         ("anchors", *_BOARD),  # the cells where its bounding box stays inside the board
         ("cells", np.int64),
-        ("weight", np.int64),
         ("offsets", np.uint8, 32),  # the numbers of the cells in `mask`
-        ("picture", np.int8, 32),  # 5×5 cells, row by row
         ("row_cells", np.uint8, 8),  # how many cells each of its rows holds
         ("col_cells", np.uint8, 8),
+    ],
+    align=True,
+)
+
+PIECE = np.dtype(
+    [
+        ("picture", np.int8, 32),  # 5×5 cells, row by row
+        ("weight", np.int64),
+        ("cells", np.int64),
+        ("turn_count", np.int64),  # how many of `turns` may be played. The others have no anchors
+        ("turns", ORIENTATION, TURNS),  # as drawn, and after each clockwise quarter turn
     ],
     align=True,
 )
@@ -61,6 +72,13 @@ RULES = np.dtype(
         ("whole", *_BOARD),  # every cell of the board
         ("start", *_BOARD),
         ("size", np.int64),
+        ("tray_size", np.int64),
+        ("refills", np.int64),  # 1 if a slot is refilled after each move
+        ("preview", np.int64),
+        ("turning", np.int64),
+        ("turn_count", np.int64),  # `TURNS` with turning, and else 1
+        ("cell_points", np.int64),
+        ("cleared_cell_points", np.int64),
         ("highest_streak", np.int64),
         ("line_bonus", np.int64),  # 0 where the rules list `line_points`
         ("listed_lines", np.int64),  # how many they list
@@ -95,11 +113,12 @@ GAME = np.dtype(
         ("board_number", np.uint64),
         ("score", np.int64),
         ("moves", np.int64),
-        ("trays", np.int64),  # how many have been dealt
-        ("tray", np.uint8, TRAY_SIZE),
-        ("over", np.bool_),
+        ("trays", np.uint32),  # how many have been dealt. With a refill, each later piece counts as one
+        ("preview", np.uint8, MOST_PREVIEW),  # ids, as in `tray`
+        ("tray", np.uint8, MOST_SLOTS),
         ("streak", np.int32),
         ("grace", np.int32),
+        ("over", np.bool_),
     ],
     align=True,
 )
@@ -137,11 +156,11 @@ def rules_table(
 
 
 @functools.lru_cache(maxsize=1024)
-def piece_record(piece: Piece, size: int) -> Record:
+def piece_record(piece: Piece, size: int, turning: bool = False) -> Record:
     """Return a `PIECE` record, with weight 0."""
     record = np.zeros(1, PIECE)[0]
     _draw(record, piece)
-    complete_piece(record, size)
+    complete_piece(record, size, turning)
     return record
 
 
@@ -153,7 +172,8 @@ def _draw(record: Record, piece: Piece) -> None:
 def complete_rules(rules: Record) -> None:
     """Derive the fields that `rules_table` does not set. `line_steps` starts as the rules' `line_points`."""
     size = int(rules["size"])
-    rules["highest_grace"] = rules["streak_grace"] + (TRAY_SIZE - 1) * rules["grace_per_piece"]
+    rules["highest_grace"] = rules["streak_grace"] + (rules["tray_size"] - 1) * rules["grace_per_piece"]
+    rules["turn_count"] = TURNS if rules["turning"] else 1
     add_cells(rules["whole"], size, range(size), range(size))
     for lines in range(rules["listed_lines"] - 1, 0, -1):
         rules["line_steps"][lines] -= rules["line_steps"][lines - 1]
@@ -168,7 +188,7 @@ def complete_rules(rules: Record) -> None:
 
     running, total, first_pick = rules["running_weights"], 0, rules["first_pick"]
     for number in range(rules["piece_count"]):
-        complete_piece(rules["bag"][number], size)
+        complete_piece(rules["bag"][number], size, bool(rules["turning"]))
         total += int(rules["bag"][number]["weight"])
         running[number] = total
     rules["total_weight"], number = total, 0
@@ -179,20 +199,40 @@ def complete_rules(rules: Record) -> None:
 
 
 @routine
-def complete_piece(piece: Record, size: int) -> None:
+def complete_piece(piece: Record, size: int, turning: bool) -> None:
     """Derive a piece's fields from its `picture`. A used slot has none, and stays all zero."""
-    picture, cells, height, width = piece["picture"], 0, 0, 0
+    height = width = 0
     for at in range(LARGEST * LARGEST):
-        if picture[at]:
-            row, col = at // LARGEST, at % LARGEST
-            add_cells(piece["mask"], size, range(row, row + 1), range(col, col + 1))
-            piece["offsets"][cells] = row * size + col
-            piece["row_cells"][row] += 1
-            piece["col_cells"][col] += 1
-            cells, height, width = cells + 1, row + 1, max(width, col + 1)
-    piece["cells"] = cells
-    if cells:
-        add_cells(piece["anchors"], size, range(size - height + 1), range(size - width + 1))
+        if piece["picture"][at]:
+            height, width = at // LARGEST + 1, max(width, at % LARGEST + 1)
+    for turn in range(0 if not height else TURNS if turning else 1):
+        turned, first = piece["turns"][turn], piece["turns"][0]
+        for row in range(height):
+            for col in range(width):
+                if piece["picture"][_before_turning(row, col, height, width, turn)]:
+                    _add_cell(turned, size, row, col)
+        if turn and turned["mask"][0] == first["mask"][0]:  # From here on, the turns repeat.
+            return
+        add_cells(turned["anchors"], size, range(size - height + 1), range(size - width + 1))
+        piece["cells"], piece["turn_count"] = turned["cells"], turn + 1
+        height, width = width, height
+
+
+@inline
+def _before_turning(row: int, col: int, height: int, width: int, turn: int) -> int:
+    """Return the index in a piece's picture of the cell that `turn` quarter turns bring to `(row, col)`."""
+    for _ in range(turn):
+        row, col, height, width = width - 1 - col, row, width, height
+    return row * LARGEST + col
+
+
+@inline
+def _add_cell(turned: Record, size: int, row: int, col: int) -> None:
+    add_cells(turned["mask"], size, range(row, row + 1), range(col, col + 1))
+    turned["offsets"][turned["cells"]] = row * size + col
+    turned["row_cells"][row] += 1
+    turned["col_cells"][col] += 1
+    turned["cells"] += 1
 
 
 @inline

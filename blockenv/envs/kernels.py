@@ -35,8 +35,8 @@ from blockenv.engine.dealing import (
     redeal,
 )
 from blockenv.engine.game import advance, finish_move, make_move, start
-from blockenv.engine.moves import clear_lines, footprint, placements
-from blockenv.engine.records import GAME, NO_PIECE, TRAY_SIZE, Record, Records
+from blockenv.engine.moves import clear_lines, footprint, placement_count, placements
+from blockenv.engine.records import GAME, MOST_SLOTS, NO_PIECE, TURNS, Record, Records
 from blockenv.envs.thread_pool import Counters, begin_step, claim_chunk, finish_chunk, spin_wait
 from blockenv.observations import write_observation
 
@@ -112,17 +112,18 @@ def _crowd(rules: Record, episode: Record, crowding: int) -> None:
 @inline
 def _play_random_move(rules: Record, game: Record) -> None:
     board, choices = load(game.board), 0
-    for slot in range(TRAY_SIZE):
-        choices += popcount(placements(rules.bag[game.tray[slot]], board))
+    for slot in range(rules.tray_size):
+        choices += placement_count(rules.bag[game.tray[slot]], board)
     choice = draw(game.board_number, game.moves, _CROWDING_ATTEMPT, 0) * choices >> 32
-    for slot in range(TRAY_SIZE):
-        cells = placements(rules.bag[game.tray[slot]], board)
-        if choice < popcount(cells):
-            for _ in range(choice):
-                cells = clear_lsb(cells)
-            advance(rules, game, slot, lsb(cells))
-            return
-        choice -= popcount(cells)
+    for turn in range(rules.turn_count):
+        for slot in range(rules.tray_size):
+            cells = placements(rules.bag[game.tray[slot]].turns[turn], board)
+            if choice < popcount(cells):
+                for _ in range(choice):
+                    cells = clear_lsb(cells)
+                advance(rules, game, slot, turn, lsb(cells))
+                return
+            choice -= popcount(cells)
 
 
 # Checking actions, and writing observations and masks
@@ -143,15 +144,15 @@ def all_in_space(actions: Any, episodes: Records, action_count: int) -> bool:
 def first_illegal(table: Records, episodes: Records, actions: Any) -> int:
     """Return the index of the first running episode whose action is illegal, or -1."""
     for index in range(len(episodes)):
-        slot, cell = decode_action(table[0], actions[index])
-        if not episodes[index].ended and not _is_legal(table[0], episodes[index].game, slot, cell):
+        slot, turn, cell = decode_action(table[0], actions[index])
+        if not episodes[index].ended and not _is_legal(table[0], episodes[index].game, slot, turn, cell):
             return index
     return -1
 
 
 @inline
-def _is_legal(rules: Record, game: Record, slot: int, cell: int) -> bool:
-    piece = rules.bag[game.tray[slot]]
+def _is_legal(rules: Record, game: Record, slot: int, turn: int, cell: int) -> bool:
+    piece = rules.bag[game.tray[slot]].turns[turn]
     return has_cell(load(piece.anchors), cell) & (not bool(footprint(piece, cell) & load(game.board)))
 
 
@@ -174,18 +175,21 @@ def write_masks(table: Records, episodes: Records, masks: Any) -> None:
 @inline
 def _write_mask(rules: Record, game: Record, index: int, masks: Any) -> bool:
     """Write row `index` of the masks, and return whether any action is legal. None is once `game.over`."""
-    (start, cells), anywhere = _mask_row(rules, index, masks), join_words(0, 0)
-    for slot in range(TRAY_SIZE):
-        legal = join_words(0, 0) if game.over else placements(rules.bag[game.tray[slot]], load(game.board))
-        write_cells(masks, start + slot * cells, legal, cells)
-        anywhere |= legal
+    anywhere = join_words(0, 0)
+    for turn in range(rules.turn_count):
+        for slot in range(rules.tray_size):
+            piece = rules.bag[np.uint8(NO_PIECE) if game.over else game.tray[slot]]
+            legal = placements(piece.turns[turn], load(game.board))
+            _write_slot_mask(rules, slot, turn, legal, index, masks)
+            anywhere |= legal
     return bool(anywhere)
 
 
 @inline
-def _mask_row(rules: Record, index: int, masks: Any) -> tuple[int, int]:
-    """Return where a game's row of the masks starts, and how many actions each slot has."""
-    return index * masks.shape[-1], encode_action(rules, 1, 0)
+def _write_slot_mask(rules: Record, slot: int, turn: int, legal: Bitboard, index: int, masks: Any) -> None:
+    write_cells(
+        masks, index * masks.shape[-1] + encode_action(rules, slot, turn, 0), legal, rules.size * rules.size
+    )
 
 
 # One game
@@ -219,9 +223,9 @@ def step_one(
     Return the points, the lines, whether the action was illegal and whether the game is over.
     """
     rules, game = table[0], episodes[0].game
-    slot, cell = decode_action(rules, action)
-    game.over = illegal = not _is_legal(rules, game, slot, cell)
-    points, lines = (0, 0) if illegal else make_move(rules, game, slot, cell)
+    slot, turn, cell = decode_action(rules, action)
+    game.over = illegal = not _is_legal(rules, game, slot, turn, cell)
+    points, lines = (0, 0) if illegal else make_move(rules, game, slot, turn, cell)
     write_observation(rules, game, layout, 0, board, tray, streak)
     game.over = not _write_mask(rules, game, 0, mask)
     return points, lines, illegal, game.over
@@ -237,12 +241,13 @@ SCORE, LINES, BOARD_NUMBER = range(COUNTS)
 TERMINATED, TRUNCATED, ILLEGAL = range(FLAGS)
 """The rows of `flags`."""
 
-_BOARDS, _SLOTS = 0, 1  # The row of the boards, and the first of a row for each slot.
+_GROUPS = TURNS * MOST_SLOTS
+_FILLED, _BOARDS, _PIECES, _BLOCKED = 0, 1, 2, 2 + _GROUPS  # The last two start a row for each turn and slot.
 
 SCRATCH = np.dtype(
     [
-        ("low", np.uint64, (_SLOTS + TRAY_SIZE) * LANES),  # rows of bitboards, with a game in each lane
-        ("high", np.uint64, (_SLOTS + TRAY_SIZE) * LANES),
+        ("low", np.uint64, (_BLOCKED + _GROUPS) * LANES),  # rows of bitboards, with a game in each lane
+        ("high", np.uint64, (_BLOCKED + _GROUPS) * LANES),
         ("lines", np.float32, LANES),
         ("slots", np.uint8, LANES),
         ("legal", np.uint8, LANES),
@@ -317,11 +322,11 @@ def _place_and_clear(rules: Record, episodes: Records, actions: Any, scratch: Re
     """Store each action's slot and whether it is legal, and if so the lines it clears and the board after."""
     for lane in range(len(episodes)):
         game = episodes[lane].game
-        slot, cell = decode_action(rules, actions[lane])
-        filled = load(game.board) | footprint(rules.bag[game.tray[slot]], cell)
-        scratch.slots[lane], scratch.legal[lane] = slot, _is_legal(rules, game, slot, cell)
-        _store_lane(scratch, _BOARDS, lane, filled)
-    boards, lines = clear_lines(rules, _load_row(scratch, _BOARDS))
+        slot, turn, cell = decode_action(rules, actions[lane])
+        filled = load(game.board) | footprint(rules.bag[game.tray[slot]].turns[turn], cell)
+        scratch.slots[lane], scratch.legal[lane] = slot, _is_legal(rules, game, slot, turn, cell)
+        _store_lane(scratch, _FILLED, lane, filled)
+    boards, lines = clear_lines(rules, _load_row(scratch, _FILLED))
     _store_row(scratch, _BOARDS, boards)
     store_floats(scratch.lines, 0, lines)
 
@@ -335,8 +340,9 @@ def _finish_move_or_restart(
         _start_next(rules, episode, crowding)
     elif scratch.legal[lane]:
         slot, lines = scratch.slots[lane], int(scratch.lines[lane])
-        points, left = finish_move(rules, episode.game, slot, _load_lane(scratch, _BOARDS, lane), lines)
-        return points, lines, left == 0
+        filled, board = _load_lane(scratch, _FILLED, lane), _load_lane(scratch, _BOARDS, lane)
+        points, needs_deal = finish_move(rules, episode.game, slot, filled, board, lines)
+        return points, lines, needs_deal
     else:
         episode.game.over = True
     return 0, 0, False
@@ -358,32 +364,32 @@ def _find_blocked(rules: Record, episodes: Records, scratch: Record) -> None:
     for lane in range(len(episodes)):
         game = episodes[lane].game
         _store_lane(scratch, _BOARDS, lane, load(game.board))
-        for slot in range(TRAY_SIZE):
-            cells = rules.bag[game.tray[slot]].mask[0]  # At cell 0, every piece lies in the low word.
-            scratch.low[(_SLOTS + slot) * LANES + lane] = cells
-            offsets |= join_words(cells, 0)
-    boards = _load_row(scratch, _BOARDS)
-    first = second = third = boards ^ boards  # Named, so that they stay in registers.
+        for turn in range(rules.turn_count):
+            for slot in range(rules.tray_size):
+                cells = rules.bag[game.tray[slot]].turns[turn].mask[0]  # At cell 0, it lies in the low word.
+                scratch.low[(_PIECES + turn * rules.tray_size + slot) * LANES + lane] = cells
+                offsets |= join_words(cells, 0)
+    boards, groups = _load_row(scratch, _BOARDS), rules.turn_count * rules.tray_size
+    for slot in range(groups):
+        _store_row(scratch, _BLOCKED + slot, boards ^ boards)
     while offsets:
         offset, offsets = lsb(offsets), clear_lsb(offsets)
         shifted = boards >> offset
-        first |= where_held(_load_row(scratch, _SLOTS), offset, shifted)
-        second |= where_held(_load_row(scratch, _SLOTS + 1), offset, shifted)
-        third |= where_held(_load_row(scratch, _SLOTS + 2), offset, shifted)
-    _store_row(scratch, _SLOTS, first)
-    _store_row(scratch, _SLOTS + 1, second)
-    _store_row(scratch, _SLOTS + 2, third)
+        for slot in range(groups):
+            blocked = where_held(_load_row(scratch, _PIECES + slot), offset, shifted)
+            _store_row(scratch, _BLOCKED + slot, _load_row(scratch, _BLOCKED + slot) | blocked)
 
 
 @inline
 def _write_lane_mask(rules: Record, game: Record, scratch: Record, lane: int, index: int, masks: Any) -> bool:
     """Do what `_write_mask` does, from the results of `_find_blocked`."""
-    (start, cells), anywhere = _mask_row(rules, index, masks), join_words(0, 0)
-    for slot in range(TRAY_SIZE):
-        piece = rules.bag[np.uint8(NO_PIECE) if game.over else game.tray[slot]]
-        legal = load(piece.anchors) & ~_load_lane(scratch, _SLOTS + slot, lane)
-        write_cells(masks, start + slot * cells, legal, cells)
-        anywhere |= legal
+    anywhere = join_words(0, 0)
+    for turn in range(rules.turn_count):
+        for slot in range(rules.tray_size):
+            piece = rules.bag[np.uint8(NO_PIECE) if game.over else game.tray[slot]].turns[turn]
+            legal = load(piece.anchors) & ~_load_lane(scratch, _BLOCKED + turn * rules.tray_size + slot, lane)
+            _write_slot_mask(rules, slot, turn, legal, index, masks)
+            anywhere |= legal
     return bool(anywhere)
 
 
@@ -398,9 +404,9 @@ def _redeal_or_end(
     else:
         game.over = True
     if game.over and autoreset == NEXT_STEP:  # Its next action is ignored, so the mask allows every one.
-        start, cells = _mask_row(rules, index, masks)
-        for slot in range(TRAY_SIZE):
-            write_cells(masks, start + slot * cells, load(rules.whole), cells)
+        for turn in range(rules.turn_count):
+            for slot in range(rules.tray_size):
+                _write_slot_mask(rules, slot, turn, load(rules.whole), index, masks)
 
 
 @inline

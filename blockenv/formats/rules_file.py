@@ -20,7 +20,6 @@ _SQUARE = "a board is always square, and size is its side"
 _UNSUPPORTED = {
     **MISSING_RULES,
     **dict.fromkeys(["width", "height", "rows", "columns"], _SQUARE),
-    **dict.fromkeys(["tray_size", "slots"], "a tray always has three pieces"),
 }
 
 

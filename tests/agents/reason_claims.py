@@ -8,10 +8,15 @@ from blockenv import Position
 
 NUMBERS = {"a": 1, "two": 2, "three": 3, "four": 4, "five": 5, "six": 6}
 MULTIPLES = {"a double": 2, "a triple": 3, "a quadruple": 4}
-SLOTS = ["left", "middle", "right"]
+SLOTS = {
+    1: [],
+    2: ["left", "right"],
+    3: ["left", "middle", "right"],
+    4: ["first", "second", "third", "fourth"],
+}
 
 SHAPE = r"single|domino|bar of \d|\d×\d"
-IN_TRAY = rf"the ((?:left |middle |right )?(?:{SHAPE}|piece))"
+IN_TRAY = rf"the ((?:(?:left|middle|right|first|second|third|fourth) )?(?:{SHAPE}|piece))"
 IN_BAG = rf"(a (?:{SHAPE})|the bag's largest piece)"
 REGIONS = r"(\w+ (?:lines?|box(?:es)?)(?: and \w+ box(?:es)?)?)"
 MULTIPLE = r"(a double|a triple|a quadruple|\d+ at once)"
@@ -27,7 +32,8 @@ def is_called(piece, name):
 def slot_named(position, name):
     """The one piece of the tray that a player would take the name to mean."""
     side, _, rest = name.partition(" ")
-    slots, shape = ([SLOTS.index(side)], rest) if side in SLOTS else (range(3), name)
+    sides = SLOTS[len(position.tray)]
+    slots, shape = ([sides.index(side)], rest) if side in sides else (range(len(position.tray)), name)
     meant = [slot for slot in slots if position.tray[slot] and is_called(position.tray[slot], shape)]
     assert len(meant) == 1, f"{name} may be any of {meant}"
     return meant[0]
@@ -40,7 +46,7 @@ def has_place(position, slot):
 def has_room(position, name):
     largest = max(position.rules.pieces, key=lambda piece: len(piece.cells))
     assert name.startswith("the") or is_called(largest, name.removeprefix("a "))
-    return has_place(Position(position.rules, position.board, [largest, None, None]), 0)
+    return has_place(Position(position.rules, position.board, [largest]), 0)
 
 
 def regions(words):
@@ -109,6 +115,8 @@ def check_reason(position, plan, reason):
     empties_later, pays = any(not each.bits for each in positions[2:]), position.rules.all_clear_bonus > 0
     claims = {
         "the tray cannot be placed whole, and this scores the most": lambda: any(end.tray),
+        "the pieces in view cannot all be placed, so this plays for points": lambda: any(end.tray),
+        "the pieces in view cannot all be placed yet, so this plays for the next one": lambda: any(end.tray),
         "clears the whole board": lambda: not now.bits,
         "for an all clear": lambda: not now.bits and pays,
         "leads to clearing the whole board with this tray": lambda: empties_later,
@@ -136,7 +144,9 @@ def check_reason(position, plan, reason):
             passes_up(number) and clears_later and end.streak == int(streak)
         ),
         r"passing up (\d+) points? for a clear later in the tray": lambda n: passes_up(n) and clears_later,
-        r"passing up (\d+) points? to build for the next tray": lambda n: passes_up(n) and not clears_later,
+        r"passing up (\d+) points? to build for (?:the next tray|later)": lambda n: (
+            passes_up(n) and not clears_later
+        ),
         f"for {MULTIPLE}": lambda words: subject[-1].lines == multiple(words),
         r"(?:for )?a streak of (\d+)": lambda number: outcomes[0].lines and now.streak == int(number),
         f"with {MULTIPLE} to come in this tray": lambda words: (
@@ -147,7 +157,7 @@ def check_reason(position, plan, reason):
         f"the tray ends with {REGIONS} nearly full": lambda words: regions(words) == (nearly_full(end), 0),
         r"the tray scores (\d+) points?": lambda number: sum(each.points for each in outcomes) == int(number),
     }
-    rest = reason
+    rest = reason.replace("plan", "tray") if position.rules.refill == "move" else reason
     while rest:
         matches = (
             (re.match(rf"{words}(?:,? and |, |$)", rest), is_true) for words, is_true in claims.items()

@@ -10,7 +10,7 @@ from blockenv.agents.search.planner import as_records
 from tests.agents.positions import random_positions
 
 BAG = ["#", {"picture": "####", "ways": "turns", "weight": 3}, "###/###", "###/###/###", "#./.#", "##/#."]
-SWAPPED_BAG = ["#", {"pictures": ["##/##", "###"], "weight": 10}]
+SWAPPED_BAG = ["#", {"pictures": ["##/##", "#/#"], "weight": 5}, {"picture": "###/###/###", "weight": 20}]
 RULES = {"size": 6, "pieces": BAG}
 
 
@@ -55,12 +55,12 @@ def test_the_chance_of_a_lost_tray_is_that_of_trying_every_tray(dealing):
 @pytest.mark.parametrize("until", ["one-fits", "all-fit"])
 def test_the_chance_is_the_share_of_real_deals_that_are_lost_where_most_end_in_a_swap(until):
     rules = Rules.from_dict({"size": 6, "redeals": 1, "redeal_until": until, "pieces": SWAPPED_BAG})
-    board = ["####..", "#####.", ".#####", "#.#.##", "##.###", "#.#.##"]
+    board = ["#.#.#.", ".#.#.#", "#.#.#.", "..##.#", "####.#", ".#.#.#"]
     empty = Position(rules, board, ["#", None, None]).after((0, 3, 1))[0]
     rng = np.random.default_rng(0)
     share = np.mean([not can_place_whole(empty.dealt(rng)) for _ in range(3000)])
     assert loss_chance(empty) == pytest.approx(share, abs=0.03)
-    assert 0.05 < share < 0.6
+    assert 0.05 < share < 0.99
 
 
 def test_the_quick_estimate_is_right_on_average():

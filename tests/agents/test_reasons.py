@@ -11,6 +11,7 @@ from blockenv import Move, Position, load_rules
 from blockenv.agents import hint
 from blockenv.agents.reasons import CLAUSES, FACTS
 from blockenv.agents.reasons import explain as append_reason
+from blockenv.agents.search.plan import PLAN, encode_move
 from blockenv.agents.search.planner import as_records
 from blockenv.agents.search.value import GOALS
 from blockenv.compiler.jit import kernel
@@ -86,15 +87,17 @@ CASES = [
 
 
 @kernel
-def write_reason(table, states, trays, actions, goal, facts, text):
-    append_reason(table[0], states[0], trays[0], actions, goal, facts[0], text[0])
+def write_reason(table, states, trays, plans, goal, facts, text):
+    append_reason(table[0], states[0], trays[0], plans[0], goal, facts[0], text[0])
 
 
 def explain(position, plan, goal="safe"):
     """The reason that the hint would give, had it chosen this plan."""
     rules, facts, text = position.rules, np.zeros(1, FACTS), np.zeros(1, TEXT)
-    actions = np.array([move.action(rules.size) for move in plan])
-    write_reason(rules.table, *as_records([position]), actions, GOALS.index(goal), facts, text)
+    plans = np.zeros(1, PLAN)
+    plans["moves"][0, : len(plan)] = [encode_move(slot, 0, row * rules.size + col) for slot, row, col in plan]
+    plans["length"] = len(plan)
+    write_reason(rules.table, *as_records([position]), plans, GOALS.index(goal), facts, text)
     return text["bytes"].tobytes().rstrip(b"\0").decode()
 
 
@@ -173,7 +176,7 @@ def test_every_claim_is_true_of_thousands_of_plans_under_both_goals():
                 met[goal, reason] += 1
     assert met.total() > 4000
     for goal, tables in CLAUSES.items():
-        for words in (words for table in tables for words in table.values()):
+        for words in (words for table in tables for needs, words in table.items() if "refills" not in needs):
             pattern = re.sub(r"\{.*?\}", ".+", words)
             assert any(re.search(pattern, reason) for each, reason in met if each == goal), words
 

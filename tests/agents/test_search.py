@@ -8,10 +8,10 @@ from blockenv.agents import can_place_whole, hint
 from blockenv.agents.afterstates import afterstates
 from blockenv.agents.policy import PolicyAgent
 from blockenv.agents.search.features.arrays import board_features
+from blockenv.agents.search.plan import decode_move
 from blockenv.agents.search.planner import (
-    ALL_PLACEMENTS,
     EFFORTS,
-    UNSCOUTED_EFFORTS,
+    UNORDERED_EFFORTS,
     Budget,
     Planner,
     as_records,
@@ -48,8 +48,8 @@ def plans_of(planner, position, most=1):
 
 def follow(position, plan):
     points = 0
-    for action in plan["actions"][: plan["length"]].tolist():
-        position, outcome = position.after(action)
+    for slot, _, cell in map(decode_move, plan["moves"][: plan["length"]].tolist()):
+        position, outcome = position.after((slot, *divmod(cell, position.rules.size)))
         points += outcome.points
     return position, points
 
@@ -100,9 +100,7 @@ def test_the_unlimited_search_equals_brute_force(game):
 @pytest.mark.parametrize("game", GAMES.values(), ids=GAMES)
 def test_a_whole_plan_is_found_exactly_when_there_is_one(game):
     checkpoint, outcomes = random_checkpoint(game), set()
-    search = search_of(
-        checkpoint, NARROWEST, Budget(ALL_PLACEMENTS, ALL_PLACEMENTS, 1, 1, 1), alarms=[np.inf]
-    )
+    search = search_of(checkpoint, NARROWEST)
     for position in random_positions(game, 400, least_filled=0.35):
         outcomes.add(can_place_whole(position))
         assert bool(len(plans_of(search, position))) == can_place_whole(position)
@@ -110,11 +108,9 @@ def test_a_whole_plan_is_found_exactly_when_there_is_one(game):
 
 
 @pytest.mark.parametrize(
-    "sweeps", [sweeps for efforts in (*EFFORTS.values(), UNSCOUTED_EFFORTS) for sweeps in efforts.values()]
+    "sweeps", [sweeps for efforts in (*EFFORTS.values(), UNORDERED_EFFORTS) for sweeps in efforts.values()]
 )
-def test_every_effort_ends_in_a_sweep_that_keeps_every_first_move(sweeps):
-    last = sweeps[-1]
-    assert min(last.first_shortlist, last.first_beam) >= ALL_PLACEMENTS >= 11 * 11
+def test_no_effort_is_wider_than_a_beam_can_be(sweeps):
     assert max(map(max, sweeps)) <= WIDEST
 
 
@@ -148,7 +144,7 @@ def test_the_actor_sways_the_search_of_every_goal(goal):
         Planner(checkpoint.rules, actor, checkpoint.goals[goal], EFFORTS[goal]["quick"]).search(*positions, 1)
         for actor in (checkpoint.actor, checkpoint.actor.negated())
     ]
-    assert not np.array_equal(plans[0]["actions"], plans[1]["actions"])
+    assert not np.array_equal(plans[0]["moves"], plans[1]["moves"])
 
 
 @pytest.mark.parametrize("game", GAMES.values(), ids=GAMES)

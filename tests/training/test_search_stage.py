@@ -6,7 +6,7 @@ import pytest
 
 from blockenv import Rules
 from blockenv.agents import HintAgent
-from blockenv.agents.search.top_k import PLAN
+from blockenv.agents.search.plan import PLAN
 from blockenv.evaluation import measure_survival
 from blockenv.training.settings import SearchSettings
 from blockenv.training.value.population import Generation, sample_trays

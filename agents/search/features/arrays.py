@@ -11,13 +11,13 @@ from blockenv.agents.search.features.block import (
     set_tray,
     thread_record,
 )
-from blockenv.agents.search.features.catalog import describe, feature_tables, inputs_table
+from blockenv.agents.search.features.catalog import feature_tables, inputs_table, write_inputs
 from blockenv.compiler.bitboard import clear_lsb, load, lsb, popcount
 from blockenv.compiler.floats import LANES
 from blockenv.compiler.jit import inline, kernel
 from blockenv.engine.actions import encode_action
-from blockenv.engine.moves import placements
-from blockenv.engine.records import STATE, TRAY_SIZE, Record, Records
+from blockenv.engine.moves import placement_count, placements
+from blockenv.engine.records import STATE, Record, Records
 from blockenv.rules import Rules
 
 Features = NDArray[np.float32]
@@ -27,7 +27,7 @@ MOVE = np.dtype([("state", STATE), ("game", np.int64), ("action", np.int64), ("p
 
 
 def board_features(rules: Rules, names: tuple[str, ...], states: Records) -> Features:
-    """The named features of `STATE` records that await a tray, in a new last axis."""
+    """Return the named features of `STATE` records that await a tray, in a new last axis."""
     flat = np.ascontiguousarray(states).reshape(-1)
     features = np.empty((len(flat), len(names)), np.float32)
     _describe_boards(*_tables(rules, names), flat, features)
@@ -35,7 +35,7 @@ def board_features(rules: Rules, names: tuple[str, ...], states: Records) -> Fea
 
 
 def position_features(rules: Rules, names: tuple[str, ...], states: Records, trays: Records) -> Features:
-    """A row for each `STATE` with its three `PIECE` records. Their points are 0."""
+    """Return a row for each `STATE` with its tray of `PIECE` records. Their points are 0."""
     features = np.empty((len(states), len(names)), np.float32)
     _describe_positions(*_tables(rules, names), states, trays, features)
     return features
@@ -44,8 +44,8 @@ def position_features(rules: Rules, names: tuple[str, ...], states: Records, tra
 def move_features(
     rules: Rules, names: tuple[str, ...], states: Records, trays: Records
 ) -> tuple[Records, Features]:
-    """A `MOVE` record and a row of features for each legal move, ordered by game and then by action."""
-    moves = np.empty(_count_moves(states, trays), MOVE)
+    """Return a `MOVE` record and a row of features for each legal move, by game and then by action."""
+    moves = np.empty(_count_moves(rules.table, states, trays), MOVE)
     features = np.empty((len(moves), len(names)), np.float32)
     _describe_moves(*_tables(rules, names), states, trays, moves, features)
     return moves, features
@@ -73,7 +73,7 @@ def _describe_boards(
         lanes = min(len(states) - first, LANES)
         for lane in range(lanes):
             set_lane(block, lane, load(states[first + lane].board), states[first + lane], 0)
-        describe(table[0], geometry[0], block, inputs[0])
+        write_inputs(table[0], geometry[0], block, inputs[0])
         for lane in range(lanes):
             copy_inputs(block, lane, features[first + lane])
 
@@ -91,16 +91,16 @@ def _describe_positions(
     for game in range(len(states)):
         set_lane(blocks[0], 0, load(states[game].board), states[game], 0)
         set_tray(blocks[0], trays[game])
-        describe(table[0], geometry[0], blocks[0], inputs[0])
+        write_inputs(table[0], geometry[0], blocks[0], inputs[0])
         copy_inputs(blocks[0], 0, features[game])
 
 
 @kernel
-def _count_moves(states: Records, trays: Records) -> int:
+def _count_moves(table: Records, states: Records, trays: Records) -> int:
     total = 0
     for game in range(len(states)):
-        for slot in range(TRAY_SIZE):
-            total += popcount(placements(trays[game, slot], load(states[game].board)))
+        for slot in range(table[0].tray_size):
+            total += placement_count(trays[game, slot], load(states[game].board))
     return total
 
 
@@ -119,12 +119,13 @@ def _describe_moves(
     for game in range(len(states)):
         state, tray = states[game], trays[game]
         held = set_tray(block, tray)
-        for slot in range(TRAY_SIZE):
-            block.left, legal = held ^ 1 << slot, placements(tray[slot], load(state.board))
+        for group in range(rules.turn_count * rules.tray_size):
+            turn, slot = divmod(group, rules.tray_size)
+            block.left, legal = held ^ 1 << slot, placements(tray[slot].turns[turn], load(state.board))
             while legal:
-                fill_block(rules, block, state, tray[slot], legal)
-                describe(rules, geometry[0], block, inputs[0])
+                fill_block(rules, block, state, tray[slot].turns[turn], legal)
+                write_inputs(rules, geometry[0], block, inputs[0])
                 for lane in range(min(popcount(legal), LANES)):
-                    note_move(block, lane, game, encode_action(rules, slot, lsb(legal)), moves[done])
+                    note_move(block, lane, game, encode_action(rules, slot, turn, lsb(legal)), moves[done])
                     copy_inputs(block, lane, features[done])
                     done, legal = done + 1, clear_lsb(legal)

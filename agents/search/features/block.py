@@ -1,4 +1,4 @@
-"""A block: sixteen positions that are described and rated together, and the room that this takes."""
+"""A block: sixteen positions, one in each SIMD lane, whose features and ratings are computed together."""
 
 import threading
 from collections.abc import Callable, Mapping
@@ -20,8 +20,8 @@ from blockenv.compiler.bitboard import (
 )
 from blockenv.compiler.floats import LANES, Floats, floats, load_floats, store_floats
 from blockenv.compiler.jit import inline, routine
-from blockenv.engine.moves import clear_and_score, footprint, held_slots, slot_count
-from blockenv.engine.records import MOST_PIECES, PIECE, TRAY_SIZE, Record, Records
+from blockenv.engine.moves import clear_and_score, footprint, held_pieces, piece_count
+from blockenv.engine.records import MOST_PIECES, MOST_PLANNED, PIECE, Record, Records
 from blockenv.engine.records import STATE as STATE
 from blockenv.piece import LARGEST
 
@@ -45,10 +45,10 @@ BLOCK = np.dtype(
         ("inputs", np.float32, MOST_INPUTS * LANES),  # those that one network reads
         ("hidden", np.float32, (2, MOST_INPUTS * LANES)),
         ("outputs", np.float32, MOST_OUTPUTS * LANES),
-        ("tray", PIECE, TRAY_SIZE),  # the same in every lane
-        ("left", np.int64),  # a bit for each slot that still holds its piece
+        ("tray", PIECE, MOST_PLANNED),  # the same in every lane
+        ("left", np.int64),  # a bit for each piece of the tray that is not yet placed
         ("wanted", np.int64),  # a bit for each group of features to write
-        ("padding", np.int64, 6),  # fills up the cache line
+        ("padding", np.int64, 7),  # fills up the cache line
     ]
 )
 
@@ -56,7 +56,7 @@ _local = threading.local()
 
 
 def thread_record(dtype: np.dtype[np.void]) -> Records:
-    """This thread's array of one such record, aligned so that no 16 floats straddle two cache lines."""
+    """Return this thread's array of one such record, aligned to a cache line."""
     records: dict[int, Records] = vars(_local).setdefault("records", {})
     if id(dtype) not in records:
         memory = np.zeros(dtype.itemsize + 64, np.uint8)
@@ -73,22 +73,22 @@ def set_lane(block: Record, lane: int, board: Bitboard, state: Record, points: i
 
 @inline
 def set_tray(block: Record, tray: Records) -> int:
-    """Give the block its tray of `PIECE` records, none of them placed yet. Gives `block.left`."""
-    for slot in range(TRAY_SIZE):
-        block.tray[slot] = tray[slot]
-    block.left = held_slots(tray)
+    """Give the block its tray of `PIECE` records, none of them placed yet. Return `block.left`."""
+    for index in range(min(len(tray), MOST_PLANNED)):
+        block.tray[index] = tray[index]
+    block.left = held_pieces(tray)
     return int(block.left)
 
 
 @inline
 def lane_board(block: Record, lane: int) -> Bitboard:
-    """One of the block's boards."""
+    """Return one of the block's boards."""
     return join_words(block.low[lane], block.high[lane])
 
 
 @inline
 def boards_of(block: Record) -> Bitboard:
-    """The block's sixteen boards."""
+    """Return the block's sixteen boards."""
     return load_boards(block.low, block.high, 0)
 
 
@@ -97,7 +97,7 @@ def score_block(rules: Record, block: Record, cells: int) -> None:
     """Finish sixteen moves whose cells are filled: clear, and update the streaks and points."""
     streak, grace = load_floats(block.streak, 0), load_floats(block.grace, 0)
     boards, streak, grace, _, points = clear_and_score(
-        rules, boards_of(block), cells, streak, grace, slot_count(block.left)
+        rules, boards_of(block), cells, streak, grace, piece_count(block.left)
     )
     store_boards(block.low, block.high, 0, boards)
     store_floats(block.streak, 0, streak)
@@ -106,17 +106,17 @@ def score_block(rules: Record, block: Record, cells: int) -> None:
 
 
 @inline
-def fill_block(rules: Record, block: Record, state: Record, piece: Record, legal: Bitboard) -> None:
+def fill_block(rules: Record, block: Record, state: Record, turned: Record, legal: Bitboard) -> None:
     """Put in the block the afterstates of a piece at the first sixteen of these places."""
     for lane in range(min(popcount(legal), LANES)):
-        set_lane(block, lane, load(state.board) | footprint(piece, lsb(legal)), state, 0)
+        set_lane(block, lane, load(state.board) | footprint(turned, lsb(legal)), state, 0)
         legal = clear_lsb(legal)
-    score_block(rules, block, piece.cells)
+    score_block(rules, block, turned.cells)
 
 
 @inline
 def copy_inputs(block: Record, lane: int, row: Any) -> None:
-    """Copy out the features that were last described, for one lane."""
+    """Copy one lane's network inputs, as `write_inputs` last wrote them, into a row."""
     for index in range(len(row)):
         row[index] = block.inputs[index * LANES + lane]
 
@@ -130,7 +130,7 @@ def put_zeros(block: Record, index: int, length: int) -> None:
 
 @inline
 def put(block: Record, index: int, values: Any) -> int:
-    """Write a tuple of features from `index` on. Gives the index after them."""
+    """Write a tuple of features from `index` on. Return the index after them."""
     for value in values:
         store_floats(block.features, index * LANES, value)
         index += 1
@@ -139,7 +139,7 @@ def put(block: Record, index: int, values: Any) -> int:
 
 @inline
 def feature(block: Record, index: int) -> Floats:
-    """A feature that is already written."""
+    """Return a feature that is already written."""
     return load_floats(block.features, index * LANES)
 
 
@@ -151,7 +151,7 @@ def add(block: Record, index: int, value: Floats) -> None:
 
 @inline
 def scarcity(amount: Floats) -> Floats:
-    """1 for none, 1/2 for one, 1/3 for two: the last few places of a piece matter most."""
+    """Return 1 for none, 1/2 for one, 1/3 for two: the last few places of a piece matter most."""
     return 1 / (amount + 1)
 
 

@@ -95,7 +95,7 @@ def wanted_bits(group: Group) -> list[int]:
 
 @functools.lru_cache(maxsize=256)
 def inputs_table(rules: Rules, names: tuple[str, ...]) -> Records:
-    """An array of one `INPUTS` record, for `describe`."""
+    """An array of one `INPUTS` record, for `write_inputs`."""
     known = catalog(rules)
     if unknown := [name for name in names if name not in known]:
         raise ValueError(
@@ -114,12 +114,12 @@ def inputs_table(rules: Rules, names: tuple[str, ...]) -> Records:
 
 @functools.lru_cache(maxsize=32)
 def feature_tables(rules: Rules) -> tuple[Records, Records]:
-    """What a kernel needs in order to call `describe`: the tables of the rules and of their geometry."""
+    """What a kernel needs in order to call `write_inputs`: the tables of the rules and of their geometry."""
     return rules.table, geometry_table(rules, _writer_address())
 
 
 @inline
-def describe(rules: Record, geometry: Record, block: Record, inputs: Record) -> None:
+def write_inputs(rules: Record, geometry: Record, block: Record, inputs: Record) -> None:
     """Write the chosen features of the block's positions into `block.inputs`."""
     block.wanted = inputs.groups
     call_address(geometry.writer, rules, geometry, block)

@@ -1,6 +1,6 @@
 """What the features need to know about a game's board and bag, worked out once.
 
-As in `engine.packing`, Python runs these functions as they are, and the browser runs them compiled.
+As in `engine.records`, Python runs these functions as they are, and the browser runs them compiled.
 """
 
 import numpy as np
@@ -9,7 +9,9 @@ from blockenv.compiler.jit import inline, routine
 from blockenv.engine.records import (
     BOXES,
     MOST_PIECES,
+    ORIENTATION,
     REGIONS,
+    TURNS,
     Record,
     Records,
     add_cells,
@@ -20,6 +22,7 @@ from blockenv.piece import LARGEST, Piece
 from blockenv.rules import Rules
 
 RINGS = 3
+_MOST_WAYS = MOST_PIECES * TURNS
 
 GEOMETRY = np.dtype(
     [
@@ -34,34 +37,39 @@ GEOMETRY = np.dtype(
         ("regions", REGIONS, 3),  # by ROWS, COLUMNS and BOXES; all zero for those that do not clear
         ("tiles", np.int64, (3, 2)),  # their heights and widths
         ("shape_count", np.int64),
-        ("largest", np.int64),  # the first piece of shape 0
-        ("least_way", np.int64, MOST_PIECES),  # the same for the turns and mirror images of one shape
-        ("shape", np.int64, MOST_PIECES),  # each piece's index in `shapes`
-        ("chance", np.float32, MOST_PIECES),  # its share of the bag's weight
-        ("share", np.float32, MOST_PIECES),  # its share of its shape's weight
+        ("canonical", np.int64, MOST_PIECES),  # for each piece, its `canonical_shape`
+        ("shape", np.int64, MOST_PIECES),  # its index in `shapes`
+        # The features read the bag as a list of the ways in which its pieces can lie. Turns share a weight.
+        ("way_count", np.int64),
+        ("largest", np.int64),  # the first way of shape 0
+        ("ways", ORIENTATION, _MOST_WAYS),
+        ("way_shape", np.int64, _MOST_WAYS),
+        ("weight", np.float64, _MOST_WAYS),
+        ("chance", np.float32, _MOST_WAYS),  # its share of the bag's weight
+        ("share", np.float32, _MOST_WAYS),  # its share of its shape's weight
     ],
     align=True,
 )
 
 
 def shapes(rules: Rules) -> list[list[int]]:
-    """The bag's ids, grouped into turns and mirror images of one shape. Most cells first, then bag order."""
+    """Return the bag's ids, grouped into turns and mirror images of one shape, with the largest first."""
     ranks = geometry_table(rules, 0)["shape"][0, : len(rules.pieces)]
     return [np.flatnonzero(ranks == rank).tolist() for rank in range(ranks.max() + 1)]
 
 
 def shape_pictures(rules: Rules) -> list[str]:
-    """For each of `shapes`, the picture that names it in features."""
+    """Return for each of `shapes` the picture that names it in features."""
     return [rules.pieces[ids[0]].picture for ids in shapes(rules)]
 
 
 def canonical_shape(piece: Piece) -> int:
-    """The same number for every turn and mirror image of a piece."""
-    return _canonical_shape(piece_record(piece, LARGEST), LARGEST)
+    """Return the same number for every turn and mirror image of a piece."""
+    return _canonical_shape(piece_record(piece, LARGEST)["turns"][0], LARGEST)
 
 
 def geometry_table(rules: Rules, writer: int) -> Records:
-    """An array of one `GEOMETRY` record."""
+    """Return an array of one `GEOMETRY` record."""
     table = np.zeros(1, GEOMETRY)
     table["writer"] = writer
     complete_geometry(rules.table[0], table[0])
@@ -91,38 +99,53 @@ def complete_geometry(rules: Record, geometry: Record) -> None:
             add_cells(geometry["box_rights"], size, range(size), range(width - 1, size - 1, width))
             add_cells(geometry["box_bottoms"], size, range(height - 1, size - 1, height), range(size))
     _group_shapes(rules, geometry)
+    _list_ways(rules, geometry)
 
 
 @inline
 def _group_shapes(rules: Record, geometry: Record) -> None:
-    bag, ways, count = rules["bag"], geometry["least_way"], int(rules["piece_count"])
+    bag, canonical, shape, count = (
+        rules["bag"],
+        geometry["canonical"],
+        geometry["shape"],
+        rules["piece_count"],
+    )
     for number in range(count):
-        ways[number], geometry["shape"][number] = _canonical_shape(bag[number], int(rules["size"])), -1
-        geometry["chance"][number] = bag[number]["weight"] / rules["total_weight"]
+        canonical[number], shape[number] = _canonical_shape(bag[number]["turns"][0], int(rules["size"])), -1
     for cells in range(LARGEST * LARGEST, 0, -1):
         for first in range(count):
-            if geometry["shape"][first] < 0 and bag[first]["cells"] == cells:
-                _add_shape(bag, count, geometry, first)
+            if shape[first] < 0 and bag[first]["cells"] == cells:
+                for number in range(first, count):
+                    if canonical[number] == canonical[first]:
+                        shape[number] = geometry["shape_count"]
+                geometry["shape_count"] += 1
 
 
 @inline
-def _add_shape(bag: Records, count: int, geometry: Record, first: int) -> None:
-    """Give the next rank to this piece, and to its turns and mirror images."""
-    ways, rank, weight = geometry["least_way"], geometry["shape_count"], 0
-    for number in range(count):
-        if ways[number] == ways[first]:
-            weight += bag[number]["weight"]
-    for number in range(count):
-        if ways[number] == ways[first]:
-            geometry["shape"][number], geometry["share"][number] = rank, bag[number]["weight"] / weight
-    if rank == 0:
-        geometry["largest"] = first
-    geometry["shape_count"] = rank + 1
+def _list_ways(rules: Record, geometry: Record) -> None:
+    ways, way_shape, weight, count = geometry["ways"], geometry["way_shape"], geometry["weight"], 0
+    for number in range(rules["piece_count"]):
+        piece = rules["bag"][number]
+        for turn in range(piece["turn_count"]):
+            turned, way = piece["turns"][turn], 0 if rules["turning"] else count
+            while way < count and ways[way]["mask"][0] != turned["mask"][0]:
+                way += 1
+            ways[way], way_shape[way], count = turned, geometry["shape"][number], max(count, way + 1)
+            weight[way] += piece["weight"] / piece["turn_count"]
+    geometry["way_count"] = count
+    for way in range(count - 1, -1, -1):
+        shape_weight = 0.0
+        for other in range(count):
+            shape_weight += weight[other] if way_shape[other] == way_shape[way] else 0
+        geometry["chance"][way] = weight[way] / rules["total_weight"]
+        geometry["share"][way] = weight[way] / shape_weight
+        if way_shape[way] == 0:
+            geometry["largest"] = way
 
 
 @inline
 def _canonical_shape(piece: Record, size: int) -> int:
-    """The least of a `PIECE` record's eight turns and mirror images, each read as 25 bits."""
+    """Return the least of an `ORIENTATION`'s eight turns and mirror images, each read as 25 bits."""
     offsets, bottom, right, least = piece["offsets"][: piece["cells"]], 0, 0, 1 << LARGEST * LARGEST
     for offset in offsets:
         bottom, right = max(bottom, int(offset) // size), max(right, int(offset) % size)

@@ -45,7 +45,7 @@ def note_lines_ahead(rules: Record, geometry: Record, block: Record, board: Bitb
 
 @inline
 def finishing_cells(rules: Record, block: Record, piece: Record, when: int) -> Bitboard:
-    """Where the piece finishes a row or column, if it fits: it brings as many cells as the line lacks."""
+    """Return where an `ORIENTATION` would finish a row or column: it brings as many cells as that lacks."""
     cells = boards_of(block) ^ boards_of(block)
     for offset in range(LARGEST):
         in_row, in_col = piece.row_cells[offset], piece.col_cells[offset]

@@ -1,4 +1,4 @@
-"""What a board becomes once pieces take their likely places: see `fits.likely_place`."""
+"""Features from short greedy rollouts: what a board becomes once pieces take their `greedy_place`."""
 
 from blockenv.agents.search.features.block import (
     LARGE_SHAPES,
@@ -11,16 +11,16 @@ from blockenv.agents.search.features.block import (
     scarcity,
 )
 from blockenv.agents.search.features.lines import AHEAD, NOW, note_lines_ahead
-from blockenv.agents.search.features.pieces import covered, likely_place
+from blockenv.agents.search.features.pieces import covered, greedy_place
 from blockenv.agents.search.value import SHORT_STREAK, one_line_pay
 from blockenv.compiler.bitboard import Bitboard, either, load, lsb_mask, msb_mask, popcount
 from blockenv.compiler.floats import Floats, floats, load_floats
 from blockenv.compiler.jit import inline, routine
-from blockenv.engine.moves import clear_and_score, clear_lines, placements, slot_count
+from blockenv.engine.moves import clear_and_score, clear_lines, piece_count, placements
 from blockenv.engine.records import Record
 
 _REST_OF_TRAY = {
-    "rest_stuck": "once the pieces left take their likely places, those that had none",
+    "rest_stuck": "once the pieces left take their greedy places, those that had none",
     "rest_filled": "filled cells then, over 16, plus 1 for each that had none",
     "rest_edges": "edges then, over 16, plus the same",
     "rest_largest_scarcity": "scarcity of places for the bag's largest piece then, plus the same",
@@ -31,13 +31,13 @@ _REST_OF_TRAY = {
 }
 """Each is the best of the pieces' orders: the least for the first four, and the most for the others."""
 _NEXT_PIECE = {
-    "next_clears": "the chance that a piece from the bag clears something in its likely place",
+    "next_clears": "the chance that a piece from the bag clears something in its greedy place",
     "next_clears_two": "the chance that it clears two regions or more, times 4",
     "next_edges": "the mean number of edges that it adds, over 4",
     "next_largest_scarcity": "the mean scarcity of places for the bag's largest piece after it",
 }
 _NEXT_SHAPE = {
-    "edges_added": "the edges that it adds in its likely place, over 8",
+    "edges_added": "the edges that it adds in its greedy place, over 8",
     "largest_scarcity": "scarcity of places for the bag's largest piece after that",
 }
 _LARGEST_TWICE = {
@@ -52,20 +52,22 @@ _PER_NEXT_SHAPE, _BAG_FEATURES = len(_NEXT_SHAPE), len(_NEXT_PIECE)
 def rest_of_tray(rules: Record, geometry: Record, block: Record, index: int) -> None:
     least_stuck = filled = edges = largest_scarcity = floats(1000)
     most_points = longest = most_grace = keeps = floats(0)
-    pieces = slot_count(block.left)
-    for order in range(max(pieces, 1)):
+    pieces = piece_count(block.left)
+    for order in range(max(min(pieces, rules.tray_size), 1)):
         board, streak, grace = boards_of(block), load_floats(block.streak, 0), load_floats(block.grace, 0)
         stuck, points, unbroken = floats(0), floats(0), floats(1)
         for step in range(pieces):
             piece = block.tray[_held_slot(block.left, (order + step) % pieces)]
             if step:
                 note_lines_ahead(rules, geometry, block, board)
-            spot = likely_place(rules, geometry, block, piece, board, AHEAD if step else NOW)
-            placed = board | covered(piece, spot)
-            board, streak, grace, _, bonus = clear_and_score(
-                rules, placed, 0, streak, grace, pieces - 1 - step
-            )
-            stuck, points, unbroken = stuck + (1 - popcount(spot)), points + bonus, min(unbroken, streak)
+            cells = board ^ board
+            for turn in range(piece.turn_count):  # The first turn that fits.
+                spot = greedy_place(rules, geometry, block, piece.turns[turn], board, AHEAD if step else NOW)
+                cells = either(cells, covered(piece.turns[turn], spot))
+            left = pieces - 1 - step
+            board, streak, grace, _, bonus = clear_and_score(rules, board | cells, 0, streak, grace, left)
+            stuck += 1 - min(popcount(cells), 1)
+            points, unbroken = points + bonus, min(unbroken, streak)
         least_stuck, filled = min(least_stuck, stuck), min(filled, popcount(board) * (1 / 16) + stuck)
         edges = min(edges, _edges(rules, geometry, board) * (1 / 16) + stuck)
         largest_scarcity = min(largest_scarcity, _largest_scarcity(rules, geometry, board) + stuck)
@@ -83,15 +85,15 @@ def next_piece(rules: Record, geometry: Record, block: Record, index: int) -> No
     put_zeros(block, index, _BAG_FEATURES + geometry.shape_count * _PER_NEXT_SHAPE)
     board = boards_of(block)
     edges = _edges(rules, geometry, board)
-    for number in range(rules.piece_count):
-        piece, chance, share = rules.bag[number], geometry.chance[number], geometry.share[number]
-        after, lines = _placed(rules, piece, board, likely_place(rules, geometry, block, piece, board, NOW))
+    for number in range(geometry.way_count):
+        piece, chance, share = geometry.ways[number], geometry.chance[number], geometry.share[number]
+        after, lines = _placed(rules, piece, board, greedy_place(rules, geometry, block, piece, board, NOW))
         added, largest = _edges(rules, geometry, after) - edges, _largest_scarcity(rules, geometry, after)
         add(block, index, min(lines, 1) * chance)
         add(block, index + 1, (min(lines, 2) - min(lines, 1)) * 4 * chance)
         add(block, index + 2, added * (1 / 4) * chance)
         add(block, index + 3, largest * chance)
-        at = index + _BAG_FEATURES + geometry.shape[number] * _PER_NEXT_SHAPE
+        at = index + _BAG_FEATURES + geometry.way_shape[number] * _PER_NEXT_SHAPE
         add(block, at, added * (1 / 8) * share)
         add(block, at + 1, largest * share)
 
@@ -101,15 +103,15 @@ def largest_twice(rules: Record, geometry: Record, block: Record, index: int) ->
     """The trays that end most games hold one or two of the largest piece."""
     for each in range(index, index + 2 * LARGE_SHAPES):
         put(block, each, (floats(1),))
-    board, largest = boards_of(block), rules.bag[geometry.largest]
-    firsts, first = placements(largest, board), likely_place(rules, geometry, block, largest, board, NOW)
+    board, largest = boards_of(block), geometry.ways[geometry.largest]
+    firsts, first = placements(largest, board), greedy_place(rules, geometry, block, largest, board, NOW)
     for attempt in range(_FIRST_TRIES):
         once = _placed(rules, largest, board, first)[0]
         _keep_roomiest(rules, geometry, block, index, once, popcount(first))
         note_lines_ahead(rules, geometry, block, once)
         seconds, second = (
             placements(largest, once),
-            likely_place(rules, geometry, block, largest, once, AHEAD),
+            greedy_place(rules, geometry, block, largest, once, AHEAD),
         )
         for other in range(_SECOND_TRIES):
             twice = _placed(rules, largest, once, second)[0]
@@ -120,7 +122,7 @@ def largest_twice(rules: Record, geometry: Record, block: Record, index: int) ->
 
 @inline
 def _another_place(legal: Bitboard, tried: Bitboard, attempt: int) -> tuple[Bitboard, Bitboard]:
-    """The places still untried, and the first or last of them by turns; with none, the same one again."""
+    """Return the untried places, and alternately their first or last. With none left, `tried` again."""
     legal &= ~tried
     return legal, either(msb_mask(legal) if attempt & 1 else lsb_mask(legal), tried)
 
@@ -132,10 +134,10 @@ def _keep_roomiest(
     """Lower each large shape's feature to its scarcity on this board, in the lanes where `reached` is 1."""
     for shape in range(min(geometry.shape_count, LARGE_SHAPES)):
         total = floats(0)
-        for number in range(rules.piece_count):
-            if geometry.shape[number] == shape:
+        for number in range(geometry.way_count):
+            if geometry.way_shape[number] == shape:
                 total += (
-                    scarcity(popcount(placements(rules.bag[number], board)) * reached)
+                    scarcity(popcount(placements(geometry.ways[number], board)) * reached)
                     * geometry.share[number]
                 )
         put(block, index + 2 * shape, (min(feature(block, index + 2 * shape), total),))
@@ -148,19 +150,19 @@ def _placed(rules: Record, piece: Record, board: Bitboard, spot: Bitboard) -> tu
 
 @inline
 def _edges(rules: Record, geometry: Record, board: Bitboard) -> Floats:
-    """The sides that a filled and an empty cell share."""
+    """Return how many sides a filled and an empty cell share."""
     across = popcount((board ^ board >> 1) & load(geometry.has_right))
     return across + popcount((board ^ board >> rules.size) & load(rules.whole) >> rules.size)
 
 
 @inline
 def _largest_scarcity(rules: Record, geometry: Record, board: Bitboard) -> Floats:
-    return scarcity(popcount(placements(rules.bag[geometry.largest], board)))
+    return scarcity(popcount(placements(geometry.ways[geometry.largest], board)))
 
 
 @inline
 def _held_slot(held: int, rank: int) -> int:
-    """The slot of the piece at this rank among those held."""
+    """Return the index in the tray of the piece at this rank among those held."""
     for _ in range(rank):
         held &= held - 1
-    return 0 if held & 1 else 1 if held & 2 else 2
+    return piece_count((held & -held) - 1)

@@ -1,4 +1,4 @@
-"""The ways in which one piece fits a board."""
+"""Features of the room that a board has for pieces, and of the score. A "piece" here is an `ORIENTATION`."""
 
 from blockenv.agents.search.features.block import (
     LARGE_SHAPES,
@@ -15,13 +15,13 @@ from blockenv.agents.search.value import SHORT_STREAK
 from blockenv.compiler.bitboard import Bitboard, either, load, lsb_mask, msb_mask, popcount
 from blockenv.compiler.floats import Floats, floats, load_floats, square_root
 from blockenv.compiler.jit import inline, routine
-from blockenv.engine.moves import placements
-from blockenv.engine.records import TRAY_SIZE, Record
+from blockenv.engine.moves import placement_count, placements
+from blockenv.engine.records import MOST_PLANNED, Record
 
 
 @inline
 def covered(piece: Record, legal: Bitboard) -> Bitboard:
-    """The cells that the piece covers from any of these places."""
+    """Return the cells that the piece covers from any of these places."""
     cells = legal << piece.offsets[0]
     for index in range(1, piece.cells):
         cells |= legal << piece.offsets[index]
@@ -30,7 +30,7 @@ def covered(piece: Record, legal: Bitboard) -> Bitboard:
 
 @inline
 def snug(rules: Record, geometry: Record, legal: Bitboard) -> tuple[Bitboard, Bitboard]:
-    """The places where a piece rests in a corner, and those where it also cannot slide on one axis."""
+    """Return the places where a piece rests in a corner, and those where it is also wedged on one axis."""
     has_right = load(geometry.has_right)
     right, left = (legal >> 1) & has_right, (legal & has_right) << 1
     below, above = legal >> rules.size, legal << rules.size
@@ -39,10 +39,10 @@ def snug(rules: Record, geometry: Record, legal: Bitboard) -> tuple[Bitboard, Bi
 
 
 @routine
-def likely_place(
+def greedy_place(
     rules: Record, geometry: Record, block: Record, piece: Record, board: Bitboard, when: int
 ) -> Bitboard:
-    """Where a player would put the piece at a glance, or nowhere if it does not fit.
+    """Return the piece's greedy placement, or no cell if it does not fit.
 
     A place that finishes a row or column comes first; then the one where most sides of the piece touch a
     wall or a filled cell; then the first. `when` says which noted short lines are this board's.
@@ -56,7 +56,7 @@ def likely_place(
 
 @inline
 def _touching_sides(rules: Record, geometry: Record, piece: Record, board: Bitboard) -> tuple[Bitboard, ...]:
-    """For each place, how many sides touch, as binary digits from the highest. All are set for 16 or more."""
+    """Return for each place how many sides touch, as binary digits from the highest, capped at 16."""
     empty, has_right = load(rules.whole) & ~board, load(geometry.has_right)
     across, both_across = _add(~((empty >> 1) & has_right), ~((empty & has_right) << 1))
     down, both_down = _add(~(empty >> rules.size), ~(empty << rules.size))
@@ -74,7 +74,7 @@ def _touching_sides(rules: Record, geometry: Record, piece: Record, board: Bitbo
 
 @inline
 def _add(a: Bitboard, b: Bitboard) -> tuple[Bitboard, Bitboard]:
-    """Cell by cell, the sum's digit and its carry."""
+    """Return the sum's digit and its carry, cell by cell."""
     return a ^ b, a & b
 
 
@@ -128,12 +128,12 @@ def space(rules: Record, geometry: Record, block: Record, index: int) -> None:
 def shape_room(rules: Record, geometry: Record, block: Record, index: int) -> None:
     large_index, index = index, index + LARGE_SHAPES * _PER_LARGE_SHAPE
     put_zeros(block, large_index, LARGE_SHAPES * _PER_LARGE_SHAPE + geometry.shape_count * _PER_SHAPE)
-    board, largest = boards_of(block), rules.bag[geometry.largest]
+    board, largest = boards_of(block), geometry.ways[geometry.largest]
     empty = load(rules.whole) & ~board
     largest_first = board | covered(largest, lsb_mask(placements(largest, board)))
     largest_last = board | covered(largest, msb_mask(placements(largest, board)))
-    for number in range(rules.piece_count):
-        piece, shape, share = rules.bag[number], geometry.shape[number], geometry.share[number]
+    for number in range(geometry.way_count):
+        piece, shape, share = geometry.ways[number], geometry.way_shape[number], geometry.share[number]
         legal, at = placements(piece, board), index + shape * _PER_SHAPE
         add(block, at, scarcity(popcount(legal)) * share)
         add(block, at + 1, popcount(empty & ~covered(piece, legal)) * (1 / 16) * share)
@@ -195,8 +195,8 @@ def streak(rules: Record, geometry: Record, block: Record, index: int) -> None:
 @feature_group(_BAG_ROOM)
 def bag_room(rules: Record, geometry: Record, block: Record, index: int) -> None:
     next_stuck = next_scarcity = floats(0)
-    for number in range(rules.piece_count):
-        room = popcount(placements(rules.bag[number], boards_of(block)))
+    for number in range(geometry.way_count):
+        room = popcount(placements(geometry.ways[number], boards_of(block)))
         next_stuck += (1 - min(room, 1)) * geometry.chance[number]
         next_scarcity += scarcity(room) * geometry.chance[number]
     put(block, index, (next_stuck * 4, next_scarcity * 4))
@@ -205,18 +205,21 @@ def bag_room(rules: Record, geometry: Record, block: Record, index: int) -> None
 @feature_group(_PIECES_LEFT, uses_lines=True)
 def pieces_left(rules: Record, geometry: Record, block: Record, index: int) -> None:
     pieces = cells = stuck = piece_scarcity = finishers = finisher_scarcity = wedged = floats(0)
-    for slot in range(TRAY_SIZE):
+    for slot in range(MOST_PLANNED):
         if block.left >> slot & 1:
-            piece = block.tray[slot]
-            legal = placements(piece, boards_of(block))
-            finishing = popcount(legal & finishing_cells(rules, block, piece, NOW))
+            piece, room, finishing, wedges = block.tray[slot], floats(0), floats(0), floats(0)
+            for turn in range(piece.turn_count):
+                legal = placements(piece.turns[turn], boards_of(block))
+                room += popcount(legal)
+                finishing += popcount(legal & finishing_cells(rules, block, piece.turns[turn], NOW))
+                wedges += popcount(snug(rules, geometry, legal)[1])
             pieces += 1 / 2
             cells += piece.cells / 8
-            stuck += 1 - min(popcount(legal), 1)
-            piece_scarcity += scarcity(popcount(legal))
+            stuck += 1 - min(room, 1)
+            piece_scarcity += scarcity(room)
             finishers += min(finishing, 1)
             finisher_scarcity += scarcity(finishing)
-            wedged += min(popcount(snug(rules, geometry, legal)[1]), 1) * (piece.cells / 4)
+            wedged += min(wedges, 1) * (piece.cells / 4)
     doomed = min(stuck, 1) * (1 - min(finishers, 1))
     put(block, index, (pieces, cells, stuck, piece_scarcity, finishers, finisher_scarcity, wedged, doomed))
 
@@ -224,12 +227,12 @@ def pieces_left(rules: Record, geometry: Record, block: Record, index: int) -> N
 @feature_group(_PAIR, uses_lines=True)
 def pair(rules: Record, geometry: Record, block: Record, index: int) -> None:
     pair_scarcity = finishing = floats(0)
-    for slot in range(TRAY_SIZE):
+    for slot in range(MOST_PLANNED):
         if block.left >> slot & 1:
             piece = block.tray[slot]
-            finishing += popcount(
-                placements(piece, boards_of(block)) & finishing_cells(rules, block, piece, NOW)
-            )
+            for turn in range(piece.turn_count):
+                legal = placements(piece.turns[turn], boards_of(block))
+                finishing += popcount(legal & finishing_cells(rules, block, piece.turns[turn], NOW))
             for earlier in range(slot):
                 if block.left >> earlier & 1:
                     other = block.tray[earlier]
@@ -240,9 +243,13 @@ def pair(rules: Record, geometry: Record, block: Record, index: int) -> None:
 
 @inline
 def _room_beside(block: Record, placed: Record, piece: Record) -> Floats:
-    """The most places for `piece` once `placed` has taken its first or last place; 0 if that has none."""
+    """Return the most places for `piece` once `placed` has taken its first or last place, if any."""
     board = boards_of(block)
-    legal = placements(placed, board)
-    after_first = popcount(placements(piece, board | covered(placed, lsb_mask(legal))))
-    after_last = popcount(placements(piece, board | covered(placed, msb_mask(legal))))
-    return max(after_first, after_last) * min(popcount(legal), 1)
+    first = last = board ^ board
+    for turn in range(placed.turn_count):
+        turned = placed.turns[turn]
+        legal = placements(turned, board)
+        first = either(first, covered(turned, lsb_mask(legal)))
+        last = either(last, covered(turned, msb_mask(legal)))
+    room = max(placement_count(piece, board | first), placement_count(piece, board | last))
+    return room * min(popcount(first), 1)

@@ -7,19 +7,19 @@ cell, so that a caller needs no bitboards.
 import dataclasses
 import hashlib
 from collections.abc import Callable
+from importlib.resources import files
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from blockenv import agents, compiler, engine
 from blockenv.agents.advice import ANSWER, SCRATCH, TASKS, answer
 from blockenv.agents.checkpoint import FORMAT
 from blockenv.agents.search.beam import SEARCH
 from blockenv.agents.search.features.block import LARGE_SHAPES
 from blockenv.agents.search.features.catalog import GROUPS, STARTS, wanted_bits
 from blockenv.agents.search.features.geometry import GEOMETRY, complete_geometry
-from blockenv.agents.search.planner import EFFORTS, UNSCOUTED_EFFORTS
+from blockenv.agents.search.planner import EFFORTS, EXPECTIMAX_EFFORTS, UNORDERED_EFFORTS
 from blockenv.compiler.bitboard import (
     Bitboard,
     clear_lsb,
@@ -35,20 +35,22 @@ from blockenv.engine.actions import decode_action
 from blockenv.engine.dealing import deal
 from blockenv.engine.moves import (
     full_corners,
-    held_slots,
+    held_pieces,
+    piece_count,
     placements,
     play_piece,
-    slot_count,
     tray_fits,
     whole_regions,
 )
 from blockenv.engine.records import (
     GAME,
+    MOST_PREVIEW,
+    MOST_SLOTS,
+    NO_PIECE,
     PIECE,
     REGION_KINDS,
     RULES,
     STATE,
-    TRAY_SIZE,
     Record,
     complete_piece,
     complete_rules,
@@ -62,7 +64,11 @@ _FIELDS: dict[str, Any] = {
     "position": [
         ("board", np.uint8, _CELLS),
         ("state", STATE),  # the caller sets its streak and grace
-        ("tray", PIECE, TRAY_SIZE),  # the caller sets each `picture`
+        (
+            "tray",
+            PIECE,
+            MOST_SLOTS + MOST_PREVIEW,
+        ),  # with the preview; the caller sets each `picture`
         ("action", np.int64),
         ("task", np.int64),  # an index into `TASKS`
     ],
@@ -83,8 +89,9 @@ def prepare(game: Record) -> None:
 
 
 def find_placements(game: Record, position: Record, result: Record) -> None:
-    """Mark in `result.board` where the piece in slot 0 may go."""
-    _to_bytes(placements(position.tray[0], _unpack(game.rules, position)), result.board)
+    """Mark in `result.board` where the piece in slot 0 may go, after the turn of `position.action`."""
+    turned = position.tray[0].turns[decode_action(game.rules, position.action)[1]]
+    _to_bytes(placements(turned, _unpack(game.rules, position)), result.board)
 
 
 def find_full_regions(game: Record, position: Record, result: Record, regions: Record) -> None:
@@ -99,20 +106,21 @@ def find_full_regions(game: Record, position: Record, result: Record, regions: R
 
 def fits_whole(game: Record, position: Record, result: Record) -> None:
     """Set `result.count` to 1 if the tray can be placed whole, and else to 0."""
-    board, tray = _unpack(game.rules, position), position.tray
-    result.count = tray_fits(game.rules, board, tray[0], tray[1], tray[2])
+    board, tray = _unpack(game.rules, position), position.tray[:]
+    result.count = tray_fits(game.rules, board, tray, held_pieces(tray))
 
 
 def play(game: Record, position: Record, result: Record) -> None:
     """Play a legal action. It changes `position.state`, and sets the result's board and points."""
     _unpack(game.rules, position)
-    (slot, cell), left = decode_action(game.rules, position.action), slot_count(held_slots(position.tray)) - 1
-    result.points = play_piece(game.rules, position.state, position.tray[slot], cell, left)[0]
+    slot, turn, cell = decode_action(game.rules, position.action)
+    left = piece_count(held_pieces(position.tray)) - 1
+    result.points = play_piece(game.rules, position.state, position.tray[slot].turns[turn], cell, left)[0]
     _to_bytes(load(position.state.board), result.board)
 
 
 def deal_tray(game: Record, position: Record, dealer: Record) -> None:
-    """Set `dealer.tray`, given its `board_number` and how many `trays` came before."""
+    """Deal to `dealer`, given its `board_number`, its count of `trays`, and the ids that it holds."""
     store(dealer.board, _unpack(game.rules, position))
     deal(game.rules, dealer)
 
@@ -120,7 +128,7 @@ def deal_tray(game: Record, position: Record, dealer: Record) -> None:
 def ask(game: Record, search: Record, scratch: Record, position: Record, reply: Record) -> None:
     """Fill in a zeroed reply, as `advice.answer` does."""
     _unpack(game.rules, position)
-    state, tray = position.state, position.tray
+    state, tray = position.state, position.tray[:]
     answer(game.rules, game.geometry, search, scratch, state, tray, position.task, position.action, reply)
 
 
@@ -131,8 +139,8 @@ def _unpack(rules: Record, position: Record) -> Bitboard:
     for cell in range(rules.size * rules.size):
         board |= moved_to(join_words(position.board[cell] + 0, 0), cell)
     store(position.state.board, board)
-    for slot in range(TRAY_SIZE):
-        complete_piece(position.tray[slot], rules.size)
+    for piece in position.tray:
+        complete_piece(piece, rules.size, bool(rules.turning))
     return board
 
 
@@ -162,7 +170,7 @@ def tables() -> dict[str, Any]:
         "defaults": {
             key.name: key.default for key in dataclasses.fields(Rules) if isinstance(key.default, int)
         },
-        "tray_size": TRAY_SIZE,
+        "no_piece": NO_PIECE,
         "region_kinds": REGION_KINDS,
         "tasks": TASKS,
         "large_shapes": LARGE_SHAPES,
@@ -175,15 +183,17 @@ def tables() -> dict[str, Any]:
             for group, start in zip(GROUPS, STARTS, strict=True)
         ],
         "efforts": EFFORTS,
-        "unscouted_efforts": UNSCOUTED_EFFORTS,
+        "unordered_efforts": UNORDERED_EFFORTS,
+        "expectimax_efforts": EXPECTIMAX_EFFORTS,
     }
 
 
 def _sources_hash() -> str:
     """Return a hash of the files that are compiled into the core, which tells when it is out of date."""
-    patterns = {agents: ["advice.py", "reasons.py", "search/**/*.py"], engine: ["*.py"]}
-    patterns[compiler] = ["bitboard.py", "floats.py", "jit.py", "text.py", "webassembly.py"]
-    paths = [path for each in patterns for glob in patterns[each] for path in Path(*each.__path__).glob(glob)]
+    patterns = {"agents": ["advice.py", "reasons.py", "search/**/*.py"], "engine": ["*.py"]}
+    patterns["compiler"] = ["bitboard.py", "floats.py", "jit.py", "text.py", "webassembly.py"]
+    folders = {name: Path(str(files(f"blockenv.{name}"))) for name in patterns}
+    paths = [path for name in patterns for glob in patterns[name] for path in folders[name].glob(glob)]
     texts = sorted(path.read_text("utf-8") for path in (*paths, Path(__file__)))
     return hashlib.sha256("".join(texts).encode()).hexdigest()[:16]
 

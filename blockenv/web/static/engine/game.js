@@ -1,6 +1,9 @@
 import { Position } from "./position.js";
 
-/** @import { Move, Rules } from "./rules.js" */
+/**
+ * @import { Piece } from "./piece.js"
+ * @import { Move, Rules } from "./rules.js"
+ */
 
 /**
  * @param {unknown} value
@@ -27,6 +30,8 @@ export class Game {
       throw new RangeError("a board number is a whole number from 1 to 2^53 − 1");
     this.rules = rules;
     this.boardNumber = boardNumber;
+    // With a refill, a start's own pieces count as dealt, as they do in Python.
+    if (rules.refills && start.tray.some(Boolean)) this.#traysDealt = 1 + start.preview.length;
     this.position = this.#refilled(start);
   }
 
@@ -48,11 +53,22 @@ export class Game {
 
   /** @param {Position} position */
   #refilled(position) {
-    if (position.tray.some(Boolean)) return position;
-    const { core, bag } = this.rules;
-    core.write("dealer", { board_number: this.boardNumber, trays: this.#traysDealt++ });
+    const { core, bag, refills, traySize, preview: shown } = this.rules;
+    if (position.tray.some(Boolean) && !refills) return position;
+    /** @type {(pieces: (Piece | null)[], length: number) => number[]} */
+    const ids = (pieces, length) =>
+      Array.from({ length }, (_, index) => {
+        const piece = pieces[index];
+        return piece ? Math.max(bag.findIndex(({ picture }) => picture === piece.picture), 0) : core.tables.no_piece;
+      });
+    const held = { tray: ids(position.tray, traySize), preview: ids(position.preview, shown) };
+    core.write("dealer", { board_number: this.boardNumber, trays: this.#traysDealt, ...held });
     position.run("deal_tray");
-    const tray = Array.from(core.view("dealer").tray, (id) => bag[id]);
-    return position.with({ tray });
+    const dealer = core.view("dealer");
+    this.#traysDealt = dealer.trays;
+    return position.with({
+      tray: position.tray.map((piece, slot) => piece ?? bag[dealer.tray[slot]]),
+      preview: Array.from({ length: shown }, (_, index) => position.preview[index] ?? bag[dealer.preview[index]]),
+    });
   }
 }

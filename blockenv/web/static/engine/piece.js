@@ -144,11 +144,23 @@ export function pieceOf(covered) {
 }
 
 /**
- * Return the cells that a piece covers with the top-left corner of its bounding box at (row, col).
+ * Return a piece after so many clockwise quarter turns.
  * @param {Piece} piece
- * @param {{ row: number, col: number }} corner
+ * @param {number} turn
+ * @returns {Piece}
+ */
+export function turned(piece, turn) {
+  if (turn === 0) return piece;
+  const cells = piece.cells.map(([row, col]) => /** @type {Cell} */ ([col, piece.height - 1 - row]));
+  return turned(pieceOf(cells.sort((a, b) => a[0] - b[0] || a[1] - b[1])), turn - 1);
+}
+
+/**
+ * Return the cells that a piece covers, once turned, with the top-left corner of its bounding box at (row, col).
+ * @param {Piece} piece
+ * @param {{ row: number, col: number, turn?: number }} corner
  * @returns {Cell[]}
  */
-export function cellsAt(piece, { row, col }) {
-  return piece.cells.map(([down, across]) => [row + down, col + across]);
+export function cellsAt(piece, { row, col, turn = 0 }) {
+  return turned(piece, turn).cells.map(([down, across]) => [row + down, col + across]);
 }

@@ -44,6 +44,7 @@ export class Position {
    * @param {(Piece | null)[]} tray
    * @param {number} streak
    * @param {number} grace how many moves with no clear the streak can still survive
+   * @param {Piece[]} preview the pieces that will refill the tray, in order
    */
   constructor(
     rules,
@@ -51,12 +52,14 @@ export class Position {
     tray = Array(rules.traySize).fill(null),
     streak = 0,
     grace = streak > 0 ? rules.settings.streak_grace : 0,
+    preview = [],
   ) {
     this.rules = rules;
     this.board = board;
     this.tray = tray;
     this.streak = streak;
     this.grace = grace;
+    this.preview = preview;
   }
 
   /**
@@ -76,6 +79,7 @@ export class Position {
       game: name,
       board: Array.from({ length: size }, (_, row) => marks.slice(row * size, (row + 1) * size)),
       tray: this.tray.map((piece) => piece?.picture ?? null),
+      ...(this.rules.preview > 0 ? { preview: this.preview.map((piece) => piece.picture) } : {}),
       streak: this.streak,
       ...(this.rules.highestGrace > 0 ? { grace: this.grace } : {}),
     };
@@ -83,11 +87,11 @@ export class Position {
 
   /**
    * A streak that begins here gets the rules' usual grace, and one that ends loses its grace.
-   * @param {{ board?: Uint8Array, tray?: (Piece | null)[], streak?: number, grace?: number }} changes
+   * @param {{ board?: Uint8Array, tray?: (Piece | null)[], preview?: Piece[], streak?: number, grace?: number }} changes
    */
-  with({ board = this.board, tray = this.tray, streak = this.streak, grace }) {
+  with({ board = this.board, tray = this.tray, preview = this.preview, streak = this.streak, grace }) {
     const kept = grace ?? (this.streak > 0 ? this.grace : this.rules.settings.streak_grace);
-    return new Position(this.rules, board, tray, streak, streak > 0 ? kept : 0);
+    return new Position(this.rules, board, tray, streak, streak > 0 ? kept : 0, preview);
   }
 
   /**
@@ -96,19 +100,25 @@ export class Position {
    * @param {{ action?: number, task?: number, tray?: object[] }} [fields] more of the core's `position` record
    */
   run(name, fields) {
-    const { board, tray, streak, grace, rules } = this;
-    rules.core.write("position", { board, state: { streak, grace }, tray: tray.map(pieceRecord), ...fields });
+    const { board, streak, grace, rules } = this;
+    const tray = [...this.tray, ...this.preview].map(pieceRecord);
+    rules.core.write("position", { board, state: { streak, grace }, tray, ...fields });
     rules.core.run(name);
     return rules.core.view("result");
   }
 
-  /** @param {Piece} piece */
-  #placementsOf(piece) {
+  /**
+   * @param {Piece} piece
+   * @param {number} turn
+   */
+  #placementsOf(piece, turn) {
+    const key = `${piece.picture} ${turn}`;
+    const action = this.rules.actionOf({ slot: 0, row: 0, col: 0, turn });
     /** @type {number[]} */
     const marks =
-      this.#placements.get(piece.picture) ??
-      Array.from(this.run("find_placements", { tray: [pieceRecord(piece)] }).board);
-    this.#placements.set(piece.picture, marks);
+      this.#placements.get(key) ??
+      Array.from(this.run("find_placements", { tray: [pieceRecord(piece)], action }).board);
+    this.#placements.set(key, marks);
     return marks;
   }
 
@@ -116,27 +126,28 @@ export class Position {
    * @param {Piece} piece
    * @param {number} row
    * @param {number} col
+   * @param {number} turn of turns that give the same shape, only the lowest fits
    */
-  fits(piece, row, col) {
-    const { size } = this.rules;
+  fits(piece, row, col, turn = 0) {
+    const { size, turns } = this.rules;
     const isCell = [row, col].every((each) => Number.isInteger(each) && each >= 0 && each < size);
-    return isCell && this.#placementsOf(piece)[row * size + col] === 1;
+    return isCell && turns.includes(turn) && this.#placementsOf(piece, turn)[row * size + col] === 1;
   }
 
   /** @param {Piece} piece */
   hasRoom(piece) {
-    return this.#placementsOf(piece).includes(1);
+    return this.rules.turns.some((turn) => this.#placementsOf(piece, turn).includes(1));
   }
 
   /** @param {Move} move */
-  isLegal({ slot, row, col }) {
+  isLegal({ slot, row, col, turn }) {
     const piece = this.tray[slot];
-    return piece ? this.fits(piece, row, col) : false;
+    return piece ? this.fits(piece, row, col, turn) : false;
   }
 
   /** In action order. */
   legalMoves() {
-    const length = this.tray.length * this.board.length;
+    const length = this.rules.turns.length * this.tray.length * this.board.length;
     return Array.from({ length }, (_, action) => this.rules.moveOf(action)).filter((move) =>
       this.isLegal(move),
     );
@@ -182,8 +193,9 @@ export class Position {
     const { points, board: marks } = this.run("play", { action: rules.actionOf(move) });
     const { streak, grace } = rules.core.view("position").state;
     const board = marks.slice(0, filled.length);
-    const tray = this.tray.map((held, slot) => (slot === move.slot ? null : held));
-    const position = new Position(rules, board, tray, streak, grace);
+    const [next = null, ...preview] = this.preview;
+    const tray = this.tray.map((held, slot) => (slot === move.slot ? next : held));
+    const position = new Position(rules, board, tray, streak, grace, preview);
     return { position, points, placed, lines, allClear: !board.includes(1) };
   }
 }

@@ -7,7 +7,7 @@ import { pieceRecord, Position } from "./position.js";
  * @typedef {Record<string, any> & { size: number, pieces: { picture: string, weight: number }[] }} RulesData
  *
  * @typedef {import("./piece.js").Piece & { id: number, weight: number }} BagPiece
- * @typedef {{ slot: number, row: number, col: number }} Move
+ * @typedef {{ slot: number, row: number, col: number, turn?: number }} Move `turn` is in rules with turning only
  */
 
 /** A game's settings, and a core that plays by them. */
@@ -38,7 +38,14 @@ export class Rules {
     this.title = data.title;
     this.size = data.size;
     /** @type {number} */
-    this.traySize = core.tables.tray_size;
+    this.traySize = this.settings.tray_size;
+    /** @type {number} How many coming pieces the player sees. */
+    this.preview = this.settings.preview;
+    /** Whether a slot is refilled after each move. */
+    this.refills = data.refill === "move";
+    this.turning = Boolean(data.turning);
+    /** The clockwise quarter turns that a move may have. */
+    this.turns = this.turning ? [0, 1, 2, 3] : [0];
     /** @type {[number, number] | null} */
     this.box = data.box ?? null;
     /** @type {number | null} */
@@ -68,8 +75,8 @@ export class Rules {
   }
 
   /** @param {Move} move */
-  actionOf({ slot, row, col }) {
-    return (slot * this.size + row) * this.size + col;
+  actionOf({ slot, row, col, turn = 0 }) {
+    return ((turn * this.traySize + slot) * this.size + row) * this.size + col;
   }
 
   /**
@@ -77,11 +84,13 @@ export class Rules {
    * @returns {Move}
    */
   moveOf(action) {
-    const { size } = this;
+    const { size, traySize } = this;
+    const group = Math.floor(action / size ** 2);
     return {
-      slot: Math.floor(action / size ** 2),
+      slot: this.turning ? group % traySize : group,
       row: Math.floor(action / size) % size,
       col: action % size,
+      ...(this.turning ? { turn: Math.floor(group / traySize) } : {}),
     };
   }
 
@@ -92,6 +101,7 @@ export class Rules {
     const { fields } = records.game.layout.fields.rules[1];
     return {
       ...Object.fromEntries(Object.entries(settings).filter(([key]) => typeof fields[key]?.[1] === "string")),
+      refills: this.refills,
       all_fit: settings.redeal_until === "all-fit",
       listed_lines: settings.line_points?.length ?? 0,
       line_steps: settings.line_points ?? [],

@@ -46,18 +46,19 @@ function ask(position, task, action) {
 }
 
 /** @type {(reply: any, position: Position, about: About) => Advice | null} */
-function adviceIn(reply, { rules, tray }, about) {
+function adviceIn(reply, { rules, tray, preview }, about) {
   if (reply.length === 0) return null;
-  /** @type {(action: number) => Move} */
-  const moveOf = (action) => {
+  const pieces = [...tray, ...preview];
+  /** @type {(action: number, index?: number) => Move} */
+  const moveOf = (action, index) => {
     const move = rules.moveOf(action);
-    return { ...move, action, cells: cellsAt(/** @type {Piece} */ (tray[move.slot]), move) };
+    return { ...move, action, cells: cellsAt(/** @type {Piece} */ (pieces[index ?? move.slot]), move) };
   };
   /** @type {{ action: number, risk: number, points: number }[]} */
   const others = reply.alternatives.slice(0, reply.alternative_count);
   return {
     ...moveOf(reply.actions[0]),
-    plan: reply.actions.slice(0, reply.length).map(moveOf),
+    plan: reply.actions.slice(0, reply.length).map((/** @type {number} */ action, /** @type {number} */ step) => moveOf(action, reply.pieces[step])),
     points: reply.points,
     whole: reply.whole === 1,
     risk: known(reply.risk),
@@ -67,7 +68,7 @@ function adviceIn(reply, { rules, tray }, about) {
       points,
     })),
     reason: DECODER.decode(reply.reason.bytes.subarray(0, reply.reason.length)),
-    approximate: tray.some((piece) => piece && !rules.bag.some(({ picture }) => picture === piece.picture)),
+    approximate: pieces.some((piece) => piece && !rules.bag.some(({ picture }) => picture === piece.picture)),
     ...about,
   };
 }

@@ -47,12 +47,8 @@ export async function loadHint(weights, { effort = "normal", goal = "safe" } = {
   const efforts = chosen("goal", goal, tables.efforts);
   const checkpoint = readCheckpoint(bytes, goal, tables.format);
   const rules = new Rules(checkpoint.rules, core);
-  const budgets = chosen(
-    "effort",
-    effort,
-    checkpoint.trained?.moveOrdering ? efforts : tables.unscouted_efforts,
-  );
-  setUpSearch(rules, checkpoint, goal, budgets);
+  const budgets = checkpoint.trained?.moveOrdering ? efforts : tables.unordered_efforts;
+  setUpSearch(rules, checkpoint, goal, chosen("effort", effort, budgets), tables.expectimax_efforts[effort]);
   const about = { goal, untrained: checkpoint.borrowed };
 
   /** @param {api.Position} data */

@@ -13,8 +13,9 @@
  * @param {Checkpoint} checkpoint
  * @param {string} goal
  * @param {number[][]} budgets Python's `Budget` for each sweep
+ * @param {[number, number, number[]]} expectimax Python's `Expectimax`
  */
-export function setUpSearch(rules, { actor, trained, borrowed }, goal, budgets) {
+export function setUpSearch(rules, { actor, trained, borrowed }, goal, budgets, [threshold, candidates, budget]) {
   const { core } = rules;
   const features = catalog(rules, core.view("game").geometry, core.tables);
   const last = actor.layers[actor.layers.length - 1];
@@ -25,15 +26,18 @@ export function setUpSearch(rules, { actor, trained, borrowed }, goal, budgets) 
   core.write("search", {
     networks: networks.map((each) => (each ? networkRecord(each, features) : {})),
     costs,
-    sweeps: budgets.map((widths, index) => ({
-      threshold: thresholds[index - 1] ?? Infinity,
-      shortlists: widths.filter((_, at) => at % 2 === 0),
-      beams: widths.filter((_, at) => at % 2 === 1),
-    })),
+    sweeps: budgets.map((widths, index) => sweep(widths, thresholds[index - 1])),
+    expectimax: { threshold, candidates, sweeps: [sweep(budget)] },
     sweep_count: budgets.length,
     goal: Object.keys(core.tables.efforts).indexOf(goal),
     has_risk: trained !== null && !borrowed,
   });
+}
+
+/** @param {number[]} widths a `Budget`, whose shortlists and beams alternate */
+function sweep(widths, threshold = Infinity) {
+  const [shortlists, beams] = [0, 1].map((first) => widths.filter((_, at) => at % 2 === first));
+  return { threshold, shortlists, beams };
 }
 
 /**

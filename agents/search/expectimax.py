@@ -1,0 +1,130 @@
+"""Expectimax over the next piece, for rules that refill the tray after every move.
+
+The beam search plans the pieces in view as if no others would come. But one comes after the first move, and
+the plan can then change. So a few first moves are compared by the mean rating of the best plan after each
+piece that might come.
+"""
+
+import numpy as np
+
+from blockenv.agents.search.beam import actor_moves, run_sweeps
+from blockenv.agents.search.plan import NO_MOVE, decode_move, is_same_move, play_move
+from blockenv.agents.search.top_k import ranked
+from blockenv.agents.search.value import chance, planned_streak
+from blockenv.compiler.bitboard import has_cell, load
+from blockenv.compiler.jit import inline, routine
+from blockenv.engine.dealing import pick
+from blockenv.engine.moves import held_pieces, piece_count, placement_count, placements
+from blockenv.engine.records import MOST_PLANNED, Record, Records
+
+MOST_DRAWS = 40
+"""A larger bag is sampled at this many evenly spaced points of its weight."""
+
+_DEATH = 8.0
+"""The cost of having no legal move, where pieces that cannot all be placed yet cost 1."""
+
+
+@routine
+def best_on_average(
+    rules: Record,
+    geometry: Record,
+    search: Record,
+    work: Record,
+    state: Record,
+    tray: Records,
+    plans: Records,
+) -> int:
+    """Return the best first move, or `NO_MOVE`. It is given the best plans, and changes the block's tray."""
+    count = _list_candidates(rules, geometry, search, work, state, tray, plans)
+    if count < 2:
+        return int(work.candidates[0]) if count else NO_MOVE
+    lowest, best = np.inf, NO_MOVE
+    for move in work.candidates[:count]:
+        left, gain = play_first(rules, search, work, state, tray, move + 0)
+        kept = 0
+        for index in range(MOST_PLANNED):
+            if left >> index & 1:
+                work.block.tray[kept], kept = tray[index], kept + 1
+        cost = _expected_cost(rules, geometry, search, work, kept) - gain
+        if cost < lowest:
+            lowest, best = cost, move + 0
+    return best
+
+
+@routine
+def play_first(
+    rules: Record, search: Record, work: Record, state: Record, tray: Records, move: int
+) -> tuple[int, float]:
+    """Set `work.state` to the state after a move. Return the pieces left, and the move's own worth."""
+    costs, streak = search.costs, planned_streak(rules, state.streak + 0)
+    work.state = state
+    if costs.price:
+        work.state.streak = streak
+    left, points = play_move(rules, work.state, tray, held_pieces(tray), move)
+    return left, points - np.float64(costs.lapse_price) * (work.state.streak < streak) if costs.price else 0.0
+
+
+@inline
+def _list_candidates(
+    rules: Record,
+    geometry: Record,
+    search: Record,
+    work: Record,
+    state: Record,
+    tray: Records,
+    plans: Records,
+) -> int:
+    """Fill `work.candidates` with moves of the best plans and then the PPO actor's. Return how many.
+
+    The search keeps one order of moves that reach the same board. Here the order matters, so any move of a
+    plan that can be played now is a candidate.
+    """
+    count, most = 0, search.expectimax.candidates
+    for plan in plans:
+        for move in plan.moves[: plan.length]:
+            index, turn, cell = decode_move(move + 0)
+            is_legal = has_cell(placements(tray[index].turns[turn], load(state.board)), cell)
+            if is_legal and index < rules.tray_size and count < most - 1:
+                count = _add_if_new(work, count, tray, move + 0)
+    favourites = actor_moves(rules, geometry, search, work, state, held_pieces(tray), most + 0)
+    for rank in range(favourites.size):
+        if count < most:
+            count = _add_if_new(work, count, tray, ranked(favourites, rank).moves[0] + 0)
+    return count
+
+
+@routine
+def _add_if_new(work: Record, count: int, tray: Records, move: int) -> int:
+    for other in work.candidates[:count]:
+        if is_same_move(tray, move, other + 0):
+            return count
+    work.candidates[count] = move
+    return count + 1
+
+
+@inline
+def _expected_cost(rules: Record, geometry: Record, search: Record, work: Record, kept: int) -> float:
+    """Return the mean rating from `work.state`, when a new piece joins the block's first `kept`."""
+    costs, tray, held, total = search.costs, work.block.tray, (2 << kept) - 1, 0.0
+    price = np.float64(costs.price) + costs.lapse_price if costs.price else 1.0
+    for draw in range(min(rules.piece_count, MOST_DRAWS)):
+        if rules.piece_count <= MOST_DRAWS:
+            tray[kept], weight = rules.bag[draw], rules.bag[draw].weight / rules.total_weight
+        else:
+            tray[kept], weight = rules.bag[pick(rules, (2 * draw + 1 << 31) // MOST_DRAWS)], 1 / MOST_DRAWS
+        best = run_sweeps(rules, geometry, search, search.expectimax.sweeps[:], work, work.state, held, 1)
+        if best.size:  # With no price, a rating is a log risk.
+            rating = np.float64(ranked(best, 0).rating)
+            total += weight * (rating if costs.price else 0.8 * chance(rating))
+        else:
+            total += weight * price * (_DEATH if _is_early_death(rules, work, held) else 1)
+    return total
+
+
+@inline
+def _is_early_death(rules: Record, work: Record, held: int) -> bool:
+    """Return whether no move is legal, in rules where a stuck piece could otherwise have waited."""
+    moves = 0
+    for index in range(min(rules.tray_size, piece_count(held))):
+        moves += placement_count(work.block.tray[index], load(work.state.board))
+    return bool(rules.tray_size > 1 and not moves)
