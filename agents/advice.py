@@ -289,7 +289,7 @@ def _rate(
     with_risk: bool,
     out: Record,
 ) -> None:
-    """Set `move_worth`, `lost_tray` and if asked `move_risk`, from the best plan that starts with the action."""
+    """Set `move_worth`, `lost_tray` and perhaps `move_risk`, by the best plan that starts with an action."""
     whole, out.move_worth = _plan_after(
         rules, geometry, search, scratch, state, tray, _as_move(rules, action)
     )

@@ -28,7 +28,7 @@ from blockenv.agents.search.features.catalog import catalog
 from blockenv.agents.search.features.geometry import canonical_shape, shape_pictures
 from blockenv.agents.search.loss_chance import loss_chances
 from blockenv.agents.search.network import Network
-from blockenv.agents.search.planner import UNSCOUTED_EFFORTS, Planner, SearchNetworks
+from blockenv.agents.search.planner import UNORDERED_EFFORTS, Planner, SearchNetworks, plan_length
 from blockenv.agents.search.value import RISK, Costs, has_long_streaks, one_line_pay
 from blockenv.engine.records import NO_PIECE, STATE, Records
 from blockenv.piece import Piece
@@ -37,7 +37,7 @@ from blockenv.rules import PRESETS, Rules, RulesSource, load_rules
 _CLOSE = 0.25  # The share of deals in which a close relative's shapes may differ.
 _ACTOR_VOTE = -0.1  # What a unit of the actor's rating adds to the logarithm of the general risk.
 _CAUTION = 2  # Borrowed estimates are rough, so `points` prices a death at so many times what it loses.
-_TRAYS_AT_STAKE = 167  # A death loses half of a game of 1,000 moves, on average.
+_MOVES_AT_STAKE = 501  # A death loses half of a game of 1,000 moves, on average.
 _RISK_HORIZON = 5  # A risk is the discounted chance of a death, over about so many trays.
 _PRIOR_DEATHS = 0.01  # A trial that meets less danger than this says little about the risk.
 _HEADROOM = 6  # How far `points` lowers the logarithm of a borrowed risk.
@@ -78,6 +78,7 @@ def as_borrowed(checkpoint: Checkpoint, lender: str) -> Checkpoint:
 def _borrowed(rules: Rules, name: str) -> Checkpoint:
     """Equal rules may differ in name, and a checkpoint shows its own."""
     presets = sorted(map(load_rules, PRESETS), key=lambda preset: _distance(rules, preset))
+    presets = [preset for preset in presets if preset.refill in ("tray", rules.refill)]
     lender = next((preset for preset in presets if _is_close(rules, preset)), None)
     lent = transfer(shipped_checkpoint(lender) if lender else general_checkpoint(), rules)
     assert lent.search
@@ -100,7 +101,7 @@ def _borrowed_points(lent: Checkpoint, safe: SearchNetworks, alike: Rules) -> Se
     assert valuer and valuer.scout and lent.search and lent.search.scout
     underrated, usual_vote, points_per_tray = _trial(lent, safe)
     costs = Costs(*(price * _line_pay(rules) / _line_pay(alike) for price in valuer.stakes))
-    price = _CAUTION * underrated * max(costs.price, _TRAYS_AT_STAKE * points_per_tray)
+    price = _CAUTION * underrated * max(costs.price, _MOVES_AT_STAKE // plan_length(rules) * points_per_tray)
 
     def joined(risk: Network, value: Network, offset: float = 0) -> Network:
         takes_risk, takes_value = np.zeros((value.widths[-1], risk.widths[-1])), np.eye(value.widths[-1])
@@ -247,7 +248,7 @@ def _meaning(feature: str) -> object:
 
 
 def _quick_planner(checkpoint: Checkpoint) -> Planner:
-    return Planner(checkpoint.rules, checkpoint.actor, checkpoint.search, UNSCOUTED_EFFORTS["quick"])
+    return Planner(checkpoint.rules, checkpoint.actor, checkpoint.search, UNORDERED_EFFORTS["quick"])
 
 
 def _self_play(checkpoint: Checkpoint, games: int, trays: int) -> Records:
@@ -255,7 +256,7 @@ def _self_play(checkpoint: Checkpoint, games: int, trays: int) -> Records:
     rules, rng, states = checkpoint.rules, np.random.default_rng(0), np.zeros(games, STATE)
     planner = _quick_planner(checkpoint)
     chances, plans = np.divide(rules.weights, sum(rules.weights)), []
-    for ids in rng.choice(len(chances), (trays, games, rules.tray_size), p=chances):
+    for ids in rng.choice(len(chances), (trays, games, plan_length(rules)), p=chances):
         plans.append(planner.search(states, rules.bag.take(ids), 1)[:, 0])
         states["board"] = plans[-1]["board"]
     return np.stack(plans)

@@ -20,8 +20,8 @@ from blockenv.agents.policy import Actor
 from blockenv.agents.search.loss_chance import loss_chances
 from blockenv.compiler.bitboard import load
 from blockenv.compiler.jit import kernel
-from blockenv.engine.actions import NO_ACTION
-from blockenv.engine.moves import pair_fits, tray_fits
+from blockenv.engine.actions import NO_ACTION, decode_action
+from blockenv.engine.moves import held_pieces, tray_fits
 from blockenv.engine.records import Records
 from blockenv.envs.sb3 import BlockVecEnv
 from blockenv.rules import Rules
@@ -203,7 +203,6 @@ def _mark_spoiled(
 ) -> None:
     rules = table[0]
     for game in range(len(moves)):
-        tray, slot, after = trays[game], moves[game].action // rules.size**2, load(moves[game].state.board)
-        one, other = tray[(slot + 1) % 3], tray[(slot + 2) % 3]
-        lost = not pair_fits(rules, after, one, other)
-        dangers[game] = lost and tray_fits(rules, load(states[game].board), tray[0], tray[1], tray[2])
+        tray, slot, held = trays[game], decode_action(rules, moves[game].action)[0], held_pieces(trays[game])
+        lost = not tray_fits(rules, load(moves[game].state.board), tray, held ^ 1 << slot)
+        dangers[game] = lost and tray_fits(rules, load(states[game].board), tray, held)

@@ -88,7 +88,8 @@ def choose_goals(
         kept = next(name for name in candidates if not (start and _is_behind(name, figures, _TIED)))
         result = candidates[kept]
         shown = {name: _for_people(goal, each.mean) for name, each in figures.items()}
-        report[goal] = {"kept": kept, "moves_per_death" if goal == "safe" else "mean_score": shown}
+        life = "moves_per_death" if trained.rules.refill == "tray" else "moves_per_stuck_piece"
+        report[goal] = {"kept": kept, life if goal == "safe" else "mean_score": shown}
     return result, report
 
 
@@ -96,7 +97,7 @@ def describe_comparison(report: dict[str, Any]) -> str:
     """Return a line for each goal of a report from `choose_goals`."""
     lines = []
     for goal, found in report.items():
-        measure = "moves_per_death" if goal == "safe" else "mean_score"
+        measure = next(key for key in found if key != "kept")
         figures = ", ".join(
             f"{_TITLES[name]} {'too many to measure' if figure is None else f'{figure:,}'}"
             for name, figure in found[measure].items()
@@ -176,7 +177,8 @@ def _split(boards: range, size: int) -> list[range]:
 def _play(task: tuple[HintAgent, range, int]) -> NDArray[np.void]:
     """Follow a hint on some boards, for about so many moves each, and return a `_GAME` record for each.
 
-    A good hint seldom dies, so its deaths are estimated by summing each tray's chance of being lost.
+    A good hint seldom dies, so its deaths are estimated by summing each tray's chance of being lost. With a
+    refill they are rarer still, and it counts the times that the pieces in view cannot all be placed.
     """
     agent, boards, moves = task
     games, rng = [Game(agent.rules, number) for number in boards], np.random.default_rng(boards.start)
@@ -185,9 +187,11 @@ def _play(task: tuple[HintAgent, range, int]) -> NDArray[np.void]:
         survivors = []
         for index, advice in zip(going, agent.advise_all([games[i].position for i in going]), strict=True):
             assert advice
-            for move in advice.plan:
+            for move in advice.plan if agent.rules.refill == "tray" else [advice.move]:
                 games[index].play(move)
-            if advice.whole:
+            if agent.rules.refill == "move":
+                deaths[index] += not advice.whole or games[index].over
+            elif advice.whole:
                 survivors.append(index)
         if agent.goal == "safe" and survivors:
             left = as_records([games[index].position for index in survivors])[0]["board"]

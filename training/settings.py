@@ -60,10 +60,10 @@ class SearchSettings:
     """The length of game for which the goal `points` seeks the highest score."""
     trays: Annotated[int, Meta(ge=1, le=64)] = 4
     """The trays that each board is dealt."""
-    discount: Annotated[float, Meta(ge=0.01, le=0.99)] = 0.8
-    """The discount (gamma) of a death for each tray until it."""
-    promise_discount: Annotated[float, Meta(ge=0.01, le=0.99)] = 0.9
-    """The discount (gamma) of a point for each tray until it."""
+    discount: Annotated[float, Meta(ge=0.01, le=0.999)] = 0.8
+    """The discount (gamma) of a death, for each three moves until it."""
+    promise_discount: Annotated[float, Meta(ge=0.01, le=0.999)] = 0.9
+    """The discount (gamma) of a point, for each three moves until it."""
     danger_bias: _Share = 0.6
     """Boards are kept for the next round in proportion to their likelihood times their risk to this power."""
     rival_share: Annotated[float, Meta(ge=0, le=0.5)] = 0.2

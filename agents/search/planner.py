@@ -14,7 +14,7 @@ from blockenv.agents.search.network import Network, network_table
 from blockenv.agents.search.plan import PLAN
 from blockenv.agents.search.value import GOALS, Costs
 from blockenv.compiler.bitboard import to_words
-from blockenv.engine.records import PIECE, STATE, Records
+from blockenv.engine.records import MOST_PLANNED, PIECE, STATE, Records
 from blockenv.position import Position, tray_bytes
 from blockenv.rules import Rules
 
@@ -100,6 +100,11 @@ class SearchNetworks:
         outputs = 3 if self.stakes.lapse_price else 2 if self.stakes.price else 1
         if any(each and each.widths[-1] < outputs for each in (self.sieve, self.scout, self.risk)):
             raise ValueError(f"its prices need networks with {outputs} outputs")
+
+
+def plan_length(rules: Rules) -> int:
+    """Return how many moves a whole plan has after a deal: one for each piece in view, up to a limit."""
+    return min(rules.tray_size + rules.preview, MOST_PLANNED)
 
 
 def budgets_for(trained: SearchNetworks | None, goal: str, effort: str) -> Sequence[Budget]:

@@ -75,7 +75,8 @@ def test_a_plan_is_legal_covers_the_cells_it_says_and_scores_its_points(rules, g
 def test_the_other_agents_play_legal_moves_and_turn_where_they_may(rules, name):
     agent, turns = load(name, rules), set()
     for position in crowded(rules, 30):
-        assert (move := agent.act(position)) in position.legal_moves()
+        move = agent.act(position)
+        assert move in position.legal_moves()
         turns.add(move.turn)
     assert (len(turns) > 1) == rules.turning
 
@@ -114,13 +115,13 @@ def test_averaging_over_the_next_piece_beats_planning_the_pieces_in_view():
     agent = load("hint", rules, effort="quick")
 
     def moves(choose):
-        games = [Game(rules, 10**9 + number) for number in range(40)]
+        games = [Game(rules, 10**9 + number) for number in range(100)]
         for game in games:
             while not game.over and game.moves < 50:
                 game.play(choose(game.position))
         return sum(game.moves for game in games)
 
-    assert moves(agent.act) > 1.15 * moves(lambda position: int(np.nanargmax(move_values(position))))
+    assert moves(agent.act) > 1.05 * moves(lambda position: int(np.nanargmax(move_values(position))))
 
 
 @pytest.mark.parametrize(

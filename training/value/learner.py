@@ -12,6 +12,7 @@ from torch import Tensor, nn
 
 from blockenv.agents.search.features.arrays import Features, board_features
 from blockenv.agents.search.network import Network
+from blockenv.agents.search.planner import plan_length
 from blockenv.agents.search.value import VALUE, Costs
 from blockenv.engine.records import STATE, Records
 from blockenv.rules import Rules
@@ -46,8 +47,8 @@ class ReplayBuffer:
 
     def __init__(self, rules: Rules, size: int, trays: int) -> None:
         self._rules, self.count = rules, 0
-        self.records: Records = np.empty(size, _record(trays))
-        self.records.view(np.uint8).fill(0)  # Clobjective its pages now, so that a run's memory stays level.
+        self.records: Records = np.empty(size, _record(trays, plan_length(rules)))
+        self.records.view(np.uint8).fill(0)  # Claims its pages now, so that a run's memory stays level.
 
     def add(self, deals: Deals, importance: NDArray[np.float64], played: Played) -> None:
         """Keep some deals in place of the oldest. `importance` holds each tray's importance weight."""
@@ -76,7 +77,7 @@ class ReplayBuffer:
         return rows
 
 
-def _record(trays: int) -> np.dtype[np.void]:
+def _record(trays: int, pieces: int) -> np.dtype[np.void]:
     return np.dtype(
         [
             ("state", STATE),
@@ -87,7 +88,7 @@ def _record(trays: int) -> np.dtype[np.void]:
             ("later", np.float32, (trays, 3)),  # the risk network's outputs for `after`
             ("weight", np.float32, (trays,)),  # 0 if it was lost, since `loss` counts those
             ("points", np.float32, (trays,)),
-            ("trays", np.uint8, (trays, 3)),
+            ("trays", np.uint8, (trays, pieces)),
             ("lost_streak", np.bool_, (trays,)),
         ],
         align=True,

@@ -11,6 +11,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from blockenv.agents.search.planner import plan_length
 from blockenv.compiler.bitboard import to_words
 from blockenv.engine.records import STATE, Records
 from blockenv.rules import Rules
@@ -53,13 +54,10 @@ class Generation(NamedTuple):
 
     @property
     def points_per_tray(self) -> float:
-        """What a tray of real play scores, if it is placed whole. Each piece pays at least a point."""
+        """What a tray of real play scores, if it is placed whole. It is a unit, so it is never 0."""
         alive = self._alive()
-        return (
-            float(np.average(self.best["points"][alive], weights=self.likelihood[alive]))
-            if alive.any()
-            else 3
-        )
+        points = np.average(self.best["points"][alive], weights=self.likelihood[alive]) if alive.any() else 0
+        return max(float(points), 0.1)
 
     def thresholds(self) -> tuple[float, float]:
         """The logarithms of the risks above which the search should widen, once and again."""
@@ -94,18 +92,17 @@ class Generation(NamedTuple):
 
 
 def sample_trays(
-    chances: NDArray[np.float64], harmful: NDArray[Any], settings: SearchSettings, rng: np.random.Generator
+    rules: Rules, harmful: NDArray[Any], settings: SearchSettings, rng: np.random.Generator
 ) -> tuple[NDArray[np.int64], NDArray[np.float64]]:
     """Return trays of ids that favour harmful pieces, and for each the importance weight that undoes this.
 
     Args:
-        chances: each piece's share of the bag.
         harmful: for each board, the proposal distribution over the pieces.
     """
     shape, plain_share = (len(harmful), settings.trays), settings.plain_share
-    harmful = harmful.astype(np.float64)[:, None]
+    chances, harmful = np.divide(rules.weights, sum(rules.weights)), harmful.astype(np.float64)[:, None]
     running = np.where(rng.random((*shape, 1)) < plain_share, chances, harmful).cumsum(axis=-1)
-    trays = (running[:, :, None, :-1] <= rng.random((*shape, 3, 1))).sum(axis=-1)
+    trays = (running[:, :, None, :-1] <= rng.random((*shape, plan_length(rules), 1))).sum(axis=-1)
     bias = np.take_along_axis(harmful / chances, trays, axis=-1).prod(axis=-1)
     return trays, 1 / (plain_share + (1 - plain_share) * bias)
 

@@ -12,8 +12,8 @@ from numpy.typing import NDArray
 from blockenv.agents.search.features.arrays import Features, move_features
 from blockenv.agents.search.loss_chance import loss_chances
 from blockenv.agents.search.network import Network
+from blockenv.agents.search.plan import PLAN
 from blockenv.agents.search.planner import ALL_PLACEMENTS, Budget, Planner, SearchNetworks
-from blockenv.agents.search.top_k import PLAN
 from blockenv.agents.search.value import RISK, STREAK_RISK, VALUE, Costs, has_long_streaks, planned_streak
 from blockenv.engine.records import NO_PIECE, STATE, Records
 from blockenv.rules import Rules
@@ -63,7 +63,7 @@ class Deals(NamedTuple):
     Attributes:
         states: `STATE` records, with planned streaks.
         expected: the logarithm of the board's own risk.
-        trays: for each tray, three ids.
+        trays: for each tray, its ids. With a refill, a tray here is as many pieces as a plan has.
         rival_ranks: for each tray, which of its lesser plans to keep, from 1 to `PLANS_KEPT - 1`.
     """
 
@@ -80,7 +80,7 @@ class Played(NamedTuple):
         best: for each board and tray the best `PLAN`, with length 0 if the tray cannot be placed whole.
         rivals: a plan that lost to it, likewise.
         loss: for each board, the chance that the game deals it a lost tray.
-        placed: the chance that three plain draws from the bag can be placed.
+        placed: the chance that a tray of plain draws from the bag can be placed.
     """
 
     best: Records
@@ -113,7 +113,9 @@ def loses_streak(rules: Rules, states: Records, plans: Records) -> NDArray[np.bo
 def _play(player: Player, deals: Deals, rng: np.random.Generator) -> Played:
     shape = deals.rival_ranks.shape
     states, expected = deals.states.repeat(shape[1]), deals.expected.repeat(shape[1])
-    plans = player.best_plans(states, player.rules.bag.take(deals.trays.reshape(-1, 3)), expected, PLANS_KEPT)
+    plans = player.best_plans(
+        states, player.rules.bag.take(deals.trays.reshape(len(states), -1)), expected, PLANS_KEPT
+    )
     rivals = plans[np.arange(len(plans)), deals.rival_ranks.ravel()]
     losses = loss_chances(player.rules, deals.states["board"], rng)
     return Played(plans[:, 0].reshape(shape).copy(), rivals.reshape(shape), losses.dealt, 1 - losses.drawn)
@@ -134,27 +136,27 @@ def ordering_examples(
     rate: Callable[[Features], NDArray[np.float32]],
     rng: np.random.Generator,
 ) -> Examples:
-    """Play two moves of each tray of ids, and label the position after each with its best plan's outputs.
+    """Play all but the last move of each tray of ids, and label each position with its best plan's outputs.
 
     `rate` is the move-ordering network, on these `inputs`. The moves that it likes are played more often, so
     that what it overrates gets corrected.
     """
     assert player.trained
     rules, costs, parts = player.rules, player.trained.stakes, []
-    for _ in range(2):
+    for _ in range(max(trays.shape[1] - 1, 1)):
         moves, features = move_features(rules, inputs, states, rules.bag.take(trays))
         chosen = _choose(moves["game"], _ratings(costs, rate(features), moves["points"]), rng)
         moves, trays = moves[chosen], trays[moves["game"][chosen]]
-        trays[np.arange(len(moves)), moves["action"] // rules.size**2] = NO_PIECE
+        slots = [move.slot for move in rules.actions.moves[moves["action"]]]
+        coming = np.pad(trays[:, rules.tray_size :], ((0, 0), (0, 1)), constant_values=NO_PIECE)
+        trays[np.arange(len(moves)), slots], trays[:, rules.tray_size :] = coming[:, 0], coming[:, 1:]
         states = planned_states(rules, moves["state"])
         plans = player.best_plans(states, rules.bag.take(trays), np.full(len(states), NEVER_WIDEN), 1)[:, 0]
         outputs = np.zeros((len(plans), 3), np.float32)
         outputs[:, RISK] = plans["risk"].clip(max=0)
         outputs[:, VALUE] = plans["promise"] + plans["points"] / costs.promise_price
         outputs[:, STREAK_RISK] = np.where(loses_streak(rules, states, plans), 0, plans["lapse"].clip(max=0))
-        parts.append(
-            Examples(features[chosen], outputs)
-        )  # A lost tray's plan is all zeros, so its risk is 1.
+        parts.append(Examples(features[chosen], outputs))  # A lost tray's plan is all zeros: its risk is 1.
     return Examples(*map(np.concatenate, zip(*parts, strict=True)))
 
 

@@ -3,6 +3,9 @@
 A board's risk is the chance of a lost tray, plus `discount` times the mean risk of the boards that the best
 plans leave. Its value is the mean of those plans' points, less the usual points of a tray, plus
 `promise_discount` times the value of those boards.
+
+Rules with a refill are learned as if all the pieces in view were dealt at once, and all had to be placed.
+That is what the search plans, and it is harder than the real game.
 """
 
 import copy
@@ -18,7 +21,7 @@ from numpy.typing import NDArray
 
 from blockenv.agents.checkpoint import Checkpoint
 from blockenv.agents.search.features.arrays import board_features, move_features
-from blockenv.agents.search.planner import SearchNetworks
+from blockenv.agents.search.planner import SearchNetworks, plan_length
 from blockenv.agents.search.value import RISK, Costs, has_long_streaks
 from blockenv.agents.transfer import with_goals
 from blockenv.training.features import MOST_SHAPES, features_for
@@ -51,6 +54,10 @@ class SearchTrainer:
         self, start: Checkpoint, settings: SearchSettings, seed: int, device: str, executor: Executor
     ) -> None:
         self.rounds, self._start, self._seed = 0, start, seed
+        trays = plan_length(start.rules) / 3  # The settings give each discount for three moves.
+        settings = replace(
+            settings, discount=settings.discount**trays, promise_discount=settings.promise_discount**trays
+        )
         shares = {"safe": 1 - settings.points_share, "points": settings.points_share}
         self._goals = {
             goal: _goal_trainer(start, goal, _share_of(settings, share), seed, device, executor)
@@ -136,7 +143,7 @@ def play_opening(
     for _ in range(_OPENING_TRAYS):
         ranks, ids = (
             rng.integers(1, PLANS_KEPT, (count, 1)),
-            rng.choice(len(chances), (count, 1, 3), p=chances),
+            rng.choice(len(chances), (count, 1, plan_length(rules)), p=chances),
         )
         deals = Deals(population.states, np.full(count, NEVER_WIDEN), ids, ranks)
         best, rivals, *_losses = play_deals(player, deals, executor, rng)
@@ -155,7 +162,7 @@ def play_opening(
         {name: features_for(name, rules, shapes) for name in NETWORKS},
     )
     samples = {name: board_features(rules, inputs[name], states) for name in ("risk", "sieve")}
-    trays = rules.bag.take(rng.choice(len(chances), (_OPENING_BOARDS, 3), p=chances))
+    trays = rules.bag.take(rng.choice(len(chances), (_OPENING_BOARDS, plan_length(rules)), p=chances))
     samples["scout"] = move_features(rules, inputs["scout"], rng.choice(states, _OPENING_BOARDS), trays)[1]
     return Opening(player, population, generation.points_per_tray, inputs, samples, met["rating"])
 
@@ -179,7 +186,7 @@ class GoalTrainer:
             opening.points_per_tray,
         )
         self._rules, self._settings, self._executor = opening.player.rules, settings, executor
-        self._chances = np.divide(self._rules.weights, sum(self._rules.weights))
+        self._moves = plan_length(self._rules)  # In a tray.
         self._ordering_inputs = opening.inputs["scout"]
         self._learner = Learner(self._rules, opening.inputs, online, target, settings, device, sharers)
         given = opening.player.trained
@@ -194,9 +201,12 @@ class GoalTrainer:
         settings, learner, (states, weights) = self._settings, self._learner, self._population
         player = self._player._replace(trained=self.networks())
         outputs, harmful = learner.assess(states)
-        trays, importance = sample_trays(self._chances, harmful, settings, rng)
+        trays, importance = sample_trays(self._rules, harmful, settings, rng)
         deals = Deals(states, outputs[:, RISK], trays, rng.integers(1, PLANS_KEPT, trays.shape[:2]))
         played = play_deals(player, deals, self._executor, rng)
+        if self._rules.preview:  # There are too many orders of pieces to list, so the deals give the chance.
+            loss = (importance * (played.best["length"] == 0)).mean(axis=1).clip(max=1)
+            played = played._replace(loss=loss, placed=1 - loss)
         learner.buffer.add(deals, importance, played)
         some = rng.choice(len(states), len(states) // _BOARDS_FOR_AN_EXAMPLE, replace=False)
         learner.ordering_examples.append(
@@ -213,8 +223,8 @@ class GoalTrainer:
         costs += objective.costs.lapse_price * np.exp(best["lapse"].clip(-30, 0))
         bias = costs**settings.danger_bias
         self._population = generation.next_population(settings.boards, settings.rival_share, bias, rng)
-        life = 3 / max(self._sums[1] / self._sums[0], 1 / _LONGEST_LIFE)
-        rates = {"estimated_moves_per_death": life, "points_per_move": objective.usual_points / 3}
+        life = self._moves / max(self._sums[1] / self._sums[0], 1 / _LONGEST_LIFE)
+        rates = {"estimated_moves_per_death": life, "points_per_move": objective.usual_points / self._moves}
         return rates | learner.learn(objective, progress, rng)
 
     def networks(self) -> SearchNetworks:
@@ -247,7 +257,7 @@ class GoalTrainer:
 
     def _trays_at_stake(self, death_rate: float) -> tuple[float, float]:
         """Return what a death and a lost long streak cost, each in the points of so many trays."""
-        long_streaks, trays = has_long_streaks(self._rules), self._settings.game_moves / 3
+        long_streaks, trays = has_long_streaks(self._rules), self._settings.game_moves / self._moves
         if self._player.goal == "safe":
             return self._settings.caution / (death_rate + 1 / _LONGEST_LIFE), _SAFE_STREAK_COST * long_streaks
         if long_streaks:  # The score grows with the square of the streak, so most of it is always to come.
