@@ -74,7 +74,15 @@ def test_rules_that_lose_every_tray_are_refused_with_the_cause():
 
 def test_sample_trays_favour_harmful_pieces_and_their_weights_undo_it():
     chances, harmful = np.array([0.7, 0.2, 0.1]), np.tile([0.2, 0.2, 0.6], (50_000, 1))
-    rules = Rules.from_dict({"size": 5, "pieces": [{"picture": "#" * cells, "weight": round(100 * chance)} for cells, chance in enumerate(chances, 1)]})
+    rules = Rules.from_dict(
+        {
+            "size": 5,
+            "pieces": [
+                {"picture": "#" * cells, "weight": round(100 * chance)}
+                for cells, chance in enumerate(chances, 1)
+            ],
+        }
+    )
     trays, weights = sample_trays(rules, harmful, SearchSettings(), np.random.default_rng(0))
     worst = (trays == 2).all(axis=-1)
     assert worst.mean() > 0.1

@@ -59,7 +59,12 @@ export class Game {
     const ids = (pieces, length) =>
       Array.from({ length }, (_, index) => {
         const piece = pieces[index];
-        return piece ? Math.max(bag.findIndex(({ picture }) => picture === piece.picture), 0) : core.tables.no_piece;
+        return piece
+          ? Math.max(
+              bag.findIndex(({ picture }) => picture === piece.picture),
+              0,
+            )
+          : core.tables.no_piece;
       });
     const held = { tray: ids(position.tray, traySize), preview: ids(position.preview, shown) };
     core.write("dealer", { board_number: this.boardNumber, trays: this.#traysDealt, ...held });
@@ -68,7 +73,10 @@ export class Game {
     this.#traysDealt = dealer.trays;
     return position.with({
       tray: position.tray.map((piece, slot) => piece ?? bag[dealer.tray[slot]]),
-      preview: Array.from({ length: shown }, (_, index) => position.preview[index] ?? bag[dealer.preview[index]]),
+      preview: Array.from(
+        { length: shown },
+        (_, index) => position.preview[index] ?? bag[dealer.preview[index]],
+      ),
     });
   }
 }

@@ -58,7 +58,9 @@ function adviceIn(reply, { rules, tray, preview }, about) {
   const others = reply.alternatives.slice(0, reply.alternative_count);
   return {
     ...moveOf(reply.actions[0]),
-    plan: reply.actions.slice(0, reply.length).map((/** @type {number} */ action, /** @type {number} */ step) => moveOf(action, reply.pieces[step])),
+    plan: reply.actions
+      .slice(0, reply.length)
+      .map((/** @type {number} */ action, /** @type {number} */ step) => moveOf(action, reply.pieces[step])),
     points: reply.points,
     whole: reply.whole === 1,
     risk: known(reply.risk),

@@ -15,7 +15,13 @@
  * @param {number[][]} budgets Python's `Budget` for each sweep
  * @param {[number, number, number[]]} expectimax Python's `Expectimax`
  */
-export function setUpSearch(rules, { actor, trained, borrowed }, goal, budgets, [threshold, candidates, budget]) {
+export function setUpSearch(
+  rules,
+  { actor, trained, borrowed },
+  goal,
+  budgets,
+  [threshold, candidates, budget],
+) {
   const { core } = rules;
   const features = catalog(rules, core.view("game").geometry, core.tables);
   const last = actor.layers[actor.layers.length - 1];
