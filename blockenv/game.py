@@ -47,6 +47,14 @@ def check_playable(position: object) -> None:
             )
 
 
+def position_in(rules: Rules, memory: bytes | bytearray) -> Position:
+    """Return the position in the bytes of a `records.GAME` record."""
+    low, high, coming, ids, streak, grace = _read_position(memory)
+    tray = tuple(map(rules.by_id.__getitem__, ids[: rules.tray_size]))
+    preview = tuple(map(rules.pieces.__getitem__, coming[: rules.preview])) if rules.preview else ()
+    return Position._trusted(rules, high << 64 | low, tray, streak, grace, preview)
+
+
 class Game:
     """A game whose trays are decided by its board number. A copy or a pickle of it goes on identically.
 
@@ -127,10 +135,7 @@ class Game:
     @property
     def position(self) -> Position:
         """What the player sees now."""
-        rules, (low, high, coming, ids, streak, grace) = self._rules, _read_position(self._memory)
-        tray = tuple(map(rules.by_id.__getitem__, ids[: rules.tray_size]))
-        preview = tuple(map(rules.pieces.__getitem__, coming[: rules.preview])) if rules.preview else ()
-        return Position._trusted(rules, high << 64 | low, tray, streak, grace, preview)
+        return position_in(self._rules, self._memory)
 
     @property
     def board(self) -> NDArray[np.bool_]:

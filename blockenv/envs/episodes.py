@@ -10,13 +10,14 @@ from gymnasium.error import ResetNeeded
 from gymnasium.vector import AutoresetMode
 from numpy.typing import NDArray
 
-from blockenv.compiler.bitboard import from_words, to_words
+from blockenv.compiler.bitboard import to_words
 from blockenv.compiler.jit import Direct
 from blockenv.engine.dealing import GOLDEN, mix
 from blockenv.engine.records import NO_PIECE, Records
 from blockenv.envs import kernels
 from blockenv.envs.settings import NO_STEP_LIMIT, Options, Settings, options_per_game, read_options
 from blockenv.envs.thread_pool import ThreadPool
+from blockenv.game import position_in
 from blockenv.move import IllegalMoveError
 from blockenv.observations import (
     DICT,
@@ -162,11 +163,7 @@ class Episodes:
 
     def position(self, index: int) -> Position:
         """Return what the player of one game sees."""
-        game = self.started()["game"][index]
-        tray = tuple(self.rules.by_id[each] for each in game["tray"].tolist())
-        return Position._trusted(
-            self.rules, from_words(game["board"]), tray, int(game["streak"]), int(game["grace"])
-        )
+        return position_in(self.rules, self.started()["game"][index].tobytes())
 
     def render(self, index: int) -> Any:
         """Return one game as text or as an RGB array, or None without a render mode."""

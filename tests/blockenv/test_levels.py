@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 from blockenv import Game, Position, Rules, load_rules
-from blockenv.agents.search.exhaustive import can_place_whole
+from blockenv.agents import can_place_whole
 from tests.reference_engine import ReferenceGame
 
 START = ["#.#.#.#.", ".#.#.#.#", "#.#.#.#.", ".#.#.#.#", "#.#.#...", ".#.#.#..", "#.#.#.#.", ".#.#.#.#"]
@@ -59,7 +59,7 @@ def test_a_start_may_be_drawn_on_lines_or_on_one_line_in_any_marks():
         ({"pieces": ["###/###"]}, "start: no piece of the bag fits"),
         ({"redeal_until": "all-fit"}, "needs redeals of 1 or more"),
         ({"redeal_until": "all", "redeals": 1}, 'redeal_until must be "one-fits" or "all-fit"'),
-        ({"tray_size": 5}, "a tray always has three pieces"),
+        ({"tray_size": 5}, "tray_size must be"),
         ({"width": 9}, "a board is always square"),
         ({"size": [8, 10]}, "a board is always square"),
         ({"size": "8x10"}, "a board is always square"),

@@ -54,11 +54,12 @@ def _advice_fields(advice):
 def checkpoint(name, folder):
     path, rules = folder / f"{name}.safetensors", folder / "mine.toml"
     games = [evaluate(f"{agent}:{path}", rules, [1001], 30, jobs=1) for agent in ("hint", "points", "ppo")]
+    keeps_hash = name != "exported"  # An export's hash once covered a critic of zeros.
     return {
         "safe": advice(rules, "safe", path),
         "points": advice(rules, "points", path),
         "risks": [value.risk for value in board_value(positions(rules), "safe", path)],
-        "games": [[each.weights_hash, *each.games[0]] for each in games],
+        "games": [[each.weights_hash if keeps_hash else None, *each.games[0]] for each in games],
     }
 
 
