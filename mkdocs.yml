@@ -13,17 +13,16 @@ validation:
   unrecognized_links: warn
 
 extra:
-  # Each of these modules gets a page of the reference, with the names in its `__all__` or all its public ones.
+  # Each module gets a page of the reference, with the names listed here or else those in its `__all__`.
   reference:
-    - blockenv
-    - blockenv.pictures
-    - blockenv.envs
-    - blockenv.envs.sb3
-    - blockenv.agents
-    - blockenv.agents.afterstates
-    - blockenv.evaluation
-    - blockenv.training
-    - blockenv.web
+    blockenv:
+    blockenv.pictures: [draw_text, draw_rgb]
+    blockenv.envs:
+    blockenv.envs.sb3: [BlockVecEnv]
+    blockenv.agents:
+    blockenv.agents.afterstates: [afterstates, batch_afterstates, Afterstates, feature_names, observation_features]
+    blockenv.evaluation:
+    blockenv.training:
 
 theme:
   name: material

@@ -4,22 +4,22 @@ from blockenv.evaluation import Estimate
 
 
 def heading(*names: str, words: int = 1) -> str:
-    """A table's first two lines. The first `words` columns hold text, and the others figures."""
+    """Return a table's first two lines. The first `words` columns hold text, and the others figures."""
     return row(*names) + "\n|" + "---|" * words + "--:|" * (len(names) - words)
 
 
 def row(*cells: object) -> str:
-    """A line of a table. Numbers get thousands separators, and a float three significant digits."""
+    """Return a line of a table. Numbers get thousands separators, and a float three significant digits."""
     return f"| {' | '.join(map(_cell, cells))} |"
 
 
 def verdict(met: bool) -> str:
-    """Whether a figure meets its target, for the person who runs a benchmark."""
+    """Return the word that says whether a figure met its target."""
     return "met" if met else "MISSED"
 
 
 def rounded(figure: float) -> str:
-    """Three significant digits, with no exponent."""
+    """Return the figure to three significant digits, with no exponent."""
     return f"{float(f'{figure:.3g}'):,.10g}"
 
 

@@ -1,92 +1,80 @@
-"""Rank every class of agent on the par boards of both games, and rewrite the tables of docs/results.md.
+"""Rank every class of agent on the par boards of both games, and rewrite that table in docs/results.md.
 
 Run it from the project's folder: python -m benchmarks.results
-It first does whatever `benchmarks.baselines` and `benchmarks.hint_survival` have not, which can take hours.
+It first trains whatever `benchmarks.baselines` has not, which can take hours.
 """
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from pathlib import Path
 from typing import NamedTuple
 
 from benchmarks.baselines.learners import FOLDER, SEEDS, Budget, kept_run
-from benchmarks.hint_survival import kept_log
-from benchmarks.markdown import heading, rounded, row
-from blockenv import load_rules
+from benchmarks.markdown import heading, row
 from blockenv.agents.checkpoint import shipped_checkpoint
-from blockenv.cli.benchmark import DEFAULT_GAMES
-from blockenv.evaluation import Estimate, Result, evaluate
+from blockenv.evaluation import Estimate, evaluate
 from blockenv.files import write_atomically
 from examples.tree_search import TreeSearch
 
+PAGE = Path(__file__).parents[1] / "docs" / "results.md"
+GAMES = ("fit", "puzzle")
+# Each name maps to its class, which the page explains.
 AGENTS = {"hint": 3, "points": 3, "ppo": 2, "tips": 3, "classic": 2, "greedy": 2, "random": 1}
 LEARNERS = {"placement-ppo": 1, "placement-dqn": 1, "dense-ppo": 1, "afterstate-ppo": 2}
-"""Both give each one's class."""
-PAGE = Path(__file__).parents[1] / "docs" / "results.md"
-_GOALS = {"hint": "safe", "points": "points"}
-_TABLES = re.compile(r"(?<=<!-- tables -->\n).*?(?=<!-- end of tables -->)", re.DOTALL)
+_CLASSES = AGENTS | LEARNERS | {"tree search": 3}
+_TABLE = re.compile(r"(?<=<!-- table -->\n).*?(?=<!-- end of table -->)", re.DOTALL)
 
 
-class Standing(NamedTuple):
-    """A row of a ranking."""
+class Figures(NamedTuple):
+    """An agent's cells for one game."""
 
-    agent: str
-    agent_class: int
     mean: Estimate
-    at_par: str
-    moves_per_death: Estimate
+    at_par: int
+    moves_per_death: Estimate | str
 
 
-def shipped_standing(agent: str, game: str) -> Standing:
-    """The hint hardly ever dies in these games, so its moves per death are from long ones."""
-    standing = _standing(f"`{agent}`", AGENTS[agent], evaluate(agent, game))
-    if agent not in _GOALS:
-        return standing
-    return standing._replace(
-        moves_per_death=kept_log(shipped_checkpoint(game), _GOALS[agent]).moves_per_death
-    )
-
-
-def table(standings: Iterable[Standing]) -> str:
-    """The ranking, by mean score."""
-    ranked = sorted(standings, key=lambda each: -each.mean.value)
-    columns = "agent", "class", "mean score", "boards at par", "moves per death"
-    return "\n".join([heading(*columns), *(row(*each) for each in ranked)])
-
-
-def with_tables(page: str, tables: str) -> str:
-    """The page with other tables between its two marks."""
-    text, count = _TABLES.subn(lambda _: f"{tables}\n", page)
-    if count != 1:
-        raise ValueError("the page needs one <!-- tables --> line and one <!-- end of tables --> line")
-    return text
-
-
-def _standing(name: str, agent_class: int, result: Result) -> Standing:
-    at_par = f"{result.reached_par}/{len(result.games)}"
-    return Standing(name, agent_class, result.estimates["mean"], at_par, result.moves_per_death)
-
-
-def _standings(game: str) -> Iterator[Standing]:
-    yield from (shipped_standing(agent, game) for agent in AGENTS)
-    yield _standing("tree search", 3, evaluate(TreeSearch(), game))
-    for learner, agent_class in LEARNERS.items():
-        runs = [kept_run(FOLDER, learner, game, seed, Budget()) for seed in range(SEEDS)]
+def measure(agent: str, game: str) -> Figures:
+    """Return an agent's figures. A learner's are those of its middle seed."""
+    if agent in LEARNERS:
+        runs = [kept_run(FOLDER, agent, game, seed, Budget()) for seed in range(SEEDS)]
         run = sorted(runs, key=lambda each: each.mean.value)[SEEDS // 2]
-        yield Standing(learner, agent_class, run.mean, f"{run.at_par}/{Budget().boards}", run.moves_per_death)
+        return Figures(run.mean, run.at_par, run.moves_per_death)
+    result = evaluate(agent if agent in AGENTS else TreeSearch(), game)
+    seldom_dies = agent in ("hint", "points")
+    survival = "[below](#long-games)" if seldom_dies else result.moves_per_death
+    return Figures(result.estimates["mean"], result.reached_par, survival)
 
 
-def _section(game: str) -> str:
-    rules = load_rules(game)
-    hashes = f"Rules `{rules.fingerprint}`, shipped weights `{shipped_checkpoint(game).digest}`."
-    return f"\n### {rules.title}, par {rounded(rules.par or 0)}\n\n{table(_standings(game))}\n\n{hashes}\n"
+def table(agents: Iterable[str]) -> str:
+    """Return the agents' table, ranked by mean score in the first game."""
+    figures = {agent: [measure(agent, game) for game in GAMES] for agent in agents}
+    columns = [name for game in GAMES for name in (f"`{game}`: mean score", "at par", "moves per death")]
+    lines = [heading("agent", "class", *columns)]
+    for agent in sorted(figures, key=lambda each: -figures[each][0].mean.value):
+        cells = [cell for each in figures[agent] for cell in each]
+        lines.append(row(f"`{agent}`" if agent in AGENTS else agent, _CLASSES[agent], *cells))
+    return "\n".join(lines)
+
+
+def hashes(game: str) -> str:
+    """Return the line that says which rules and shipped weights were measured."""
+    checkpoint = shipped_checkpoint(game)
+    return f"- `{game}`: rules `{checkpoint.rules.fingerprint}`, weights `{checkpoint.digest}`"
+
+
+def with_table(page: str, text: str) -> str:
+    """Return the page with this text between its two marks."""
+    rewritten, count = _TABLE.subn(lambda _: f"\n{text}\n\n", page)
+    if count != 1:
+        raise ValueError("the page needs one <!-- table --> line and one <!-- end of table --> line")
+    return rewritten
 
 
 def main() -> None:
-    """Measure, and rewrite the page."""
-    tables = "".join(map(_section, DEFAULT_GAMES))
-    print(tables)
-    write_atomically(PAGE, with_tables(PAGE.read_text(encoding="utf-8"), tables))
+    """Measure every agent, and rewrite the page."""
+    text = "\n".join([table(_CLASSES), "", *map(hashes, GAMES)])
+    print(text)
+    write_atomically(PAGE, with_table(PAGE.read_text(encoding="utf-8"), text))
 
 
 if __name__ == "__main__":

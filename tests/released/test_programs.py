@@ -50,7 +50,9 @@ blockenv play --game fit --agent fit.safetensors --port 0 --no-browser
 
 
 @pytest.mark.parametrize("page", [name for name, text in TEXTS.items() if "```python" in text])
-def test_a_released_pages_python_runs(page, tmp_path):
+def test_a_released_pages_python_runs(page, tmp_path, monkeypatch):
+    # An export to ONNX takes many seconds, and the policy's own tests make one. Here the network only runs.
+    monkeypatch.setattr("torch.onnx.export", lambda network, example, *_, **__: network(*example))
     run_script(write_program(PAGES[page], tmp_path))
 
 
