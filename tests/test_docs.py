@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.released.pages import BLOCK, command_lines, parse_error, run_script, write_program
+from tests.released.pages import BLOCK, command_lines, parse_error, run_script, with_one_step, write_program
 
 ROOT = Path(__file__).parents[1]
 PAGES = {path.relative_to(ROOT).as_posix(): path for path in [*ROOT.glob("*.md"), *ROOT.glob("docs/*.md")]}
@@ -24,6 +24,12 @@ def test_the_readmes_python_runs_in_a_new_process(tmp_path):
 @pytest.mark.parametrize("page", [page for page in MANUAL if "```python" in PAGES[page].read_text()])
 def test_a_pages_python_runs_in_order_beside_the_files_that_it_shows(page, tmp_path):
     run_script(write_program(PAGES[page], tmp_path))
+
+
+def test_the_tutorials_program_saves_a_model(tmp_path):
+    write_program(PAGES["docs/tutorial.md"], tmp_path)
+    run_script(with_one_step(tmp_path / "train.py"))
+    assert (tmp_path / "model.zip").is_file()
 
 
 @pytest.mark.parametrize("page", ["README.md", *MANUAL])

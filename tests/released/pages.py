@@ -38,6 +38,14 @@ def run_script(path):
                 sys.modules.pop(module.stem, None)
 
 
+def with_one_step(script):
+    """Cut a script's call of SB3's `learn` to one rollout, and return its path."""
+    text, count = re.subn(r"\.learn\([\d_]+", ".learn(1", script.read_text("utf-8"))
+    assert count == 1
+    script.write_text(text, "utf-8")
+    return script
+
+
 def command_lines(text):
     """Return the `blockenv` and `python` commands in a page's shell blocks and in its prose."""
     shell = [

@@ -8,7 +8,7 @@ import pytest
 
 from tests.command_line import output
 from tests.released.behaviour import LATER_SAMPLES, SAMPLES
-from tests.released.pages import command_lines, parse_error, run_script, write_program
+from tests.released.pages import command_lines, parse_error, run_script, with_one_step, write_program
 
 PAGES = {
     f"{folder.name}/{page.stem}": page
@@ -58,9 +58,7 @@ def test_a_released_pages_python_runs(page, tmp_path, monkeypatch):
 
 def test_the_released_tutorial_trains_a_model_that_the_benchmark_plays(tmp_path, monkeypatch):
     write_program(PAGES["release-0.2.0/tutorial"], tmp_path)
-    script = tmp_path / "train.py"
-    script.write_text(script.read_text().replace("400_000", "1"))
-    run_script(script)
+    run_script(with_one_step(tmp_path / "train.py"))
     monkeypatch.chdir(tmp_path)
     assert "sb3:model.zip" in output(
         "benchmark --game fit --agent sb3:model.zip --boards validation:2 --jobs 1"
