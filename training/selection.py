@@ -166,7 +166,7 @@ def _race(
                     return {}
                 games[name] = np.concatenate([games[name], more])
             figures = {name: _figure(goal, each) for name, each in games.items()}
-            show((number + 1) / len(heats), "")
+            show((number + 1) / len(heats), f"{heat.stop - boards.start} games each")
     return figures
 
 
