@@ -86,7 +86,7 @@ def _borrowed(rules: Rules, name: str) -> Checkpoint:
     if not lender:  # The general risk and the actor's rating together last longer than either does alone.
         risk = _combined((safe.risk, np.eye(2)), (lent.actor, [[_ACTOR_VOTE], [0.0]]))
         safe = replace(safe, risk=risk, alarms=(math.inf, math.inf), scout=None)
-    alike = next(preset for preset in presets if _streak_kind(preset) == _streak_kind(rules))
+    alike = min(presets, key=lambda preset: _streak_differences(rules, preset))
     return replace(lent, search=safe, points=_borrowed_points(lent, safe, alike), training={})
 
 
@@ -184,8 +184,12 @@ def _shape_shares(rules: Rules) -> Counter[object]:
     return shares
 
 
-def _streak_kind(rules: Rules) -> tuple[bool, bool]:
-    return rules.highest_streak > 1, has_long_streaks(rules)
+def _streak_differences(rules: Rules, preset: Rules) -> list[bool]:
+    """Return whether two games differ in having a streak, in having a long one, and in how it pays."""
+    kinds = [
+        (each.highest_streak > 1, has_long_streaks(each), each.streak_multiplies) for each in (rules, preset)
+    ]
+    return [ours != theirs for ours, theirs in zip(*kinds, strict=True)]
 
 
 def _line_pay(rules: Rules) -> int:

@@ -26,7 +26,7 @@ PACKAGE_FILE = "package.json"
 PACKAGE_NAME = "blockenv-hint"
 
 _DEFAULT_GAMES = ("fit", "puzzle")
-_SETUP_GAMES = ("combo", "tenten")
+_SETUP_GAMES = ("combo", "wood", "tenten")
 """The games of other apps, for which the default site's Set up screen also gives hints."""
 _UNSAFE_TO_MINIFY = re.compile(rb"@vite-ignore|\$\{[^}]*`")
 """A comment that bundlers need, or a template literal inside another, from which rjsmin would drop spaces."""

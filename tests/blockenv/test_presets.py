@@ -4,7 +4,7 @@ from collections import Counter
 
 import pytest
 
-from blockenv import Game, load_rules
+from blockenv import Game, Position, load_rules
 from blockenv.agents.baselines import Classic
 from blockenv.rules import PRESETS
 
@@ -15,6 +15,7 @@ FINGERPRINTS = {
     "boxes": "546676f59284f524",
     "combo": "51f16c1ad4fa02c7",
     "tenten": "1c5750bd63636f68",
+    "wood": "095983e85706847e",
 }
 TRAYS_OF_BOARD_482137 = {
     "fit": ["#/#/#/# #./#./## .##/##.", "#./#./## #/# #../###", "###/###/### #/#/# ####"],
@@ -23,6 +24,7 @@ TRAYS_OF_BOARD_482137 = {
     "combo": ["##### ###/.#. #../.#./..#", "###/.#. ## #./##/.#", "###/### #### #/#/#/#"],
     "boxes": ["#./## ..#/###/..# ###/#.#", "..#/###/..# #/#/# #./.#", "#../### ##/## ##/.#"],
     "tenten": ["#/#/# ##/#. ###/..#/..#", "##/#. ## .#/##", "#/#/#/#/# ### ###"],
+    "wood": ["###/#../#.. .#./.#./### ##/#./##", ".#./.#./### #/#/# #../.#./..#", "##/#./#. ##/#. ##/.#"],
 }
 
 
@@ -45,6 +47,15 @@ def test_the_other_presets_have_their_bags_and_no_streak_bonus_or_re_deal(name, 
     rules = load_rules(name)
     assert (rules.size, len(rules.pieces), sum(rules.weights)) == (size, pieces, weight)
     assert (rules.highest_streak, rules.all_clear_bonus, rules.redeals) == (1, 0, 0)
+
+
+@pytest.mark.parametrize(("streak", "one_line", "two_lines"), [(0, 18, 46), (1, 28, 56), (7, 88, 116)])
+def test_wood_pays_18_for_a_line_28_for_each_further_one_and_10_for_each_earlier_step(
+    streak, one_line, two_lines
+):
+    for rows, pay in ((["........."] * 8, one_line), (["........#"] * 8, two_lines)):
+        position = Position("wood", [*rows, "########."], ["#", None, None], streak=streak)
+        assert position.after((0, 8, 8))[1].points == 1 + pay
 
 
 def test_blasts_fifteen_shapes_are_equally_likely():

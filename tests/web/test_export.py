@@ -34,7 +34,7 @@ def test_the_site_holds_the_packages_own_rules_and_weights(site, tmp_path):
     assert contents(tmp_path) == site
     catalog = json.loads(site["site.json"])
     assert [game["id"] for game in catalog["games"]] == ["fit", "puzzle"]
-    assert [game["id"] for game in catalog["setup_games"]] == ["combo", "tenten"]
+    assert [game["id"] for game in catalog["setup_games"]] == ["combo", "wood", "tenten"]
     for game in catalog["games"] + catalog["setup_games"]:
         assert game["rules"] == load_rules(game["id"]).to_dict()
         weights = replace(shipped_checkpoint(game["id"]), critic=None, training={}).to_bytes()
