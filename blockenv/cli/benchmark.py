@@ -116,7 +116,7 @@ def benchmark(
         measure: Callable[..., Any] = functools.partial(_play_boards, numbers, max_moves or MAX_MOVES)
     else:
         files = reports.ReportFiles(out or [], [".json"], reports.save_survival)
-        start = {} if first_board is None else {"first_board": first_board}
+        start: dict[str, Any] = {} if first_board is None else {"first_board": first_board}
         measure = functools.partial(_count_survival, survival, deaths=deaths, minutes=minutes, **start)
 
     with prints_to_stderr(), compile_notice():

@@ -147,7 +147,8 @@ def _frames(steps: Iterable[Step], seconds: float) -> Iterator[_Frame]:
             return
         yield _Frame(step, position.cells(move), f"move {done + 1:,}", seconds)
         if outcome.lines:
-            cleared = np.argwhere(position.board & ~position.after(move)[0].board).tolist()
+            emptied = position.board & ~position.after(move)[0].board
+            cleared = [(row, col) for row, col in np.argwhere(emptied).tolist()]
             caption = (
                 f"move {done + 1:,}: {outcome.lines} line{'s' * (outcome.lines > 1)}, +{outcome.points:,}"
             )

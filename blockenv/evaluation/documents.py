@@ -111,8 +111,5 @@ def _latex_text(text: str) -> str:
 
 
 def _latex_figure(cell: Cell) -> str:
-    value, interval = (
-        re.sub(r"(?<=[\d%])-", "--", re.sub(r"(?<![\d%])-(?=\d)", "$-$", text)).replace("%", r"\%")
-        for text in cell
-    )
+    value, interval = (text.replace("-", "--").replace("%", r"\%") for text in cell)
     return rf"{value} {{\scriptsize({interval})}}" if interval else value

@@ -27,6 +27,7 @@ _COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#
 _DASHES = ("-", "--", "-.", ":")
 _MARKERS = "os^Dv"
 _MAX_DOTS = 200
+_LONGEST_ROW_NAME = 12
 _SETTINGS: dict[Any, Any] = {
     "svg.fonttype": "none",  # These two keep text as text.
     "pdf.fonttype": 42,
@@ -67,9 +68,12 @@ class Figures:
                 self.survival(left, methods)
                 self._mean_scores(right, methods)
             if summary:
-                panels[-1, 0].set_title(f"All {summary[0].games} games with a par", loc="left", weight="bold")
+                panels[-1, 0].set_title(f"The {summary[0].games} games with a par", loc="left", weight="bold")
                 self._interquartile_means(panels[-1, 0], summary)
                 self._chances(panels[-1, 1], summary)
+            if max(map(len, self._names)) > _LONGEST_ROW_NAME:  # The legend alone then names the rows.
+                for axes in (*panels[:, 1], *panels[len(games) :, 0]):
+                    axes.set_yticks([])
             self._legend(figure, self._names)
             return _saved(figure, file_format)
 
@@ -103,12 +107,12 @@ class Figures:
     def survival(self, axes: Axes, methods: Sequence[Method]) -> None:
         """Draw each method's survival curve, and faintly those of its runs."""
         for method in methods:
-            style = self._style(method.name) | {"marker": None, "where": "post"}
+            style: dict[str, Any] = self._style(method.name) | {"marker": None, "where": "post"}
             axes.step(*survival_curve(*method.runs), **style, linewidth=1.6)
             for run in method.runs if len(method.runs) > 1 else ():
                 axes.step(*survival_curve(run), **style, linewidth=0.6, alpha=0.35)
         longest = max(methods[0].first.max_moves, 10)
-        axes.set(xscale="log", ylabel="games still alive", xlim=(1, longest), ylim=(0, 1.03))
+        axes.set(xlim=(1, longest), xscale="log", ylabel="games still alive", ylim=(0, 1.03))
         axes.yaxis.set_major_formatter(PercentFormatter(1))
         _label_axis(axes, "moves")
 
@@ -156,7 +160,7 @@ class Figures:
         axes.axvline(0.5, color="black", linestyle="--", linewidth=0.8)
         _name_rows(axes, [each.label for each in summary])
         axes.set(xlim=(-0.04, 1.04), visible=len(summary) > 1)
-        axes.set_xlabel(f"chance that {_short(summary[0].label)} beats it")
+        axes.set_xlabel(textwrap.fill(f"chance that {_short(summary[0].label)} beats it", 36))
         axes.xaxis.set_major_formatter(PercentFormatter(1))
 
     def _interval(self, axes: Axes, row: float, name: str, estimate: Estimate) -> None:
@@ -198,7 +202,7 @@ def _label_axis(axes: Axes, label: str) -> None:
     """Finish the horizontal axis. Unless it is logarithmic, it starts at 0."""
     if axes.get_xscale() == "linear":
         axes.set_xlim(0, 1.08 * axes.dataLim.xmax or 1)
-        axes.xaxis.set_major_locator(MaxNLocator(5, steps=[1, 2, 5, 10]))
+        axes.xaxis.set_major_locator(MaxNLocator(5, steps=[1, 2, 4, 5, 10]))
     axes.xaxis.set_major_formatter(StrMethodFormatter("{x:,.10g}"))
     axes.xaxis.set_minor_formatter(NullFormatter())
     axes.grid(axis="x", alpha=0.25)

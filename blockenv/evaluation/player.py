@@ -135,7 +135,8 @@ class Player:
         The threads of a process share those generators, so their tasks take turns.
         """
         if self.builtin:
-            yield self.warm_up()
+            self.warm_up()
+            yield
             return
         with _global_generators, _generators_restored():
             _ = self.agent  # Loading it may draw numbers too.

@@ -140,8 +140,10 @@ def _report_as(results: Sequence[Result], suffix: str) -> str | bytes:
         return documents.html(results, report_json(results))
     if not results:
         raise ValueError("no game was finished, so there is no table or figure to save")
-    if suffix in (".md", ".tex"):
-        return (documents.markdown if suffix == ".md" else documents.latex)(tables.paper_sections(results))
+    if suffix == ".md":
+        return documents.markdown(tables.paper_sections(results, wide=True))
+    if suffix == ".tex":
+        return documents.latex(tables.paper_sections(results, wide=False))
     return figures.Figures(results).for_paper(suffix[1:])
 
 

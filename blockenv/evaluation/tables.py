@@ -82,11 +82,11 @@ def terminal_sections(results: Sequence[Result], *, details: bool, verdicts: boo
     return [section for section in sections if section]
 
 
-def paper_sections(results: Sequence[Result]) -> list[Section]:
-    """Return what goes into Markdown and LaTeX: the short tables, with their intervals and verdicts."""
+def paper_sections(results: Sequence[Result], wide: bool) -> list[Section]:
+    """Return the short tables with intervals and verdicts, and if `wide` one that would overflow a page."""
     names = game_names(results)
     sections = [_brief_section(methods, names, True, True) for methods in map(pool, by_game(results))]
-    side_by_side = side_by_side_section(results) if _compares_own_rules(results) else None
+    side_by_side = side_by_side_section(results) if wide and _compares_own_rules(results) else None
     return [section for section in (*sections, summary_section(results), side_by_side) if section]
 
 

@@ -230,3 +230,11 @@ def test_a_damaged_report_is_refused_or_can_be_shown_and_saved(tmp_path_factory,
     else:
         assert all(each.title.encode() for each in terminal_sections(read, details=True, verdicts=True))
         assert len(json.loads(report_json(read))["results"]) == len(read)
+
+
+@pytest.mark.filterwarnings("error")
+def test_games_that_end_before_their_first_move_can_be_drawn(tmp_path):
+    results = [evaluate(lambda _: 999, game, "1-20") for game in ("fit", "blast")]
+    write_report(results, tmp_path / "figure.svg")
+    write_report(results, tmp_path / "report.html")
+    assert read_report(tmp_path / "report.html") == results
