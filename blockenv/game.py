@@ -83,7 +83,8 @@ class Game:
         """Return a game that goes on from a position, with a score of 0.
 
         Its tray counts as tray 0, and the board number deals the rest. If the tray is empty, as
-        `Position.after` may leave it, tray 0 is dealt. With a refill, any used slot is filled.
+        `Position.after` may leave it, tray 0 is dealt. With a refill, used slots and a short preview
+        are filled.
         """
         check_playable(position)
         game = cls(position.rules, board_number)
@@ -95,7 +96,7 @@ class Game:
         """Return a copy of the game so far, to play on separately.
 
         It gets the same trays as this one, so a search that plays it sees the future. Given another board
-        number, that deals all trays still to come, and the copy has no `record`.
+        number, that deals all pieces not yet in view, and the copy has no `record`.
         """
         twin = copy.copy(self)
         if board_number is not None and check_board_number(board_number) != self.board_number:
@@ -185,9 +186,8 @@ class Game:
     def legal_moves(self) -> list[Move]:
         """Return every legal move, in action order."""
         rules, (low, high, _, ids, _, _) = self._rules, _read_position(self._memory)
-        moves: list[Move] = rules.actions.moves[
-            legal_mask(rules, rules.table, high << 64 | low, ids)
-        ].tolist()
+        legal = legal_mask(rules, rules.table, high << 64 | low, ids)
+        moves: list[Move] = rules.actions.moves[legal].tolist()
         return moves
 
     def play(self, move: MoveLike) -> Outcome:

@@ -4,7 +4,7 @@ import functools
 import operator
 from collections.abc import Iterable
 from itertools import product
-from typing import Any, NamedTuple, Self
+from typing import Any, NamedTuple, NoReturn, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -50,6 +50,11 @@ class TurnedMove(Move):
 
     def __repr__(self) -> str:
         return "TurnedMove(slot={}, row={}, col={}, turn={})".format(*self)
+
+    @classmethod
+    def from_action(cls, action: int, size: int) -> NoReturn:
+        """Raise, since the turn in an action number also depends on the tray's size."""
+        raise ValueError("a turned move depends on tray_size too; use rules.actions.moves[action]")
 
     @classmethod
     def _make(cls, iterable: Iterable[Any]) -> Self:  # type: ignore[misc]

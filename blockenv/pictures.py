@@ -16,7 +16,7 @@ Highlight = Iterable[Cell] | Mapping[Cell, int]
 
 
 def draw_text(position: Position, *, score: int | None = None, highlight: Highlight = ()) -> str:
-    """Return the board with numbered rows and columns, then the tray, in ASCII.
+    """Return the board with numbered rows and columns, then the tray and any preview, in ASCII.
 
     A highlighted cell shows `*`, or its step. With none, `Position.parse` reads the drawing back.
     """
@@ -31,7 +31,7 @@ def draw_text(position: Position, *, score: int | None = None, highlight: Highli
     rows = [[*row] for row in form["board"]]
     for (row, col), step in _steps(position, highlight).items():
         rows[row][col] = str(step or "*")
-    return write_drawing(heading, [*map("".join, rows)], rules.box, form["tray"])
+    return write_drawing(heading, form | {"board": rows}, rules.box)
 
 
 def draw_rgb(
@@ -42,10 +42,10 @@ def draw_rgb(
     highlight: Highlight = (),
     cell: int = 32,
 ) -> NDArray[np.uint8]:
-    """Return the board, the tray and the score, as an array of shape `(height, width, 3)`.
+    """Return the board, the pieces in view and the score, as an array of shape `(height, width, 3)`.
 
-    The shape depends only on the board's size and on `cell`, a cell's side in pixels, so pictures can be a
-    video's frames. `caption` is one line under the tray. A piece that fits nowhere is faded.
+    The shape depends only on the rules and on `cell`, a cell's side in pixels, so pictures can be a
+    video's frames. `caption` is one line at the bottom. A piece that fits nowhere is faded.
     """
     from blockenv.formats.image import Frame, paint  # It loads Pillow.
 
@@ -58,6 +58,7 @@ def draw_rgb(
         box=rules.box,
         steps=_steps(position, highlight),
         tray=[(piece.cells if piece else (), slot in fitting) for slot, piece in enumerate(position.tray)],
+        preview=[piece.cells for piece in position.preview] + [()] * (rules.preview - len(position.preview)),
         title=rules.title,
         streak=streak if rules.highest_streak > 1 and position.streak else "",
         score="" if score is None else f"{score:,}",
@@ -68,7 +69,7 @@ def draw_rgb(
 
 def _steps(position: Position, highlight: Highlight) -> dict[Cell, int]:
     """Return each highlighted cell's step, or 0 if it has none."""
-    last, last_step = position.rules.size - 1, position.rules.tray_size
+    last, last_step = position.rules.size - 1, position.rules.tray_size + position.rules.preview
     steps = {}
     for row, col in highlight:
         at = whole_number("a highlighted row", row, 0, last), whole_number("its column", col, 0, last)

@@ -17,7 +17,7 @@ from blockenv.engine.records import GAME, NO_PIECE, PIECE, Records, piece_record
 from blockenv.files import decode_text, read_text
 from blockenv.formats import keys
 from blockenv.formats.cells import listed, normalised, read_rows, read_slot
-from blockenv.formats.text import split_tray, text_entries, write_text
+from blockenv.formats.text import split_slots, text_entries, write_text
 from blockenv.move import IllegalMoveError, Move, MoveLike, Outcome, outcome
 from blockenv.observations import observe, read_observation
 from blockenv.piece import Piece
@@ -38,7 +38,7 @@ _USED_RECORD = bytes(PIECE.itemsize)
 
 
 class Position:
-    """A board, a tray and a streak under some rules. It never changes, and can be a dictionary's key.
+    """A board, the pieces in view and a streak, under some rules. It never changes, and is hashable.
 
     Args:
         game: a preset's name, the path of a rules file, or `Rules`.
@@ -123,14 +123,8 @@ class Position:
         return f"Position({game!r}, {parts})"
 
     def __reduce__(self) -> tuple[Any, tuple[Rules, int, Tray, int, int, Preview]]:
-        return Position._trusted, (
-            self._rules,
-            self._bits,
-            self._tray,
-            self._streak,
-            self._grace,
-            self._preview,
-        )
+        parts = self._rules, self._bits, self._tray, self._streak, self._grace, self._preview
+        return Position._trusted, parts
 
     def __eq__(self, other: object) -> bool:
         return self.__reduce__() == other.__reduce__() if isinstance(other, Position) else NotImplemented
@@ -341,12 +335,10 @@ def read_position(
     else:
         entries = [*keys.json_entries(keys.as_object(source))]
     found, others = keys.sort_entries(entries, known := {*keys.KEYS, *extra_keys})
-    for entry in others:
-        names_game = isinstance(entry.value, str) and entry.value in PRESETS
-        names_streak = keys.OTHER_NAMES.get(keys.key_name(entry.key)) == "streak"
-        if not in_log or (not entry.nested and (names_game or names_streak)):
-            keys.check_skippable(entry, missing=known - found.keys() - {"id"})
-    skipped = tuple(keys.describe(entry) for entry in others if not entry.nested)
+    checked = [entry for entry in others if not in_log or _may_rename_key(entry)]
+    missing = known - found.keys() - {"id"}
+    for entry in checked:
+        keys.check_skippable(entry, missing - {"preview"})  # Whether that is missing depends on the rules.
     for key, example in (
         ("board", "each row on a line, with # filled and . empty"),
         ("tray", "'tray: ##/#. - #'"),
@@ -356,29 +348,53 @@ def read_position(
                 f"its keys are {', '.join(keys.KEYS)}" if isinstance(source, Mapping) else f"write {example}"
             )
             raise ValueError(f"the position has no {key}; {remedy}")
+    rules = _rules_of(found, None if game is None else load_rules(game))
+    if rules.preview:
+        for entry in checked:
+            keys.check_skippable(entry, missing)
+    elif "preview" in found:
+        others.append(found.pop("preview"))
+    for entry in () if in_log else others:
+        keys.check_agrees(entry, turning=rules.turning, preview=rules.preview > 0)
     extras = {key: found[key].value for key in extra_keys if key in found}
-    return Reading(_from_entries(found, None if game is None else load_rules(game)), extras, skipped)
+    skipped = tuple(keys.describe(entry) for entry in others if not entry.nested)
+    return Reading(_from_entries(found, rules), extras, skipped)
 
 
-def _from_entries(found: Mapping[str, keys.Entry], default: Rules | None) -> Position:
-    """Return the position that these keys give. An error names the line of its key, if that has one."""
-    game, board, tray, streak, grace = (found.get(key, keys.Entry(key, None)) for key in keys.KEYS)
+def _may_rename_key(entry: keys.Entry) -> bool:
+    """Return whether an unknown key of a game log may hold the game, the streak or the preview."""
+    names_game = isinstance(entry.value, str) and entry.value in PRESETS
+    ours = keys.OTHER_NAMES.get(keys.key_name(entry.key))
+    return not entry.nested and (names_game or ours in ("streak", "preview"))
+
+
+def _rules_of(found: Mapping[str, keys.Entry], default: Rules | None) -> Rules:
+    game, board = found.get("game", keys.Entry("game", None)), found["board"]
     with error_prefix(game.place or board.place):
-        rules = _named_rules(game.value, default) or default or _rules_by_size(board.value)
+        return _named_rules(game.value, default) or default or _rules_by_size(board.value)
+
+
+def _from_entries(found: Mapping[str, keys.Entry], rules: Rules) -> Position:
+    """Return the position that these keys give. An error names the line of its key, if that has one."""
+    _, board, tray, preview, streak, grace = (found.get(key, keys.Entry(key, None)) for key in keys.KEYS)
     with error_prefix(board.place):
         bits = rules.board_bits(board.value)
     with error_prefix(tray.place):
-        is_line = tray.place and isinstance(tray.value, str)
-        slots = _checked_tray(
-            rules, split_tray(tray.value, rules.tray_size) if is_line else tray.value, board.value
-        )
+        slots = _checked_tray(rules, _slots_in(tray, rules.tray_size), board.value)
+    with error_prefix(preview.place):
+        coming = _checked_preview(rules, _slots_in(preview, rules.preview), slots, board.value)
     with error_prefix(streak.place):
         given = 0 if streak.value is None else keys.read_count(streak.value)
         count = whole_number("streak", given, 0, rules.highest_streak)
     with error_prefix(grace.place):
-        return Position._trusted(
-            rules, bits, slots, count, _checked_grace(rules, count, keys.read_count(grace.value))
-        )
+        grace_left = _checked_grace(rules, count, keys.read_count(grace.value))
+    return Position._trusted(rules, bits, slots, count, grace_left, coming)
+
+
+def _slots_in(entry: keys.Entry, size: int) -> object:
+    """Return the value of a tray or a preview, split into slots if it is a line of text."""
+    is_line = entry.place and isinstance(entry.value, str)
+    return split_slots(entry.value, keys.key_name(entry.key), size) if is_line else entry.value
 
 
 def _named_rules(game: Any, default: Rules | None) -> Rules | None:
@@ -421,6 +437,8 @@ def _checked_tray(rules: Rules, tray: object, board: Any) -> Tray:
 
 def _checked_preview(rules: Rules, preview: object, tray: Tray, board: Any) -> Preview:
     """Return a user's preview as pieces. It may be shorter than the rules', and may end in empty places."""
+    if preview is None:
+        return ()
     if not rules.preview and listed(preview):
         raise ValueError(f"{rules.name} has no preview; leave it out")
     slots = _checked_slots(rules, "preview", rules.preview, preview, board)
@@ -436,7 +454,8 @@ def _checked_slots(rules: Rules, what: str, most: int, given: object, board: Any
     if not isinstance(slots := listed(given), list):
         raise ValueError(f"the {what} must be a list of slots, such as ['##', None, '#'], not {shown(given)}")
     if len(slots) > most:
-        raise ValueError(f"a {what} has {most} slots, not {len(slots)}; a piece has no spaces inside it")
+        room = "1 slot" if most == 1 else f"{most} slots"
+        raise ValueError(f"a {what} has {room}, not {len(slots)}; a piece has no spaces inside it")
     _refuse_ids_as_text(rules, [slot.strip() for slot in slots if isinstance(slot, str)], board)
     pieces: list[Piece | None] = [None] * len(slots)
     for number, slot in enumerate(slots):

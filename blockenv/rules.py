@@ -27,7 +27,7 @@ from blockenv.formats.cells import read_rows
 from blockenv.formats.rules_file import LARGEST_FILE, check_keys, parse_toml, preset_file, read_entry
 from blockenv.formats.rules_file import PRESETS as PRESETS
 from blockenv.move import Actions
-from blockenv.piece import LARGEST, Piece
+from blockenv.piece import Piece
 from blockenv.validation import error_prefix, printable, shown, whole_number
 
 FORMAT = 1
@@ -35,7 +35,7 @@ _LONGEST_NAME = 80
 _HIGHEST_LINE_BONUS = 1000
 _HIGHEST_GRACE = 127  # An observation holds it as an int8.
 _RICHEST_MOVE = 9_000_000_000
-"""A million such moves stay below 2^53, up to which JavaScript counts exactly."""
+"""A million such moves, with any points for cells, stay below 2^53, up to which JavaScript counts exactly."""
 
 _ALWAYS_WRITTEN = (
     *("name", "title", "size", "clears", "par"),
@@ -443,7 +443,7 @@ def _check_scoring(rules: Rules) -> dict[str, Any]:
             bonus, points = points[0], None
     best = max(points or _triangular(bonus, most))
     richest = best + steps * (best * rules.streak_multiplies + rules.streak_bonus) + rules.all_clear_bonus
-    if richest + LARGEST**2 * rules.cell_points + rules.size**2 * rules.cleared_cell_points > _RICHEST_MOVE:
+    if richest > _RICHEST_MOVE:
         raise ValueError(
             f"highest_streak is too high for these points: one move could pay {richest:,}, "
             f"and the limit is {_RICHEST_MOVE:,}; lower it, or what a clear pays"

@@ -9,9 +9,16 @@ _LARGE = [
 ]
 _SCORING = {"highest_streak": 3, "line_bonus": 7, "all_clear_bonus": 55}
 
-ODD_RULES = {
-    name: Rules.from_dict({"name": name, "pieces": _SMALL + _LARGE, **_SCORING, **settings})
-    for name, settings in {
+
+def _table(changes):
+    return {
+        name: Rules.from_dict({"name": name, "pieces": _SMALL + _LARGE, **_SCORING, **settings})
+        for name, settings in changes.items()
+    }
+
+
+ODD_RULES = _table(
+    {
         "five": {"size": 5, "redeals": 1},
         "five-dead-trays": {"size": 5, "redeals": 25, "pieces": ["###/###/###", "##/##"]},
         "six-wide-boxes": {"size": 6, "clears": ["rows", "columns", "boxes"], "box": [2, 3]},
@@ -36,5 +43,40 @@ ODD_RULES = {
             "redeal_until": "all-fit",
             "start": ["#.#...", "..#.#.", "......", "##...#", "......", ".#..##"],
         },
-    }.items()
-}
+    }
+)
+
+_TURNABLE = ["#", "##", "###", "##/#.", ".##/##.", "###/#..", "##/##", "#..#", "###/###/###"]
+
+# Other trays than three pieces, dealt together and placed as drawn. Fewer tests loop over these.
+OTHER_TRAYS = _table(
+    {
+        "one-slot": {"size": 5, "tray_size": 1, "redeals": 1, "cell_points": 0},
+        "two-turning": {
+            "size": 6,
+            "tray_size": 2,
+            "turning": True,
+            "pieces": _TURNABLE,
+            "redeals": 2,
+            "redeal_until": "all-fit",
+            "clears": ["rows", "boxes"],
+            "box": [2, 3],
+            "cleared_cell_points": 3,
+        },
+        "four-graceful": {"size": 6, "tray_size": 4, "redeals": 1, "grace_per_piece": 2, "cell_points": 4},
+        "refill": {"size": 7, "refill": "move", "streak_grace": 1, "cleared_cell_points": 1000},
+        "one-and-four-to-come": {"size": 6, "tray_size": 1, "refill": "move", "preview": 4, "pieces": _SMALL},
+        "nine-with-everything": {
+            "size": 9,
+            "tray_size": 4,
+            "refill": "move",
+            "preview": 2,
+            "turning": True,
+            "pieces": _TURNABLE,
+            "clears": ["rows", "columns", "boxes"],
+            "box": [3, 3],
+            "cell_points": 1000,
+            "cleared_cell_points": 2,
+        },
+    }
+)

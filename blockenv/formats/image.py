@@ -11,12 +11,15 @@ from blockenv.formats import LARGEST
 
 Colour = tuple[int, int, int]
 Cells = Sequence[tuple[int, int]]
+Square = tuple[float, float, float]
+"""The left, top and side of a slot, in pixels."""
 
 _PAGE, _PANEL, _WHITE = (20, 25, 43), (30, 37, 62), (255, 255, 255)
 _EMPTY = (42, 51, 83), (58, 69, 108)  # Neighbouring boxes take turns.
 _FILLED, _FADED = (88, 140, 245), (72, 80, 108)
 _TEXT, _QUIET_TEXT = (240, 243, 252), (156, 166, 198)
-_STEPS = (255, 196, 61), (255, 196, 61), (72, 214, 160), (255, 128, 160), (186, 150, 255)
+_COMING = (132, 152, 204)
+_STEPS = (255, 196, 61), (72, 214, 160), (255, 128, 160), (186, 150, 255), (255, 146, 72)
 
 _LOOK_ALIKES = str.maketrans("×–—−·“”\u2018\u2019", "x----\"\"''")
 
@@ -32,6 +35,7 @@ class Frame(NamedTuple):
     box: tuple[int, int] | None
     steps: dict[tuple[int, int], int]  # the highlighted cells; step 0 is drawn with no number
     tray: list[tuple[Cells, bool]]  # each slot's cells, and whether its piece fits anywhere
+    preview: list[Cells]  # the cells in each of its places
     title: str
     streak: str
     score: str
@@ -40,18 +44,22 @@ class Frame(NamedTuple):
 
 def paint(frame: Frame, cell: int) -> Image.Image:
     """Return the image, with `cell` pixels to a cell."""
-    size, slots = len(frame.board), len(frame.tray)
-    image = _backdrop(size, frame.box, slots, cell).copy()
+    size = len(frame.board)
+    squares = _slot_squares(size, len(frame.tray), len(frame.preview), cell)
+    image = _backdrop(size, frame.box, squares, cell).copy()
     left, top = round(_MARGIN * cell), round(_HEADER * cell)
     for row, cells in enumerate(frame.board):
         for col, filled in enumerate(cells):
             step = frame.steps.get((row, col))
             if filled or step is not None:
-                tile = _block(cell, _FILLED) if step is None else _block(cell, _STEPS[step], str(step or ""))
+                colour = _FILLED if step is None else _STEPS[max(step - 1, 0) % len(_STEPS)]
+                tile = _block(cell, colour, str(step or ""))
                 image.paste(tile, (left + col * cell, top + row * cell), tile)
-    for (piece, fits), square in zip(frame.tray, _slot_squares(size, slots, cell), strict=True):
+    pieces = [(piece, _FILLED if fits else _FADED) for piece, fits in frame.tray]
+    pieces += [(piece, _COMING) for piece in frame.preview]
+    for (piece, colour), square in zip(pieces, squares, strict=True):
         if piece:
-            _paint_piece(image, piece, square, _FILLED if fits else _FADED)
+            _paint_piece(image, piece, square, colour)
 
     draw, middle = ImageDraw.Draw(image), (_HEADER - _RIM) * cell / 2
     font = _font((0.72 if len(frame.score) <= 7 else 0.45) * cell)  # A long score leaves room for the streak.
@@ -59,21 +67,29 @@ def paint(frame: Frame, cell: int) -> Image.Image:
     room = (size - 0.3) * cell - font.getlength(frame.score)
     _write(draw, frame.title, (left, middle - 0.2 * cell * bool(frame.streak)), room, 0.5 * cell, _TEXT, "lm")
     _write(draw, frame.streak, (left, middle + 0.3 * cell), room, 0.36 * cell, _STEPS[0], "lm")
+    if frame.preview:
+        x, y, side = squares[len(frame.tray)]
+        draw.text((x - 2 * _RIM * cell, y + side / 2), "next", _QUIET_TEXT, _font(0.42 * cell), "rm")
     foot = image.width / 2, image.height - _FOOTER * cell / 2
     _write(draw, frame.caption, foot, (size + _MARGIN) * cell, 0.42 * cell, _QUIET_TEXT, "mm")
     return image
 
 
-def _slot_squares(size: int, slots: int, cell: int) -> list[tuple[float, float, float]]:
-    """Return the left, top and side of each slot's square, in pixels."""
+def _slot_squares(size: int, slots: int, preview: int, cell: int) -> tuple[Square, ...]:
+    """Return the tray's squares, and then the preview's, which are smaller and in a row below."""
     gap = 2 * _RIM
-    side, top = (size + 2 * _RIM - (slots - 1) * gap) / slots, _HEADER + size + _RIM + gap
-    return [((_MARGIN - _RIM + slot * (side + gap)) * cell, top * cell, side * cell) for slot in range(slots)]
+    top, squares = _HEADER + size + _RIM + gap, []
+    # Each row is centred, and is cut as if for `across` squares. The preview's label takes the room of one.
+    for count, across, labels in (slots, max(slots, 3), 0), (preview, 5, 1):
+        side = (size + 2 * _RIM - (across - 1) * gap) / across
+        for place in range(count):
+            left = _MARGIN - _RIM + (place + (across - count + labels) / 2) * (side + gap)
+            squares.append((left * cell, top * cell, side * cell))
+        top += side + gap
+    return tuple(squares)
 
 
-def _paint_piece(
-    image: Image.Image, piece: Cells, square: tuple[float, float, float], colour: Colour
-) -> None:
+def _paint_piece(image: Image.Image, piece: Cells, square: Square, colour: Colour) -> None:
     left, top, side = square
     height, width = (max(axis) + 1 for axis in zip(*piece, strict=True))
     small = int(side / (LARGEST + 0.5))
@@ -84,12 +100,11 @@ def _paint_piece(
 
 
 @functools.lru_cache(maxsize=16)
-def _backdrop(size: int, box: tuple[int, int] | None, slots: int, cell: int) -> Image.Image:
+def _backdrop(size: int, box: tuple[int, int] | None, squares: tuple[Square, ...], cell: int) -> Image.Image:
     """Return the page with an empty board and empty slots. Its sides are even, as video encoders want."""
-    squares = _slot_squares(size, slots, cell)
-    _, tray_top, side = squares[0]
+    _, last_top, side = squares[-1]
     left, top, rim = round(_MARGIN * cell), round(_HEADER * cell), round(_RIM * cell)
-    width, height = 2 * left + size * cell, round(tray_top + side + _FOOTER * cell)
+    width, height = 2 * left + size * cell, round(last_top + side + _FOOTER * cell)
     image = Image.new("RGB", (width + width % 2, height + height % 2), _PAGE)
     for x, y, length in (left - rim, top - rim, size * cell + 2 * rim), *squares:
         shape = _rounded_square(round(length), 0, 0.28 * cell)

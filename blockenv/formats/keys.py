@@ -10,11 +10,12 @@ from typing import Any, NamedTuple
 
 from blockenv.validation import shown
 
-KEYS = ("game", "board", "tray", "streak", "grace")
+KEYS = ("game", "board", "tray", "preview", "streak", "grace")
 
 OTHER_NAMES = {
     **dict.fromkeys(["combo", "chain", "multiplier", "current_streak"], "streak"),
     **dict.fromkeys(["rules", "preset", "variant", "mode"], "game"),
+    **dict.fromkeys(["next", "next_piece", "next_pieces", "upcoming"], "preview"),
 }
 """Other programs' names for our keys. Skipping one would give advice for another position."""
 
@@ -22,16 +23,16 @@ MISSING_RULES = {
     **dict.fromkeys(
         ["hold", "held", "hold_slot", "parking", "stash", "reserve"], "these rules have no hold slot"
     ),
-    **dict.fromkeys(
-        ["rotation", "rotate", "allow_rotation", "turning"],
-        "these rules have no turning: a piece is placed as it is dealt",
-    ),
     **dict.fromkeys(["gems", "bombs", "gravity"], "these rules have no gems, bombs or gravity"),
     **dict.fromkeys(["move_limit", "moves_left"], "these rules have no move limit"),
 }
 """The keys by which other block puzzles ask for a rule that `Rules` cannot express, and the answer."""
 
-_OFF = ("", "-", "0", "false", "no", "none", "null", "off")
+TURNING_NAMES = ("turning", "rotation", "rotate", "allow_rotation")
+"""The keys by which a position says whether its pieces may turn."""
+
+_NO = ("false", "no", "off")
+_OFF = ("", "-", "0", "none", "null", *_NO)
 
 
 class Entry(NamedTuple):
@@ -96,12 +97,8 @@ def sort_entries(entries: Iterable[Entry], known: Collection[str]) -> tuple[dict
 
 def check_skippable(entry: Entry, missing: Collection[str]) -> None:
     """Raise if skipping an entry would lose a rule of the game, or a key that is otherwise `missing`."""
-    name, value = key_name(entry.key), entry.value
-    if isinstance(value, str):
-        is_off = value.strip().lower() in _OFF
-    else:
-        is_off = value is None or (isinstance(value, int | float | list | Mapping) and not value)
-    if is_off:
+    name = key_name(entry.key)
+    if _is_off(entry.value):
         return
     if name in MISSING_RULES:
         raise _error(entry, f"{shown(entry.key)} is not supported: {MISSING_RULES[name]}")
@@ -110,6 +107,24 @@ def check_skippable(entry: Entry, missing: Collection[str]) -> None:
     if name in missing:
         remedy = "on a line of its own" if entry.place else "beside the board"
         raise _error(entry, f"{name} is inside something else, where it is not read; give it {remedy}")
+
+
+def check_agrees(entry: Entry, *, turning: bool, preview: bool) -> None:
+    """Raise if a skipped entry disagrees with the rules on whether there is turning or a preview."""
+    name, key, value = key_name(entry.key), shown(entry.key), entry.value
+    if name in TURNING_NAMES and turning:
+        if value is False or (isinstance(value, str) and value.strip().lower() in _NO):
+            raise _error(entry, f"{key} is off, but these rules have turning; give a game that has none")
+    elif name in TURNING_NAMES and not _is_off(value):
+        raise _error(entry, f"{key} is set, but these rules have no turning; a rules file can turn it on")
+    elif OTHER_NAMES.get(name, name) == "preview" and not preview and not _is_off(value):
+        raise _error(entry, f"{key} is set, but these rules have no preview; a rules file can add one")
+
+
+def _is_off(value: object) -> bool:
+    if isinstance(value, str):
+        return value.strip().lower() in _OFF
+    return value is None or (isinstance(value, int | float | list | Mapping) and not value)
 
 
 def _error(entry: Entry, message: str) -> ValueError:

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from blockenv.formats.cells import listed, read_picture
-from blockenv.formats.keys import MISSING_RULES, key_name
+from blockenv.formats.keys import MISSING_RULES, OTHER_NAMES, TURNING_NAMES, key_name
 from blockenv.validation import known_keys, shown
 
 LARGEST_FILE = 64 * 1024
@@ -17,10 +17,17 @@ _LISTED_FIRST = ("fit", "puzzle", "blast", "boxes", "tenten", "combo")
 PRESETS = tuple(dict.fromkeys([*_LISTED_FIRST, *sorted(path.stem for path in _GAMES.glob("*.toml"))]))
 
 _SQUARE = "a board is always square, and size is its side"
-_UNSUPPORTED = {
+UNSUPPORTED = {
     **MISSING_RULES,
     **dict.fromkeys(["width", "height", "rows", "columns"], _SQUARE),
 }
+"""The keys that ask for what rules cannot express, and the answer to each."""
+_OUR_KEYS = {
+    **dict.fromkeys(TURNING_NAMES, "turning"),
+    **{name: ours for name, ours in OTHER_NAMES.items() if ours == "preview"},
+    **dict.fromkeys(["tray", "slots", "hand_size"], "tray_size"),
+}
+"""Other programs' names for settings that rules do have."""
 
 
 def preset_file(name: str) -> Path:
@@ -43,8 +50,10 @@ def parse_toml(text: str) -> dict[str, Any]:
 def check_keys(data: Mapping[str, Any], known: tuple[str, ...]) -> None:
     """Raise if rules have an unknown key, ask for something that rules cannot express, or lack a key."""
     for key in data:
-        if key not in known and key_name(key) in _UNSUPPORTED:
-            raise ValueError(f"{shown(key)} is not supported: {_UNSUPPORTED[key_name(key)]}")
+        if key not in known and key_name(key) in UNSUPPORTED:
+            raise ValueError(f"{shown(key)} is not supported: {UNSUPPORTED[key_name(key)]}")
+        if key not in known and key_name(key) in _OUR_KEYS:
+            raise ValueError(f"unknown key {shown(key)}; did you mean {_OUR_KEYS[key_name(key)]!r}?")
     known_keys(data, known)
     for key, example in ("size", "size = 8"), ("pieces", 'pieces = [{ picture = "##" }]'):
         if key not in data:

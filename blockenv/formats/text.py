@@ -18,7 +18,15 @@ from typing import Any
 from blockenv.files import parse_json
 from blockenv.formats import LARGEST
 from blockenv.formats.cells import PADDING, marks, normalised
-from blockenv.formats.keys import KEYS, MISSING_RULES, OTHER_NAMES, Entry, json_entries, key_name
+from blockenv.formats.keys import (
+    KEYS,
+    MISSING_RULES,
+    OTHER_NAMES,
+    TURNING_NAMES,
+    Entry,
+    json_entries,
+    key_name,
+)
 from blockenv.validation import error_prefix, shown
 
 _SHORTEST_ROW = 5
@@ -27,7 +35,10 @@ _COMMENT = re.compile(r"(?<![^\s,;])(?:#+(?=\s)|//)")
 _NUMPY_CELL = re.compile(r"[01]\.0*(?:e\+0+)?|true|false")
 _NAME = r"[-*•>\s\"']*({})[*\"']*"  # A key's name may be quoted, in bold, or an item of a list.
 _KEY = re.compile(_NAME.format(r"[^\W\d_][\w -]{0,40}?") + r" *[:=](?:\*\*|\"(?=[,;\t]))?([,;|]?)(.*)")
-_NAMES = "|".join(["game", "tray", "streak", "grace", "goal", *OTHER_NAMES, *MISSING_RULES])
+_PIECE_KEYS = ("tray", "preview")
+_NAMES = "|".join(
+    ["game", *_PIECE_KEYS, "streak", "grace", "goal", *OTHER_NAMES, *MISSING_RULES, *TURNING_NAMES]
+)
 _KEY_WITHOUT_COLON = re.compile(_NAME.format(_NAMES.replace("_", "[_ ]")) + r"([ ,;|\t])(.*)", re.IGNORECASE)
 _FIELD_BREAK = re.compile(r"[,;|(]|\s\s|\s-\s|(?<=\d)\s")
 _BEFORE_NEXT_KEY = re.compile(r"([:=] *\w+) (?=\w+ *[:=])")
@@ -35,7 +46,7 @@ _MATRIX, _QUOTED = r"\[\s*(?:\[[\d,\s]*\][,\s]*)+\]", r"[\"'“][^\"'”]*[\"'�
 _SLOT = re.compile(rf"{_MATRIX}|{_QUOTED}|(?: ?/ ?|[^\s,;|\[\]\"'“”])+")
 
 _SLOT_WIDTH = 2 * LARGEST + 1
-_SLOT_NAMES = re.compile(r"\s*(slot \d\s*)+")
+_SLOT_NAMES = re.compile(r"\s*(slot \d\s*)+(next \d\s*)*")
 _COLUMN_NUMBERS = re.compile(r"\s*0 +1 +2 +3 +4[ \d]*")
 _HEADING = re.compile(r"(.*?)(?:   score [\d,]+)?(?:   streak (\S+))?(?:   grace (\S+))?")
 
@@ -44,14 +55,18 @@ def write_text(position: Mapping[str, Any]) -> str:
     """Return the plain form of a position that is given in its JSON form."""
     game = position["game"] if isinstance(position["game"], str) else json.dumps(position["game"])
     counts = [f"{key}: {position[key]}" for key in ("streak", "grace") if key in position]
-    tray = " ".join(picture or "-" for picture in position["tray"])
-    return "\n".join([f"game: {game}", *counts, f"tray: {tray}", *position["board"]])
+    pieces = [
+        f"{key}: {' '.join(picture or '-' for picture in position[key]) or '-'}"
+        for key in _PIECE_KEYS
+        if key in position
+    ]
+    return "\n".join([f"game: {game}", *counts, *pieces, *position["board"]])
 
 
 def text_entries(text: str, is_preset: Callable[[str], bool]) -> list[Entry]:
     """Return the keys and titles of either text form, or of JSON that may follow such lines.
 
-    A `tray` line's value is left as text for `split_tray`. `is_preset` tells the key
+    A `tray` or `preview` line's value is left as text for `split_slots`. `is_preset` tells the key
     `game fit` from the title `Game over`.
     """
     lines = ["" if line.startswith("```") else line for line in text.split("\n")]
@@ -92,7 +107,9 @@ def _check_value_ends(written: str, value: object, below: str) -> None:
         len(word) <= LARGEST and not word.strip("#.-") for word in words
     )
     is_left_open = value is None and name != "board" and re.fullmatch(_NAMES, name)
-    if (name == "tray" and is_pieces) or (is_left_open and (is_pieces or re.fullmatch(r"[\w.]+", below))):
+    if (name in _PIECE_KEYS and is_pieces) or (
+        is_left_open and (is_pieces or re.fullmatch(r"[\w.]+", below))
+    ):
         raise ValueError(
             f"{name} goes on below this line; write it on one line, with / between a piece's rows"
         )
@@ -111,7 +128,7 @@ def _read_key(line: str, is_preset: Callable[[str], bool]) -> tuple[str, Any] | 
     written, separator, text = match.groups()
     name, value = key_name(written), _COMMENT.split(text.strip(PADDING) + " ", maxsplit=1)[0].strip(PADDING)
     is_pictures = "#" in marks(text) and not marks(text).strip("#./-–—")
-    if name == "tray":
+    if name in _PIECE_KEYS:
         is_key, value = is_pictures, text.strip()
         if separator.strip(" "):  # In a spreadsheet, a blank field is a used slot.
             value = " ".join(_unquoted(field) or "-" for field in text.split(separator))
@@ -174,25 +191,26 @@ def _check_board(board: dict[int, str], lines: dict[int, str]) -> None:
             raise ValueError(f"line {number}: {problem}")
 
 
-def split_tray(text: str, tray_size: int) -> list[Any]:
-    """Return the slots of a `tray` line. They are separated in one way throughout, usually by spaces."""
+def split_slots(text: str, what: str, size: int) -> list[Any]:
+    """Return the slots on the line of a tray or a preview of this size. One separator serves throughout."""
     text = _unquoted(text.partition("//")[0])
-    after_tray = [slot.start() for slot in _SLOT.finditer(text)][tray_size:]
+    after_tray = [slot.start() for slot in _SLOT.finditer(text)][size:]
     if after_tray and (rest := text[after_tray[0] :]).startswith("#") and marks(rest).strip("#./-"):
         text = text.removesuffix(rest)  # It is a comment. In a tray with room, its `#` would be a piece.
     slots, (opening, *gaps) = _SLOT.findall(text), _SLOT.split(text)
     separators = {
-        re.sub(r"\s+", " ", gap) if len(slots) == tray_size else re.sub(" +", " ", gap) for gap in gaps[:-1]
+        re.sub(r"\s+", " ", gap) if len(slots) == size else re.sub(" +", " ", gap) for gap in gaps[:-1]
     }
     widths = {len(marks(row)) for slot in slots for row in slot.split("/")}
-    between = separators if len(slots) == tray_size else {each.strip() for each in separators}
+    between = separators if len(slots) == size else {each.strip() for each in separators}
     could_be_one_piece = (
         between in ({","}, {";"}, {"|"}) and len(widths) == 1 and not opening and "-" not in slots
     )
     is_regular = len(separators) <= 1 and all(re.fullmatch(r" ?[,;|\t]? ?", each) for each in separators)
     if could_be_one_piece or not is_regular or opening.strip() not in ("", "["):
         raise ValueError(
-            f"the tray {shown(text)} is ambiguous; put spaces between its slots, and / between a piece's rows"
+            f"the {what} {shown(text)} is ambiguous; "
+            "put spaces between its slots, and / between a piece's rows"
         )
     return [_read_matrix(slot) if slot[0] == "[" else slot.strip("\"'“”") for slot in slots]
 
@@ -201,10 +219,12 @@ def _read_matrix(text: str) -> list[list[int]]:
     return [[*map(int, re.findall(r"\d{1,9}", row))] for row in re.findall(r"\[([^][]*)\]", text)]
 
 
-def write_drawing(
-    heading: Iterable[str], rows: list[str], box: tuple[int, int] | None, tray: list[str | None]
-) -> str:
-    """Return the heading, the board with numbered rows and columns, and the tray's pictures side by side."""
+def write_drawing(heading: Iterable[str], position: Mapping[str, Any], box: tuple[int, int] | None) -> str:
+    """Return the heading, the board with numbered rows and columns, and the pieces side by side.
+
+    The position is in its JSON form, with any marks in its rows.
+    """
+    rows = position["board"]
     size = len(rows)
     box_height, box_width = box or (size, size)
 
@@ -217,7 +237,9 @@ def write_drawing(
         if number and number % box_height == 0:
             lines.append("    " + line("", "-" * size)[4:].replace(" ", "-").replace("|", "+"))
         lines.append(line(number, row))
-    slots = [[f"slot {slot}", *map(" ".join, (each or "-").split("/"))] for slot, each in enumerate(tray)]
+    named = {f"slot {slot}": picture or "-" for slot, picture in enumerate(position["tray"])}
+    named |= {f"next {place}": picture for place, picture in enumerate(position.get("preview", ()), 1)}
+    slots = [[name, *map(" ".join, picture.split("/"))] for name, picture in named.items()]
     side_by_side = zip_longest(*slots, fillvalue="")
     below = ("".join(part.ljust(_SLOT_WIDTH) for part in row).rstrip() for row in side_by_side)
     return "\n".join([*lines, "", *below])
@@ -232,14 +254,15 @@ def _read_drawing(lines: list[str]) -> tuple[list[Entry], list[str]]:
     with error_prefix(place := f"line {names + 1}"):
         if names < top:
             raise ValueError("this shows a plan, which hides cells; give the position before it")
-        columns = [name.start() for name in re.finditer("slot", lines[names])]
+        columns = [name.start() for name in re.finditer("slot|next", lines[names])]
         if lines[top].find("0") != columns[0] + 4:
             raise ValueError(
                 "the drawing has lost its spacing, which tells the slots apart; paste it unchanged"
             )
         below = lines[names + 1 :]
         pieces = [*takewhile(lambda line: not line.strip(" #.-"), below[:LARGEST])]
-        entries = [Entry("tray", _read_drawn_tray(pieces, below[len(pieces) :], columns), place)]
+        pictures, slots = _read_drawn_tray(pieces, below[len(pieces) :], columns), lines[names].count("slot")
+        entries = [Entry("tray", pictures[:slots], place), Entry("preview", pictures[slots:] or None, place)]
     rest = [
         *lines[:top],
         "",

@@ -5,8 +5,9 @@ import pickle
 import numpy as np
 import pytest
 
-from blockenv import Game, IllegalMoveError, Move, Outcome, Position
-from tests.odd_rules import ODD_RULES
+from blockenv import Game, IllegalMoveError, Move, Outcome, Position, load_rules
+from blockenv.move import TurnedMove
+from tests.odd_rules import ODD_RULES, OTHER_TRAYS
 
 CORNER = Position(
     "fit",
@@ -123,7 +124,7 @@ def test_the_outcome_names_the_cleared_rows_columns_and_boxes():
 
 
 @pytest.mark.parametrize("clone", [copy.copy, copy.deepcopy, lambda game: pickle.loads(pickle.dumps(game))])
-@pytest.mark.parametrize("rules", ["fit", ODD_RULES["eleven"]], ids=str)
+@pytest.mark.parametrize("rules", ["fit", ODD_RULES["eleven"], OTHER_TRAYS["nine-with-everything"]], ids=str)
 def test_a_copy_goes_on_identically_and_apart(clone, rules):
     game = played(Game(rules, 5), 4)
     twin = played(clone(game), 30)
@@ -141,7 +142,7 @@ def test_what_a_game_hands_out_never_changes_it_or_with_it():
     assert position == Game("fit", 1).position
 
 
-@pytest.mark.parametrize("rules", ["boxes", ODD_RULES["five"]], ids=str)
+@pytest.mark.parametrize("rules", ["boxes", ODD_RULES["five"], OTHER_TRAYS["nine-with-everything"]], ids=str)
 def test_a_record_replays_the_game(rules):
     game = played(Game(rules, 482137), 50)
     record = json.loads(json.dumps(game.record()))
@@ -152,9 +153,63 @@ def test_a_record_replays_the_game(rules):
     assert replay.position == game.position
 
 
-def test_a_game_from_its_own_first_position_is_the_same_game():
-    game = Game("fit", 9)
-    assert played(Game.from_position(game.position, 9)).record() == played(game).record()
+@pytest.mark.parametrize("rules", ["fit", *OTHER_TRAYS.values()], ids=str)
+def test_a_game_from_its_own_first_position_is_the_same_game(rules):
+    game = Game(rules, 9)
+    twin = played(Game.from_position(game.position, 9), 8)
+    assert (twin.record(), twin.position) == (played(game, 8).record(), game.position)
+
+
+def test_another_board_number_changes_only_the_pieces_not_yet_in_view():
+    game = Game(OTHER_TRAYS["nine-with-everything"], 9)
+    twins = [game.copy(number) for number in range(1, 9)]
+    assert {twin.position for twin in twins} == {game.position}
+    positions = [played(twin, 1).position for twin in twins]
+    assert {each.preview[0] for each in positions} == {game.preview[1]}
+    assert len({each.preview[1] for each in positions}) > 1
+
+
+def test_after_takes_from_the_preview_and_a_deal_adds_only_what_is_lacking():
+    rules = OTHER_TRAYS["one-and-four-to-come"]
+    position = Position(rules, ["......"] * 6, ["#"], preview=["##", "###"])
+    after, _ = position.after(Move(0, 0, 0))
+    assert (after.to_dict()["tray"], after.to_dict()["preview"]) == (["##"], ["###"])
+    spent = after.after(Move(0, 1, 0))[0].after(Move(0, 2, 0))[0]
+    assert (spent.tray, spent.preview) == ((None,), ())
+    for full in after.dealt(1), Game.from_position(after, 1).position:
+        assert (full.tray, full.preview[:1], len(full.preview)) == (after.tray, after.preview, 4)
+    assert all(spent.dealt(1).tray) and len(spent.dealt(1).preview) == 4
+
+
+TURNING = Position(load_rules("fit").to_dict() | {"turning": True}, ["........"] * 8, ["#./#./##", "##"])
+
+
+def test_a_piece_turns_clockwise_and_its_new_corner_goes_on_the_cell():
+    move = TurnedMove(slot=0, row=2, col=3, turn=1)
+    assert TURNING.cells(move) == TURNING.cells((0, 2, 3, 1)) == ((2, 3), (2, 4), (2, 5), (3, 3))
+    assert TURNING.rules.actions.number(move) == move.action(8, 3) == ((1 * 3 + 0) * 8 + 2) * 8 + 3
+    assert pickle.loads(pickle.dumps(move)) == eval(repr(move)) == move
+    assert TURNING.cells(Move(0, 2, 3)) == TURNING.cells(move._replace(turn=0))
+
+
+@pytest.mark.parametrize(
+    ("position", "move", "why"),
+    [
+        (TURNING, (1, 0, 0, 3), "the same shape as turn 1"),
+        (TURNING, (0, 0, 6, 1), "would reach outside"),
+        (TURNING, (0, 0, 0, 4), "there is no turn 4"),
+        (CORNER, (0, 0, 0, 1), "these rules have no turning"),
+    ],
+)
+def test_an_illegal_turn_says_why(position, move, why):
+    with pytest.raises(IllegalMoveError, match=why):
+        position.after(move)
+
+
+def test_a_turned_move_never_guesses_the_size_of_the_tray():
+    for convert in lambda: TurnedMove(0, 0, 0, 1).action(8), lambda: TurnedMove.from_action(200, 8):
+        with pytest.raises(ValueError, match="tray_size"):
+            convert()
 
 
 def test_a_game_from_any_other_position_has_no_record():

@@ -2,6 +2,7 @@
 
 import itertools
 import json
+import pickle
 import re
 import textwrap
 from dataclasses import replace
@@ -16,7 +17,7 @@ from blockenv.formats.cells import read_picture
 from blockenv.pictures import draw_text
 from blockenv.position import read_position
 from blockenv.rules import PRESETS
-from tests.odd_rules import ODD_RULES
+from tests.odd_rules import ODD_RULES, OTHER_TRAYS
 
 ROWS = ["........", "........", "..#.....", "........", "........", "#.......", "##....##", "###..###"]
 POSITION = Position("fit", ROWS, ["##/#.", None, "#####"], streak=2)
@@ -30,17 +31,18 @@ PIECES = st.sets(st.tuples(st.integers(0, 4), st.integers(0, 4)), min_size=1).ma
 
 @st.composite
 def positions(draw):
-    rules = draw(st.sampled_from([*map(load_rules, PRESETS), *ODD_RULES.values()]))
+    rules = draw(st.sampled_from([*map(load_rules, PRESETS), *ODD_RULES.values(), *OTHER_TRAYS.values()]))
     bits = draw(st.integers(0, 2**rules.size**2 - 1))
     for region in rules.regions:
         if bits & region.bits == region.bits:
             bits ^= region.bits
     board = np.array([bits >> cell & 1 for cell in range(rules.size**2)]).reshape(rules.size, -1)
-    tray = draw(
-        st.permutations([draw(PIECES), draw(st.none() | PIECES), draw(st.sampled_from([None, 0, 1]))])
-    )
+    preview = draw(st.lists(PIECES, max_size=rules.preview))
+    slot = PIECES | st.sampled_from([0, 1] if preview else [None, None, 0, 1])
+    tray = draw(st.permutations([draw(PIECES), *(draw(slot) for _ in range(rules.tray_size - 1))]))
     streak = draw(st.integers(0, rules.highest_streak))
-    return Position(rules, board, tray, streak, draw(st.integers(0, rules.highest_grace * bool(streak))))
+    grace = draw(st.integers(0, rules.highest_grace * bool(streak)))
+    return Position(rules, board, tray, streak, grace, preview)
 
 
 def matrix(piece):
@@ -57,9 +59,9 @@ def test_every_printed_form_of_a_position_reads_back(position):
     if position.rules.preset:
         assert Position.parse(drawing, "blast") == eval(repr(position)) == position
     arrays = position.observation
-    assert (
-        Position(position.rules, arrays["board"], arrays["tray"], position.streak, position.grace) == position
-    )
+    rest = position.streak, position.grace, position.preview
+    assert Position(position.rules, arrays["board"], arrays["tray"], *rest) == position
+    assert pickle.loads(pickle.dumps(position)) == position
 
 
 @settings(max_examples=200)
@@ -131,6 +133,8 @@ def test_the_tray_line_refuses_blanks_that_may_be_gaps(tray):
         ("**Game:** tetris", "unknown game 'tetris'"),
         ("streak 2 (best 5)", "streak must be"),
         *[(line, "these rules have no hold slot") for line in ("hold: ####", "Hold ##/##", "hold: # #")],
+        *[(line, "these rules have no preview") for line in ("preview: ## #", "Next ##/##", "Next piece: #")],
+        ("Rotation: on", "these rules have no turning"),
         ("Moves left: 12", "these rules have no move limit"),
     ],
 )
@@ -154,6 +158,7 @@ def test_keys_are_read_in_a_list_in_bold_and_above_json(rest):
     [
         *("Block Blast, 3 May", "What a nice combo", "Best combo 7", "8 x 8", "Game over", "Tray 12 of mine"),
         *("Hold on", "Goal 1000", "Board: 482137", "____________", "best streak: 7", "hold: -"),
+        *("Next time", "preview: none", "turning: off"),
     ],
 )
 def test_a_title_is_skipped_and_named(line):
@@ -202,6 +207,31 @@ def test_a_spreadsheets_blanks_are_empty_cells(separator):
     assert Position.parse("\r\n".join(map(separator.join, sheet))) == POSITION
     with pytest.raises(ValueError, match="the board has 9 rows"):
         Position.parse("\n".join(map(separator.join, [*sheet, [""] * 8])))
+
+
+COMING = Position(OTHER_TRAYS["one-and-four-to-come"], ["......"] * 6, ["##/#."], preview=["###", "#"])
+
+
+@pytest.mark.parametrize(
+    "line", ["preview: ### #", "Preview ### # - -", "preview,###,#,,,", 'preview = ["###", "#"] // two more']
+)
+def test_a_preview_is_written_as_a_tray_is(line):
+    assert Position.parse(f"tray: ##/#.\n{line}" + "\n......" * 6, COMING.rules) == COMING
+
+
+@pytest.mark.parametrize(
+    ("lines", "cause"),
+    [
+        ("next: ### #", "give it as 'preview'"),
+        ("preview: ##\n##", "preview goes on below"),
+        ("preview: ##,##", "the preview '##,##' is ambiguous"),
+        ("preview: # # # # #", "a preview has 4 slots, not 5"),
+        ("score: 5, preview: ##", "preview is inside"),
+    ],
+)
+def test_no_part_of_a_preview_is_dropped(lines, cause):
+    with pytest.raises(ValueError, match=f"line 1: .*{cause}"):
+        Position.parse(f"{lines}\ntray: #" + "\n......" * 6, COMING.rules)
 
 
 def test_a_drawing_with_blanks_for_gaps_reads_by_its_columns():

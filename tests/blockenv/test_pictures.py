@@ -6,7 +6,7 @@ import pytest
 
 from blockenv import Game, Position
 from blockenv.pictures import draw_rgb, draw_text
-from tests.odd_rules import ODD_RULES
+from tests.odd_rules import ODD_RULES, OTHER_TRAYS
 
 RULES = ODD_RULES["six-wide-boxes"]
 POSITION = Position(RULES, ["##....", *["......"] * 4, ".....#"], ["##/#.", None, "###"], streak=2)
@@ -29,6 +29,24 @@ def test_text_shows_the_score_the_boxes_the_tray_and_a_plan():
         # #        -          # # #
         # ."""
     assert draw_text(POSITION, score=1200, highlight={(2, 0): 1, (3, 3): 2}) == textwrap.dedent(expected)
+
+
+def test_text_shows_the_preview_beside_the_tray():
+    position = Position(OTHER_TRAYS["one-and-four-to-come"], ["......"] * 6, ["#"], preview=["##/#.", "###"])
+    expected = """\
+        slot 0     next 1     next 2
+        #          # #        # # #
+                   # ."""
+    assert draw_text(position).endswith(textwrap.dedent(expected))
+
+
+def test_each_piece_in_view_shows_in_a_picture_of_one_shape_at_the_smallest_scale():
+    rules = dataclasses.replace(OTHER_TRAYS["one-and-four-to-come"], size=5, tray_size=4)
+    views = [["#"] * 8, ["#"] * 5, *(["#"] * at + ["###"] + ["#"] * (7 - at) for at in range(8))]
+    positions = [Position(rules, ["....."] * 5, view[:4], preview=view[4:]) for view in views]
+    pictures = [draw_rgb(each, highlight={(0, 0): 8}, cell=8) for each in positions]
+    assert len({each.shape for each in pictures}) == 1
+    assert len({each.tobytes() for each in pictures}) == len(views)
 
 
 def test_a_game_prints_as_its_picture():

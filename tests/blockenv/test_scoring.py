@@ -88,6 +88,22 @@ def test_rules_that_pay_alike_share_a_fingerprint(one, other):
     assert rules_with(**one).fingerprint == rules_with(**other).fingerprint
 
 
+def test_a_key_at_its_default_is_left_out_of_the_fingerprint_and_of_json():
+    defaults = {"tray_size": 3, "refill": "tray", "preview": 0, "turning": False}
+    defaults |= {"cell_points": 1, "cleared_cell_points": 0}
+    fit = load_rules("fit")
+    assert load_rules(fit.to_dict() | defaults).fingerprint == fit.fingerprint
+    assert not defaults.keys() & fit.to_dict().keys()
+
+
+def test_an_emptied_cell_pays_once_whatever_the_streak():
+    rules = rules_with(
+        highest_streak=5, line_bonus=0, all_clear_bonus=0, cell_points=7, cleared_cell_points=100
+    )
+    cross = ["#......."] * 7 + [".#######"]
+    assert Position(rules, cross, ["#"], streak=4).after(Move(0, 7, 0))[1].points == 7 + 15 * 100
+
+
 def test_every_key_that_changes_the_game_changes_the_fingerprint_and_survives_json():
     changes = [
         {},
@@ -98,6 +114,13 @@ def test_every_key_that_changes_the_game_changes_the_fingerprint_and_survives_js
         {"grace_per_piece": 1},
         {"redeal_until": "all-fit"},
         {"start": ALMOST_A_ROW},
+        {"tray_size": 4},
+        {"turning": True},
+        {"cell_points": 0},
+        {"cleared_cell_points": 1},
+        {"redeals": 0},
+        {"redeals": 0, "refill": "move"},
+        {"redeals": 0, "refill": "move", "preview": 1},
     ]
     variants = [dataclasses.replace(load_rules("fit"), **each) for each in changes]
     assert len(set(variants)) == len(changes)

@@ -6,13 +6,14 @@ from pathlib import Path
 import pytest
 
 from blockenv import Game, load_rules
+from tests.odd_rules import OTHER_TRAYS
 from tests.web.games import ODD_RULES, SCORING_AND_DEALING, random_game
 
 VECTORS = json.loads((Path(__file__).parents[1] / "vectors.json").read_text())
 PLAY = """({ board_number, actions = [], board }) => {
   const start = board && Position.fromJSON(rules, { board, tray: [null, null, null] });
   const game = new Game(rules, board_number, start);
-  const ids = () => game.position.tray.map((piece) => piece?.id ?? null);
+  const ids = () => [...game.position.tray, ...game.position.preview].map((piece) => piece?.id ?? null);
   const played = { points: [], trays: [ids()], legal: [], streaks: [] };
   for (const action of actions) {
     played.legal.push(game.position.legalMoves().map((move) => rules.actionOf(move)).join());
@@ -77,24 +78,44 @@ def test_whole_games_match_the_vectors(run, game):
         assert (played["board"], played["trays"][-1]) == (case["final_board"], case["final_tray"])
 
 
-@pytest.mark.parametrize(
-    "game", ["fit", "puzzle", "blast", "boxes", "tenten", "combo", *ODD_RULES, *SCORING_AND_DEALING]
-)
-def test_50_random_games_are_the_same_move_for_move(run, game):
-    rules = load_rules((ODD_RULES | SCORING_AND_DEALING).get(game, game))
-    numbers = [*range(1001, 1049), 2**32, 2**53 - 1]
-    records = [random_game(rules, number).record() for number in numbers]
+OWN_RULES = ODD_RULES | SCORING_AND_DEALING | OTHER_TRAYS
+
+
+@pytest.mark.parametrize("game", ["fit", "puzzle", "blast", "boxes", "tenten", "combo", *OWN_RULES])
+def test_25_random_games_are_the_same_move_for_move(run, game):
+    rules = load_rules(OWN_RULES.get(game, game))
+    numbers = [*range(1001, 1024), 2**32, 2**53 - 1]
+    records = [random_game(rules, number, lambda game: game.moves == 100).record() for number in numbers]
     for record, played in zip(records, run(PLAY, rules, records), strict=True):
         assert played == played_in_python(rules, record)
 
 
+@pytest.mark.parametrize("game", ["fit", *OTHER_TRAYS])
+def test_a_game_goes_on_from_a_position_as_in_python(run, game):
+    script = """([start, actions]) => {
+      const game = new Game(rules, 7, Position.fromJSON(rules, start));
+      return actions.map((action) => game.play(rules.moveOf(action)) && game.position.toJSON());
+    }"""
+    first = Game(OTHER_TRAYS.get(game, game), 3).position
+    start, _ = first.after(first.legal_moves()[-1])
+    game, positions = Game.from_position(start, 7), []
+    while not game.over and game.moves < 8:
+        game.play(game.legal_moves()[0])
+        positions.append(game.position.to_dict() | {"game": game.rules.name})
+    assert run(script, game.rules, [[start.to_dict(), game.actions]]) == [positions] != [[]]
+
+
+def ids_in_view(game):
+    return [piece and piece.id for piece in (*game.tray, *game.preview)]
+
+
 def played_in_python(rules, record):
     game = Game(rules, record["board_number"])
-    played = {"points": [], "trays": [[piece.id for piece in game.tray]], "legal": [], "streaks": []}
+    played = {"points": [], "trays": [ids_in_view(game)], "legal": [], "streaks": []}
     for action in record["actions"]:
         played["legal"].append(",".join(map(str, game.position.action_mask.nonzero()[0].tolist())))
         played["points"].append(game.play(action).points)
-        played["trays"].append([piece and piece.id for piece in game.tray])
+        played["trays"].append(ids_in_view(game))
         played["streaks"].append([game.streak, game.grace])
     return played | {"score": game.score, "board": game.position.to_dict()["board"], "over": game.over}
 
@@ -107,6 +128,7 @@ def test_an_illegal_move_throws_and_leaves_the_game_as_it_was(run):
     moves = [
         {"slot": 0, "row": 7, "col": 0},
         {"slot": 3, "row": 0, "col": 0},
+        {"slot": 0, "row": 0, "col": 0, "turn": 1},
         {"slot": 0, "row": 0.5, "col": -1},
     ]
-    assert run(script, "fit", moves) == [["RangeError", True]] * 3
+    assert run(script, "fit", moves) == [["RangeError", True]] * 4

@@ -19,6 +19,7 @@ from blockenv.agents.search.value import Costs, has_long_streaks
 from blockenv.agents.transfer import checkpoint_for
 from blockenv.cli.app import main
 from tests.odd_rules import ODD_RULES as RULES_AT_THE_LIMITS
+from tests.odd_rules import OTHER_TRAYS
 from tests.web.games import ODD_RULES, SCORING_AND_DEALING, random_game
 from tests.web.hosting import static_host
 
@@ -65,8 +66,12 @@ def assert_same_advice(page, agent, positions):
 
 def assert_same_ratings(page, agent, positions):
     """Of some moves from each position. Gives the ratings."""
-    moves = [(each, move) for each in positions for move in each.legal_moves()[::17]]
-    asked = [[position.to_dict(), move.action(agent.rules.size)] for position, move in moves]
+    moves = [
+        (each, move)
+        for each in positions
+        for move in each.legal_moves()[:: 17 * (1 + 9 * agent.rules.turning)]
+    ]
+    asked = [[position.to_dict(), agent.rules.actions.number(move)] for position, move in moves]
     answers = advise_in_browser(
         page, agent.checkpoint.to_bytes(), asked, RATE, effort=agent.effort, goal=agent.goal
     )
@@ -87,14 +92,19 @@ def crowded_positions(rules, amount):
             game.play(action)
             history.append(game.position)
         some = chance.choice(history)
-        stranger = Position(rules, some.board, [chance.choice(STRANGERS), *some.tray[1:]], some.streak)
+        tray = [chance.choice(STRANGERS), *some.tray[1:]]
+        stranger = Position(rules, some.board, tray, some.streak, preview=some.preview[: number % 5])
         positions += [stranger, *(history * 4)[-4:]]
     return positions
 
 
 def assert_same_judgements(page, agent, positions):
-    moves = [(each, move) for each in positions for move in each.legal_moves()[::31]]
-    asked = [[position.to_dict(), move.action(agent.rules.size)] for position, move in moves]
+    moves = [
+        (each, move)
+        for each in positions
+        for move in each.legal_moves()[:: 31 * (1 + 9 * agent.rules.turning)]
+    ]
+    asked = [[position.to_dict(), agent.rules.actions.number(move)] for position, move in moves]
     options = {"effort": agent.effort, "goal": agent.goal}
     answers = advise_in_browser(page, agent.checkpoint.to_bytes(), asked, JUDGE, **options)
     for (position, move), answer in zip(moves, answers, strict=True):
@@ -126,11 +136,10 @@ def with_streaks(positions):
     """The same boards and trays, with any streak and grace that the rules allow."""
     chance, rules = random.Random(0), positions[0].rules
     streaks = [min(chance.choice([0, 1, 2, 20, 300, 10**6]), rules.highest_streak) for _ in positions]
+    graces = [chance.randint(0, rules.highest_grace) if streak else 0 for streak in streaks]
     return [
-        Position(
-            rules, each.board, each.tray, streak, chance.randint(0, rules.highest_grace) if streak else 0
-        )
-        for each, streak in zip(positions, streaks, strict=True)
+        Position(rules, each.board, each.tray, streak, grace, each.preview)
+        for each, streak, grace in zip(positions, streaks, graces, strict=True)
     ]
 
 
@@ -171,6 +180,19 @@ def test_advice_and_ratings_are_identical_for_both_goals_and_any_streak(blank_pa
     agent = HintAgent(untrained(rules, searching=True), "quick", goal=goal)
     positions = with_streaks(crowded_positions(rules, 60))
     assert_same_advice(blank_page, agent, positions)
+    assert_same_ratings(blank_page, agent, positions)
+    assert_same_judgements(blank_page, agent, positions)
+
+
+@pytest.mark.parametrize("name", OTHER_TRAYS)
+def test_advice_and_ratings_are_identical_for_other_trays(blank_page, name):
+    rules = OTHER_TRAYS[name]
+    positions = with_streaks(crowded_positions(rules, 30))
+    borrowed, checkpoint = HintAgent(checkpoint_for(rules)), untrained(rules, searching=True)
+    answers = [answer for answer in assert_same_advice(blank_page, borrowed, positions) if answer]
+    assert {"turn" in move for answer in answers for move in answer["plan"]} == {rules.turning}
+    assert_same_advice(blank_page, HintAgent(checkpoint), positions)
+    agent = HintAgent(checkpoint, "quick", goal="points")
     assert_same_ratings(blank_page, agent, positions)
     assert_same_judgements(blank_page, agent, positions)
 

@@ -4,15 +4,14 @@ import json
 
 import pytest
 
-from blockenv import load_rules
-from tests.blockenv.test_position_json import CASES, PLAIN, expected, given_by
+from tests.blockenv.test_position_json import CASES, expected, given_by, rules_of
 
 READ = """async (text) => {
   const files = ["position", "reading", "rules"].map((name) => import(`./engine/${name}.js`));
   const { Position, readKeys, readPosition, Rules } = Object.assign({}, ...(await Promise.all(files)));
-  const [game, positions] = JSON.parse(text);
-  const rules = await Rules.load(game);
-  return positions.map((data) => {
+  const { core } = await Rules.load(JSON.parse(text)[0][0]);
+  return JSON.parse(text).map(([game, data]) => {
+    const rules = new Rules(game, core);
     try {
       const { goal = null } = readKeys(data), { skipped } = readPosition(rules, data);
       return { ...Position.fromJSON(rules, data).toJSON(), goal, skipped };
@@ -25,7 +24,7 @@ READ = """async (text) => {
 
 @pytest.fixture(scope="module")
 def answers(blank_page):
-    asked = json.dumps([load_rules(PLAIN["game"]).to_dict(), [*map(given_by, CASES.values())]])
+    asked = json.dumps([[rules_of(case), given_by(case)] for case in CASES.values()])
     return dict(zip(CASES, blank_page.evaluate(READ, asked), strict=True))
 
 

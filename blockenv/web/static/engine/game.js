@@ -1,7 +1,6 @@
 import { Position } from "./position.js";
 
 /**
- * @import { Piece } from "./piece.js"
  * @import { Move, Rules } from "./rules.js"
  */
 
@@ -23,15 +22,15 @@ export class Game {
   /**
    * @param {Rules} rules
    * @param {number} boardNumber
-   * @param {Position} start an empty tray is dealt at once
+   * @param {Position} start an empty tray is dealt at once, and with a refill so is any other piece that it lacks
    */
   constructor(rules, boardNumber, start = new Position(rules, rules.start.slice())) {
     if (!isBoardNumber(boardNumber))
       throw new RangeError("a board number is a whole number from 1 to 2^53 − 1");
     this.rules = rules;
     this.boardNumber = boardNumber;
-    // With a refill, a start's own pieces count as dealt, as they do in Python.
-    if (rules.refills && start.tray.some(Boolean)) this.#traysDealt = 1 + start.preview.length;
+    // A start's own pieces count as dealt, as they do in Python.
+    if (start.tray.some(Boolean)) this.#traysDealt = 1 + start.preview.length;
     this.position = this.#refilled(start);
   }
 
@@ -55,19 +54,17 @@ export class Game {
   #refilled(position) {
     const { core, bag, refills, traySize, preview: shown } = this.rules;
     if (position.tray.some(Boolean) && !refills) return position;
-    /** @type {(pieces: (Piece | null)[], length: number) => number[]} */
-    const ids = (pieces, length) =>
-      Array.from({ length }, (_, index) => {
-        const piece = pieces[index];
-        return piece
-          ? Math.max(
-              bag.findIndex(({ picture }) => picture === piece.picture),
-              0,
-            )
-          : core.tables.no_piece;
-      });
-    const held = { tray: ids(position.tray, traySize), preview: ids(position.preview, shown) };
-    core.write("dealer", { board_number: this.boardNumber, trays: this.#traysDealt, ...held });
+    // No deal depends on the pieces in view, so each goes to the core as id 0.
+    const seen = [...position.tray, ...position.preview];
+    const held = Array.from({ length: traySize + shown }, (_, index) =>
+      seen[index] ? 0 : core.tables.no_piece,
+    );
+    core.write("dealer", {
+      board_number: this.boardNumber,
+      trays: this.#traysDealt,
+      tray: held.slice(0, traySize),
+      preview: held.slice(traySize),
+    });
     position.run("deal_tray");
     const dealer = core.view("dealer");
     this.#traysDealt = dealer.trays;

@@ -12,11 +12,12 @@ import { readPosition } from "./reading.js";
  * @property {(string | (number | boolean)[])[]} board rows of `#` (filled) and `.` (empty), or of 1 and 0
  * @property {(string | string[] | number | (number | boolean)[][] | null)[]} tray pictures, lists of rows, ids
  *   or matrices of 0 and 1, with null for a used slot
+ * @property {PositionData["tray"]} [preview] in rules that have one, the pieces that will refill the tray
  * @property {number} [streak]
  * @property {number} [grace]
  *
  * @typedef {object} Outcome
- * @property {Position} position after the clears, before any new tray
+ * @property {Position} position after the clears, before anything is dealt
  * @property {number} points
  * @property {number[]} placed cell numbers (row·size + col) that the piece covered
  * @property {number[][]} lines the cell numbers of each row, column and box that was cleared
@@ -68,8 +69,8 @@ export class Position {
    * @param {PositionData} data
    */
   static fromJSON(rules, data) {
-    const { board, tray, streak, grace } = readPosition(rules, data);
-    return new Position(rules, board, tray, streak, grace);
+    const { board, tray, streak, grace, preview } = readPosition(rules, data);
+    return new Position(rules, board, tray, streak, grace, preview);
   }
 
   toJSON() {
@@ -183,7 +184,8 @@ export class Position {
     const { rules } = this;
     const piece = this.tray[move.slot];
     if (!piece || !this.isLegal(move)) {
-      throw new RangeError(`slot ${move.slot} cannot go to row ${move.row}, column ${move.col}`);
+      const turn = move.turn ? ` with turn ${move.turn}` : "";
+      throw new RangeError(`slot ${move.slot} cannot go to row ${move.row}, column ${move.col}${turn}`);
     }
     const placed = cellsAt(piece, move).map(([row, col]) => row * rules.size + col);
     const filled = this.board.slice();

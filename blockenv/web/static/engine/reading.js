@@ -4,23 +4,27 @@ import { asText, listed, markOf, marks, parsePiece } from "./piece.js";
 
 /** @import { Rules } from "./rules.js" */
 
-const KEYS = ["game", "board", "tray", "streak", "grace", "goal"];
+const KEYS = ["game", "board", "tray", "preview", "streak", "grace", "goal"];
 
 /** Other programs' names for our keys. Skipping one would give advice for another position. */
 const OTHER_NAMES = {
   streak: ["combo", "chain", "multiplier", "current_streak"],
   game: ["rules", "preset", "variant", "mode"],
+  preview: ["next", "next_piece", "next_pieces", "upcoming"],
 };
 
 /** The rules that other block puzzles have and ours lack, and the keys that ask for them. */
 const MISSING_RULES = {
   "hold slot": ["hold", "held", "hold_slot", "parking", "stash", "reserve"],
-  turning: ["rotation", "rotate", "allow_rotation", "turning"],
   "gems, bombs or gravity": ["gems", "bombs", "gravity"],
   "move limit": ["move_limit", "moves_left"],
 };
 
-const OFF = ["", "-", "0", "false", "no", "none", "null", "off"];
+/** The keys by which a position says whether its pieces may turn. */
+const TURNING_NAMES = ["turning", "rotation", "rotate", "allow_rotation"];
+
+const NO = ["false", "no", "off"];
+const OFF = ["", "-", "0", "none", "null", ...NO];
 const USED_SLOT = ["", "-", "--", "–", "—", "−", ".", "_", "none", "null"];
 
 /**
@@ -30,21 +34,31 @@ const USED_SLOT = ["", "-", "--", "–", "—", "−", ".", "_", "none", "null"]
  * @param {unknown} data
  */
 export function readPosition(rules, data) {
-  const { board, tray, skipped, ...given } = readKeys(data);
+  const { board, skipped, ...given } = readKeys(data, rules);
   const cells = readBoard(rules, board);
   const streak = readCount("streak", given.streak, rules.highestStreak) ?? 0;
   const grace = readCount("grace", given.grace, rules.highestGrace);
   if (grace && !streak) throw new RangeError("with no streak the grace is 0; give the streak too");
-  return { board: cells, tray: readTray(rules, tray, board), streak, grace, skipped };
+  const tray = readSlots(rules, "tray", rules.traySize, given.tray, board);
+  const places = readSlots(rules, "preview", rules.preview, given.preview ?? [], board);
+  const preview = places.filter((piece) => piece !== null);
+  if (places.slice(0, preview.length).includes(null)) {
+    throw new RangeError("the preview has a gap; list its pieces in order, from the next one");
+  }
+  if (preview.length > 0 && tray.includes(null)) {
+    throw new RangeError("a slot of the tray is used, but the preview's first piece would have refilled it");
+  }
+  return { board: cells, tray, preview, streak, grace, skipped };
 }
 
 /**
  * Return the value of each of `KEYS` that is given, in any letter case, inside or beside a `position` key.
  * `skipped` lists the other keys. Throw a RangeError if skipping one would change the position.
  * @param {any} data
+ * @param {Rules} [rules] without them, keys that speak of turning or a preview are not checked
  * @returns {Record<string, any> & { skipped: string[] }}
  */
-export function readKeys(data) {
+export function readKeys(data, rules) {
   if (!isObject(data)) throw new RangeError("a position is an object with a board and a tray");
   const isInner = (/** @type {[string, unknown]} */ [key, value]) =>
     nameOf(key) === "position" && isObject(value);
@@ -62,7 +76,17 @@ export function readKeys(data) {
       }
     }
   }
-  for (const { key, value } of others) if (nameOf(key) !== "id") checkSkippable(key, value, found, 4);
+  if (rules?.preview === 0 && "preview" in found) {
+    others.push({ key: "preview", value: found.preview });
+    delete found.preview;
+  }
+  // Only rules that have a preview can miss one.
+  const missing = KEYS.filter((name) => !(name in found) && (name !== "preview" || rules?.preview));
+  const entries = others.flatMap(({ key, value }) => (nameOf(key) === "id" ? [] : withNested(key, value, 4)));
+  for (const [key, value] of entries) {
+    checkSkippable(key, value, missing);
+    if (rules) checkAgrees(key, value, rules);
+  }
   return { ...found, skipped: others.map(({ key }) => key) };
 }
 
@@ -78,26 +102,56 @@ const nameOf = (key) =>
     .toLowerCase();
 
 /**
- * Throw if skipping this key, or one nested in it, would lose a rule, or a key that is otherwise missing.
- * @param {string} key
- * @param {any} value
- * @param {Record<string, unknown>} found
- * @param {number} depth how many levels of nested objects are left to look into
+ * Return a key with its value, and those in the objects inside that, down to `depth` levels.
+ * @type {(key: string, value: any, depth: number) => [string, unknown][]}
  */
-function checkSkippable(key, value, found, depth) {
-  const isEmpty = typeof value === "object" && Object.keys(value ?? {}).length === 0;
-  if (!value || isEmpty || (typeof value === "string" && OFF.includes(value.trim().toLowerCase()))) return;
+function withNested(key, value, depth) {
+  const inner = depth > 0 && isObject(value) ? Object.entries(value) : [];
+  return [[key, value], ...inner.flatMap((entry) => withNested(...entry, depth - 1))];
+}
+
+/** @param {unknown} value */
+function isOff(value) {
+  if (typeof value === "string") return OFF.includes(value.trim().toLowerCase());
+  return !value || (typeof value === "object" && Object.keys(value).length === 0);
+}
+
+/**
+ * Throw if skipping this key would lose a rule, or a key that is otherwise missing.
+ * @param {string} key
+ * @param {unknown} value
+ * @param {string[]} missing
+ */
+function checkSkippable(key, value, missing) {
+  if (isOff(value)) return;
   const name = nameOf(key);
   const lookUp = (/** @type {Record<string, string[]>} */ table) =>
     Object.keys(table).find((each) => table[each].includes(name));
   const [rule, ours] = [lookUp(MISSING_RULES), lookUp(OTHER_NAMES)];
   if (rule) throw new RangeError(`"${key}" is not supported: these rules have no ${rule}`);
-  if (ours && !(ours in found)) throw new RangeError(`"${key}" is not read; give it as "${ours}"`);
-  if (KEYS.includes(name) && !(name in found)) {
+  if (ours && missing.includes(ours)) throw new RangeError(`"${key}" is not read; give it as "${ours}"`);
+  if (missing.includes(name)) {
     throw new RangeError(`${name} is inside something else, where it is not read; give it beside the board`);
   }
-  if (depth === 0 || !isObject(value)) return;
-  for (const [inner, item] of Object.entries(value)) checkSkippable(inner, item, found, depth - 1);
+}
+
+/**
+ * Throw if a skipped key disagrees with the rules on whether there is turning or a preview.
+ * @param {string} key
+ * @param {unknown} value
+ * @param {Rules} rules
+ */
+function checkAgrees(key, value, { turning, preview }) {
+  const name = nameOf(key);
+  if (TURNING_NAMES.includes(name) && turning) {
+    if (value === false || (typeof value === "string" && NO.includes(value.trim().toLowerCase()))) {
+      throw new RangeError(`"${key}" is off, but these rules have turning; give a game that has none`);
+    }
+  } else if (TURNING_NAMES.includes(name) && !isOff(value)) {
+    throw new RangeError(`"${key}" is set, but these rules have no turning; a rules file can turn it on`);
+  } else if (["preview", ...OTHER_NAMES.preview].includes(name) && !preview && !isOff(value)) {
+    throw new RangeError(`"${key}" is set, but these rules have no preview; a rules file can add one`);
+  }
 }
 
 /**
@@ -116,18 +170,19 @@ function readBoard({ size }, board) {
 }
 
 /**
- * Return a piece or null for each slot. Slots left off the end are used.
+ * Return a piece or null for each slot of a tray or a preview. Slots left off the end are used.
  * @param {Rules} rules
- * @param {unknown} tray
+ * @param {string} what
+ * @param {number} length
+ * @param {unknown} given
  * @param {Iterable<unknown>} board as it was given, which shows whether things are drawn in digits
  */
-function readTray(rules, tray, board) {
-  const { traySize } = rules;
-  const slots = listed(tray)?.map((slot) =>
+function readSlots(rules, what, length, given, board) {
+  const slots = listed(given)?.map((slot) =>
     typeof slot === "string" && isId(slot.trim()) ? slot.trim() : slot,
   );
-  if (!slots || slots.length > traySize) {
-    throw new RangeError(`the tray must be a list of up to ${traySize} slots`);
+  if (!slots || slots.length > length) {
+    throw new RangeError(`the ${what} must be a list of up to ${length} ${length === 1 ? "slot" : "slots"}`);
   }
   /** @param {unknown} text */
   function isId(text) {
@@ -141,7 +196,7 @@ function readTray(rules, tray, board) {
       throw new RangeError(`${text} could be a piece's id or its picture; draw the piece, as in ##/#.`);
     }
   }
-  return Array.from({ length: traySize }, (_, slot) => readSlot(rules, slots[slot]));
+  return Array.from({ length }, (_, slot) => readSlot(rules, slots[slot]));
 }
 
 /**

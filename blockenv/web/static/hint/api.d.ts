@@ -11,6 +11,8 @@ export interface Position {
   board: (string | (number | boolean)[])[];
   /** Pictures such as `##/#.`, lists of rows, ids or matrices of 0 and 1. Null and missing slots are used. */
   tray: (string | string[] | number | (number | boolean)[][] | null)[];
+  /** In rules that have one: the pieces that will refill the tray, in order, written as slots are. */
+  preview?: Position["tray"];
   streak?: number;
   /** How many moves with no clear the streak can still survive. */
   grace?: number;
@@ -23,7 +25,9 @@ export interface Move {
   slot: number;
   row: number;
   col: number;
-  /** The move's number: (slot × size + row) × size + col. */
+  /** Only in rules with turning: the clockwise quarter turns, 0 to 3, that the piece gets first. */
+  turn?: number;
+  /** The move's number: ((turn × the tray's size + slot) × size + row) × size + col. */
   action: number;
   /** The cells that the piece covers. */
   cells: Cell[];
@@ -37,18 +41,24 @@ export interface Alternative extends Move {
 
 /** The move to play now, and what there is to say about it. */
 export interface Advice extends Move {
-  /** The moves that following the hint plays, to the end of the tray; this one is first. */
+  /**
+   * The moves that following the hint plays, to the end of the tray; this one is first. With a refill it covers
+   * up to five pieces in view, and only its first move is advice, so ask again after each move.
+   */
   plan: Move[];
   /** What the whole plan scores. */
   points: number;
-  /** Whether the plan places every piece. If not, no plan does. */
+  /** Whether the plan places every piece. If not, no plan does, though a refill may yet save the game. */
   whole: boolean;
-  /** Of the board that the plan leaves: 1 if the tray is lost, and null if the weights cannot tell. */
+  /**
+   * Of the board that the plan leaves: 1 if the tray is lost, and null if the weights cannot tell. With a refill it
+   * is the chance that the pieces in view soon cannot all be placed, which overstates the chance of losing.
+   */
   risk: number | null;
   /** Up to three. */
   alternatives: Alternative[];
   reason: string;
-  /** Whether the tray holds a piece from outside the bag. */
+  /** Whether the tray or the preview holds a piece from outside the bag. */
   approximate: boolean;
   goal: Goal;
   /** Whether the networks are borrowed from another game. `risk` is then null, or 1. */
@@ -114,8 +124,5 @@ export interface WorkerRequest extends Options {
 }
 
 export type WorkerAnswer = { id: unknown } & (
-  | { advice: Advice | null }
-  | { after: Rating }
-  | { judgement: Judgement }
-  | { error: string }
+  { advice: Advice | null } | { after: Rating } | { judgement: Judgement } | { error: string }
 );
