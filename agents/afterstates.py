@@ -101,7 +101,7 @@ def _afterstates(
 
 
 def observed_records(rules: Rules, observations: Observation) -> tuple[Records, Records]:
-    """Check a batch of observations, and return each game's `STATE` and its tray's `PIECE` records."""
+    """Check a batch of observations, and return each game's `STATE` and its slots' and preview's `PIECE`s."""
     games = read_observations(rules, observations)
     states = np.empty(len(games.boards), STATE)
     states["board"], states["streak"], states["grace"] = games.boards, games.streaks, games.graces

@@ -1,13 +1,15 @@
 """Observations: their spaces and layouts, and how a position is written as one and read back.
 
-With a board of side `n` and a tray of `t` slots, the layouts are:
+With a board of side `n`, a tray of `t` slots and a preview of `p` pieces, the layouts are:
 
-- "dict": `board` `(n, n)`, `streak` `(1,)`, and `tray` `(t, 5, 5)` with each piece at the top left.
-- "flat": `(n·n + 1 + 25·t,)`: the board, the streak and the tray, as Gymnasium would flatten the dict.
-- "planes": `(t + 2, n, n)`: the board, a plane for each slot, and the streak in every cell.
+- "dict": `board` `(n, n)`, `streak` `(1,)`, and `tray` `(t, 5, 5)` with each piece at the top left. Rules
+  that have them add `grace` `(1,)` and `preview` `(p, 5, 5)`.
+- "flat": the same arrays in the order of their keys, as Gymnasium would flatten the dict.
+- "planes": `(planes, n, n)`: the board, a plane for each of the `t + p` pieces, the streak in every cell, and
+  any grace likewise.
 
-Rules with a grace add it: as `grace` `(1,)`, before the streak in "flat", and as a last plane.
 Arrays are int8. A streak that may pass 127 is int32, and so is a "flat" or "planes" array that holds one.
+A single environment gives the arrays of its `Box` spaces as float32 instead; `FloatBox` says why.
 """
 
 import functools
@@ -21,11 +23,9 @@ import numpy as np
 from gymnasium import spaces
 from numpy.typing import NDArray
 
-from blockenv.compiler.bitboard import copy_bytes, load, write_byte, write_cells
-from blockenv.compiler.jit import inline
-from blockenv.engine.records import NO_PIECE, Record, Records
+from blockenv.engine.records import NO_PIECE, Records
 from blockenv.piece import LARGEST, Piece
-from blockenv.rules import Rules
+from blockenv.rules import Rules, RulesSource, load_rules
 from blockenv.validation import check_choice, shown
 
 LAYOUTS = ("dict", "flat", "planes")
@@ -38,27 +38,41 @@ Observation = Any
 
 
 class Shapes(NamedTuple):
-    """The shapes of one game's observations. They depend on only these three things in the rules."""
+    """The shapes of one game's observations. They depend on only these four things in the rules."""
 
     size: int
     tray_size: int
+    preview: int
     has_grace: bool
 
     @staticmethod
     def of(rules: Rules) -> "Shapes":
         """Return the shapes under these rules."""
-        return Shapes(rules.size, rules.tray_size, rules.highest_grace > 0)
+        return Shapes(rules.size, rules.tray_size, rules.preview, rules.highest_grace > 0)
 
     @property
-    def counters(self) -> tuple[str, ...]:
-        """The keys that hold one number each, in the order of their planes."""
-        return ("streak", "grace") if self.has_grace else ("streak",)
+    def pictures(self) -> dict[str, slice]:
+        """The keys that hold pieces, with their planes."""
+        end = 1 + self.tray_size
+        return {
+            "tray": slice(1, end),
+            **({"preview": slice(end, end + self.preview)} if self.preview else {}),
+        }
+
+    @property
+    def counters(self) -> dict[str, int]:
+        """The keys that hold one number each, with their planes."""
+        first = 1 + self.tray_size + self.preview
+        return {"streak": first, **({"grace": first + 1} if self.has_grace else {})}
 
     @property
     def parts(self) -> dict[str, tuple[int, ...]]:
         """The shape of each array of the "dict" layout, in the order in which "flat" holds them."""
-        counters = dict.fromkeys(sorted(self.counters), (1,))
-        return {"board": (self.size, self.size), **counters, "tray": (self.tray_size, LARGEST, LARGEST)}
+        parts: dict[str, tuple[int, ...]] = {"board": (self.size, self.size)}
+        parts |= {
+            key: (planes.stop - planes.start, LARGEST, LARGEST) for key, planes in self.pictures.items()
+        }
+        return dict(sorted((parts | dict.fromkeys(self.counters, (1,))).items()))
 
     @property
     def flat(self) -> tuple[int]:
@@ -68,7 +82,7 @@ class Shapes(NamedTuple):
     @property
     def planes(self) -> tuple[int, int, int]:
         """The shape of the "planes" layout."""
-        return 1 + self.tray_size + len(self.counters), self.size, self.size
+        return 1 + max(self.counters.values()), self.size, self.size
 
 
 def streak_type(rules: Rules) -> type[np.signedinteger[Any]]:
@@ -76,65 +90,96 @@ def streak_type(rules: Rules) -> type[np.signedinteger[Any]]:
     return np.int8 if rules.highest_streak <= np.iinfo(np.int8).max else np.int32
 
 
-def observation_space(rules: Rules, layout: str = "dict") -> spaces.Space[Any]:
-    """Return the space of one game's observations."""
-    highest: dict[str, Any] = {key: np.ones(shape, np.int8) for key, shape in Shapes.of(rules).parts.items()}
+class FloatBox(spaces.Box):
+    """A float32 `Box` of whole numbers. It equals, and takes the arrays of, an integer one with its bounds.
+
+    SB3's `VecNormalize` returns floats but keeps the space, and SB3's buffers take the space's dtype.
+    With an integer dtype, a model would act on normalized observations and learn from them cut to integers.
+    The equality lets a model that was saved with either kind of space load onto the other.
+
+    Saved models name this class, so it must stay in this module.
+    """
+
+    def __eq__(self, other: object) -> bool:
+        if not isinstance(other, spaces.Box):
+            return False
+        return np.array_equal(self.low, other.low) and np.array_equal(self.high, other.high)
+
+    def contains(self, x: Any) -> bool:
+        """Return whether an array of floats or of integers is within the bounds."""
+        is_whole = isinstance(x, np.ndarray) and x.dtype.kind == "i"
+        return super().contains(x.astype(np.float32) if is_whole else x)
+
+
+def observation_space(rules: Rules, layout: str = "dict", *, floats: bool = False) -> spaces.Space[Any]:
+    """Return the space of one game's observations, with `FloatBox`es if asked. It records the rules."""
+
+    def box(high: NDArray[Any]) -> spaces.Box:
+        return FloatBox(0, high.astype(np.float32)) if floats else spaces.Box(0, high, dtype=high.dtype)
+
+    shapes = Shapes.of(rules)
+    highest: dict[str, Any] = {key: np.ones(shape, np.int8) for key, shape in shapes.parts.items()}
     highest["streak"] = np.array([rules.highest_streak], streak_type(rules))
     if rules.highest_grace:
         highest["grace"][0] = rules.highest_grace
     if layout == "dict":
-        return spaces.Dict(
-            {
-                key: spaces.MultiBinary(high.shape)
-                if high.ndim > 1
-                else spaces.Box(0, high, dtype=high.dtype)
-                for key, high in highest.items()
-            }
-        )
+        parts = {
+            key: box(high) if key in shapes.counters else spaces.MultiBinary(high.shape)
+            for key, high in highest.items()
+        }
+        return _recording(rules, spaces.Dict(parts))
     high = to_layout(highest, layout)
     if layout == "planes":
-        high[: 1 + rules.tray_size] = 1
-    return spaces.Box(0, high, dtype=high.dtype)
+        high[: shapes.counters["streak"]] = 1
+    return _recording(rules, box(high))
 
 
 def action_space(rules: Rules) -> spaces.Space[Any]:
-    """Return one game's action space, with the rules recorded on it for `recorded_rules`.
+    """Return one game's action space. It records the rules, and observation wrappers leave it alone."""
+    return _recording(rules, spaces.Discrete(rules.action_count))
+
+
+def _recording(rules: Rules, space: spaces.Space[Any]) -> spaces.Space[Any]:
+    """Record the rules on a space, for `recorded_rules`.
 
     Stable-Baselines3 hands a policy only the spaces, and saves them with a model. Two games can have equal
-    spaces, so this record is all that tells them apart. Observation wrappers leave the action space alone.
+    spaces, so this record is all that tells them apart.
     """
-    space: spaces.Space[Any] = spaces.Discrete(rules.action_count)
     vars(space)["blockenv_rules"] = json.dumps(rules.to_dict())
     return space
 
 
 def recorded_rules(space: spaces.Space[Any]) -> Rules | None:
-    """Return the rules of the environment that an action space came from, or None if it records none."""
+    """Return the rules of the environment that a space came from, or None if it records none."""
     text = getattr(space, "blockenv_rules", None)
     return None if text is None else Rules.from_dict(json.loads(text))
 
 
-def layout_of(observation: Observation) -> tuple[str, Shapes]:
-    """Return the layout and the shapes of an observation or a batch, judged by its arrays alone."""
+def layout_of(observation: Observation, rules: Rules | None = None) -> tuple[str, Shapes]:
+    """Return the layout and the shapes of an observation or a batch.
+
+    A lone array does not show which of its pieces are the preview. The rules say, or else the default ones.
+    """
     if isinstance(observation, Mapping):
         size, tray_size = np.shape(observation["board"])[-1], np.shape(observation["tray"])[-3]
-        return "dict", Shapes(size, tray_size, "grace" in observation)
-    return _array_layout(np.shape(observation)[-3:])
+        preview = np.shape(observation["preview"])[-3] if "preview" in observation else 0
+        return "dict", Shapes(size, tray_size, preview, "grace" in observation)
+    dealing = rules or Rules
+    return _array_layout(np.shape(observation)[-3:], dealing.tray_size, dealing.preview)
 
 
 @functools.lru_cache(maxsize=64)
-def _array_layout(shape: tuple[int, ...]) -> tuple[str, Shapes]:
-    for shapes in itertools.starmap(
-        Shapes, itertools.product(_BOARD_SIDES, [Rules.tray_size], [False, True])
-    ):
+def _array_layout(shape: tuple[int, ...], tray_size: int, preview: int) -> tuple[str, Shapes]:
+    for size, has_grace in itertools.product(_BOARD_SIDES, [False, True]):
+        shapes = Shapes(size, tray_size, preview, has_grace)
         if shape == shapes.planes:
             return "planes", shapes
         if shape[-1:] == shapes.flat:
             return "flat", shapes
-    example = Shapes(8, Rules.tray_size, False)
+    example = Shapes(8, tray_size, preview, False)
     raise ValueError(
-        f"no observation has shape {shape}; on an 8×8 board, flat ones are {example.flat} and planes "
-        f"{example.planes}"
+        f"no observation has shape {shape} with {tray_size} slots and a preview of {preview}; on an 8×8 "
+        f"board, flat ones are {example.flat} and planes {example.planes}. For another tray, give its game"
     )
 
 
@@ -144,9 +189,9 @@ def split(observation: Observation, layout: str, shapes: Shapes) -> Mapping[str,
         return observation
     array = np.asarray(observation)
     if layout == "planes":
-        end = 1 + shapes.tray_size
-        counters = {key: array[..., plane, 0, :1] for plane, key in enumerate(shapes.counters, end)}
-        return {"board": array[..., 0, :, :], **counters, "tray": array[..., 1:end, :LARGEST, :LARGEST]}
+        counters = {key: array[..., plane, 0, :1] for key, plane in shapes.counters.items()}
+        pictures = {key: array[..., planes, :LARGEST, :LARGEST] for key, planes in shapes.pictures.items()}
+        return {"board": array[..., 0, :, :], **counters, **pictures}
     parts, start = {}, 0
     for key, shape in shapes.parts.items():
         stop = start + math.prod(shape)
@@ -154,24 +199,38 @@ def split(observation: Observation, layout: str, shapes: Shapes) -> Mapping[str,
     return parts
 
 
-def to_layout(observation: Observation, layout: str) -> Observation:
-    """Return a copy of an observation, or of a batch of them, in the layout "dict", "flat" or "planes"."""
+def to_layout(observation: Observation, layout: str, game: RulesSource | None = None) -> Observation:
+    """Return a copy of an observation, or of a batch of them, in the layout "dict", "flat" or "planes".
+
+    Args:
+        observation: in any layout. If it is in float32, as from a single environment, so is the result.
+        layout: the one to return.
+        game: needed to take "flat" or "planes" apart, unless the rules have three slots and no preview.
+    """
     check_choice("observation", layout, LAYOUTS)
-    given_layout, shapes = layout_of(observation)
+    given_layout, shapes = layout_of(observation, None if game is None else load_rules(game))
     given = split(observation, given_layout, shapes)
-    streak = np.asarray(given["streak"])
-    kind = np.int32 if streak.dtype == np.int32 or streak.max(initial=0) > 127 else np.int8
-    parts = {key: np.array(given[key], kind if key == "streak" else np.int8) for key in shapes.parts}
+    if given_layout == "planes" and game is None:
+        streak_row = np.asarray(observation)[..., shapes.counters["streak"], 0, :]
+        if (streak_row != given["streak"]).any():
+            raise ValueError("these planes hold more than three pieces; give their game")
+    streak, kinds = np.asarray(given["streak"]), dict.fromkeys(shapes.parts, np.dtype(np.int8))
+    if streak.dtype == np.float32:
+        kinds |= dict.fromkeys(shapes.counters, streak.dtype)
+    elif streak.dtype == np.int32 or streak.max(initial=0) > 127:
+        kinds["streak"] = np.dtype(np.int32)
+    parts = {key: np.array(given[key], kind) for key, kind in kinds.items()}
     if layout == "dict":
         return parts
     batch = parts["board"].shape[:-2]
     if layout == "flat":
         rows = [parts[key].reshape(*batch, math.prod(shape)) for key, shape in shapes.parts.items()]
         return np.concatenate(rows, axis=-1)
-    planes, end = np.zeros((*batch, *shapes.planes), kind), 1 + shapes.tray_size
+    planes = np.zeros((*batch, *shapes.planes), kinds["streak"])
     planes[..., 0, :, :] = parts["board"]
-    planes[..., 1:end, :LARGEST, :LARGEST] = parts["tray"]
-    for plane, key in enumerate(shapes.counters, end):
+    for key, chosen in shapes.pictures.items():
+        planes[..., chosen, :LARGEST, :LARGEST] = parts[key]
+    for key, plane in shapes.counters.items():
         planes[..., plane, :, :] = parts[key][..., np.newaxis]
     return planes
 
@@ -185,6 +244,8 @@ class Observable(Protocol):
     def bits(self) -> int: ...
     @property
     def tray(self) -> Sequence[Piece | None]: ...
+    @property
+    def preview(self) -> Sequence[Piece]: ...
     @property
     def streak(self) -> int: ...
     @property
@@ -201,13 +262,22 @@ def observe_batch(positions: Sequence[Observable]) -> dict[str, NDArray[Any]]:
     count, rules = len(positions), positions[0].rules
     packed = np.frombuffer(b"".join([each.bits.to_bytes(16, "little") for each in positions]), np.uint8)
     cells = np.unpackbits(packed.reshape(count, 16), axis=1, count=rules.size**2, bitorder="little")
-    pictures = bytearray().join([_picture_bytes(piece) for each in positions for piece in each.tray])
-    return {
-        "board": cells.view(np.int8).reshape(count, rules.size, rules.size),
-        **({"grace": np.array([[each.grace] for each in positions], np.int8)} if rules.highest_grace else {}),
-        "streak": np.array([each.streak for each in positions], streak_type(rules))[:, np.newaxis],
-        "tray": np.ndarray((count, rules.tray_size, LARGEST, LARGEST), np.int8, pictures),
-    }
+    parts = {"board": cells.view(np.int8).reshape(count, rules.size, rules.size)}
+    if rules.highest_grace:
+        parts["grace"] = np.array([[each.grace] for each in positions], np.int8)
+    if rules.preview:  # After a move, and before the next deal, its last places are empty.
+        parts["preview"] = _pictures(
+            [(*each.preview, *[None] * rules.preview) for each in positions], rules.preview
+        )
+    parts["streak"] = np.array([each.streak for each in positions], streak_type(rules))[:, np.newaxis]
+    parts["tray"] = _pictures([each.tray for each in positions], rules.tray_size)
+    return parts
+
+
+def _pictures(rows: Sequence[Sequence[Piece | None]], length: int) -> NDArray[np.int8]:
+    """Return the pictures of each row's first pieces, in shape `(rows, length, 5, 5)`."""
+    cells = bytearray().join([_picture_bytes(piece) for row in rows for piece in row[:length]])
+    return np.ndarray((len(rows), length, LARGEST, LARGEST), np.int8, cells)
 
 
 @functools.lru_cache(maxsize=1024)
@@ -216,44 +286,12 @@ def _picture_bytes(piece: Piece | None) -> bytes:
     return bytes(divmod(cell, LARGEST) in cells for cell in range(PICTURE_CELLS))
 
 
-@inline
-def write_observation(
-    rules: Record, game: Record, layout: int, index: int, board: Any, tray: Any, streak: Any
-) -> None:
-    """Write a `GAME` record into row `index` of a batch's int8 arrays, in compiled code. It writes no grace.
-
-    For `FLAT` and `PLANES`, `board`, `tray` and `streak` are all the same array.
-    """
-    cells, tray_cells = rules.size * rules.size, rules.tray_size * PICTURE_CELLS
-    if layout == PLANES:
-        _write_planes(rules, game, board, index * (rules.tray_size + 2) * cells)
-        return
-    board_at, streak_at, tray_at = index * cells, index, index * tray_cells
-    if layout == FLAT:
-        board_at = index * (cells + 1 + tray_cells)
-        streak_at, tray_at = board_at + cells, board_at + cells + 1
-    write_cells(board, board_at, load(game.board), cells)
-    write_byte(streak, streak_at, game.streak)
-    for slot in range(rules.tray_size):
-        copy_bytes(tray, tray_at + slot * PICTURE_CELLS, rules.bag[game.tray[slot]].picture, PICTURE_CELLS)
-
-
-@inline
-def _write_planes(rules: Record, game: Record, planes: Any, start: int) -> None:
-    cells, streak = rules.size * rules.size, game.streak
-    for plane in range(1 + rules.tray_size):
-        filled = load(rules.bag[game.tray[plane - 1]].turns[0].mask) if plane else load(game.board)
-        write_cells(planes, start + plane * cells, filled, cells)
-    for cell in range(cells):
-        write_byte(planes, start + (1 + rules.tray_size) * cells + cell, streak)
-
-
 class ObservedGames(NamedTuple):
     """A batch of observations in the engine's terms.
 
     Attributes:
         boards: `(games, 2)` uint64, each bitboard's low and high word.
-        trays: `(games, slots)` `PIECE` records.
+        trays: `PIECE` records, with a row for each game: its slots, and then its preview.
         streaks, graces: `(games,)`.
     """
 
@@ -270,7 +308,7 @@ def read_observations(rules: Rules, observations: Observation) -> ObservedGames:
     packed = np.zeros((count, 16), np.uint8)
     packed[:, : (cells + 7) // 8] = np.packbits(parts["board"].reshape(count, cells), 1, "little")
     bag = rules.bag[np.r_[: len(rules.pieces), NO_PIECE]]
-    seen = _picture_keys(parts["tray"].reshape(count, rules.tray_size, PICTURE_CELLS))
+    seen = _picture_keys(parts["pieces"].reshape(count, rules.tray_size + rules.preview, PICTURE_CELLS))
     matches = seen[..., np.newaxis] == _picture_keys(bag["picture"])
     if not matches.any(axis=-1).all():
         raise ValueError(f"an observed piece is not in the bag of {rules.name}; is the game the right one?")
@@ -285,14 +323,15 @@ def _picture_keys(pictures: NDArray[Any]) -> NDArray[np.uint32]:
 
 def read_observation(
     rules: Rules, observation: Observation
-) -> tuple[NDArray[np.bool_], list[str | None], int, int]:
-    """Return the board, the tray's pictures, the streak and the grace in one observation of any layout."""
+) -> tuple[NDArray[np.bool_], list[Any], int, int, list[Any]]:
+    """Return the board, tray, streak, grace and preview in one observation. A piece is a picture or None."""
     parts = _checked_parts(rules, observation, batched=False)
-    tray = [
+    pieces = [
         "/".join("".join(".#"[cell] for cell in row) for row in slot.tolist()) if slot.any() else None
-        for slot in parts["tray"]
+        for slot in parts["pieces"]
     ]
-    return parts["board"], tray, int(parts["streak"]), int(parts["grace"])
+    tray, preview = pieces[: rules.tray_size], pieces[rules.tray_size :]
+    return parts["board"], tray, int(parts["streak"]), int(parts["grace"]), preview
 
 
 NORMALIZED = (
@@ -303,7 +342,7 @@ NORMALIZED = (
 
 
 def _checked_parts(rules: Rules, observation: Observation, *, batched: bool) -> dict[str, NDArray[Any]]:
-    """Return the cells as bools, and the streak and grace as integers without their last axis."""
+    """Return the `board` and all `pieces` as bools, and the `streak` and `grace` without their last axis."""
     shapes = Shapes.of(rules)
     if not isinstance(observation, Mapping):
         shape = np.shape(observation)[batched:]
@@ -314,7 +353,8 @@ def _checked_parts(rules: Rules, observation: Observation, *, batched: bool) -> 
             )
         observation = split(observation, "flat" if shape == shapes.flat else "planes", shapes)
     if not shapes.parts.keys() <= observation.keys():
-        keys = ", ".join(["board", "tray", *shapes.counters[:-1]]) + f" and {shapes.counters[-1]}"
+        *others, last = "board", *shapes.pictures, *shapes.counters
+        keys = f"{', '.join(others)} and {last}"
         raise ValueError(f"an observation has the keys {keys}, not {shown([*observation])}")
 
     batch = np.shape(observation["board"])[:batched]
@@ -335,4 +375,4 @@ def _checked_parts(rules: Rules, observation: Observation, *, batched: bool) -> 
             parts[key] = array != 0
             if (parts[key] != array).any():
                 raise ValueError(f"the observation's {key} must hold only 0 and 1; {NORMALIZED}")
-    return parts
+    return parts | {"pieces": np.concatenate([parts[key] for key in shapes.pictures], axis=-3)}

@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from blockenv.compiler.bitboard import from_words, to_words
 from blockenv.engine.dealing import FIRST_TRAINING_BOARD, HIGHEST_BOARD_NUMBER
 from blockenv.engine.game import ILLEGAL, SIGNED_BITS, begin, mark_legal, place
-from blockenv.engine.records import GAME, NO_PIECE, PIECE, Records, piece_record
+from blockenv.engine.records import GAME, NO_PIECE, PIECE, Record, Records, piece_record
 from blockenv.files import decode_text, read_text
 from blockenv.formats import keys
 from blockenv.formats.cells import listed, normalised, read_rows, read_slot
@@ -242,15 +242,20 @@ class Position:
 
 
 def begin_from(state: Records, position: Position, board_number: int) -> None:
-    """Set a `records.GAME` record to a position, and deal what that lacks. An outside piece gets id 0."""
-    rules, game, has_tray = position.rules, state[0], any(position.tray)
-    game["board"], game["board_number"] = to_words(position.bits), board_number
+    """Set a `records.GAME` record to a position, and deal what that lacks."""
+    write_position(state[0], position)
+    state["board_number"] = board_number
+    begin(position.rules.table, state, not any(position.tray) or position.rules.refill == "move")
+
+
+def write_position(game: Record, position: Position) -> None:
+    """Copy a position into a `records.GAME` record, with its pieces as dealt. An outside one gets id 0."""
+    game["board"] = to_words(position.bits)
     game["streak"], game["grace"] = position.streak, position.grace
-    game["trays"] = has_tray + len(position.preview)
+    game["trays"] = any(position.tray) + len(position.preview)
     for field, pieces in ("tray", position.tray), ("preview", position.preview):
         game[field] = NO_PIECE
         game[field][: len(pieces)] = [piece.id or 0 if piece else NO_PIECE for piece in pieces]
-    begin(rules.table, state, not has_tray or rules.refill == "move")
 
 
 def covered_cells(piece: Piece, move: Move) -> tuple[tuple[int, int], ...]:

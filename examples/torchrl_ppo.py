@@ -18,7 +18,8 @@ from torchrl.modules import MaskedCategorical, ProbabilisticActor, ValueOperator
 from torchrl.objectives import ClipPPOLoss
 from torchrl.objectives.value import GAE
 
-from blockenv import load_rules
+from blockenv import Rules, load_rules
+from blockenv.training.placement.network import each_turn
 
 GAMES, NUM_STEPS, BATCH = 128, 16, 256
 
@@ -40,9 +41,9 @@ def make_env(game: str, seed: int) -> Any:
 class Actor(nn.Module):
     """Rates a cell by how full its row, column and neighbours are, and a move by the cells that it covers."""
 
-    def __init__(self, tray_size: int) -> None:
+    def __init__(self, rules: Rules) -> None:
         super().__init__()
-        self.tray_size = tray_size
+        self.tray_size, self.turns = rules.tray_size, 4 if rules.turning else 1
         self.rate = nn.Conv2d(3, 1, 3)
 
     def forward(self, planes: Tensor) -> Tensor:
@@ -51,7 +52,8 @@ class Actor(nn.Module):
             [board, *(board.mean(axis, keepdim=True).expand_as(board) for axis in (2, 3))], 1
         )
         ratings = self.rate(pad(fullness, (1, 1, 1, 1), value=1))
-        pieces = planes[:, 1 : 1 + self.tray_size, :5, :5].flatten(2)
+        pieces = each_turn(planes[:, 1 : 1 + self.tray_size, :5, :5], self.turns)
+        pieces = pieces.transpose(1, 2).flatten(1, 2).flatten(2)  # Actions go by turn, and then by slot.
         return (pieces @ unfold(pad(ratings, (0, 4, 0, 4)), 5)).flatten(1)
 
 
@@ -64,7 +66,7 @@ def main(command: list[str] | None = None) -> None:
     torch.manual_seed(arguments.seed)
     env = make_env(arguments.game, arguments.seed)
     actor = ProbabilisticActor(
-        TensorDictModule(Actor(load_rules(arguments.game).tray_size), ["observation"], ["logits"]),
+        TensorDictModule(Actor(load_rules(arguments.game)), ["observation"], ["logits"]),
         in_keys={"logits": "logits", "mask": "action_mask"},
         distribution_class=MaskedCategorical,
         return_log_prob=True,

@@ -10,27 +10,32 @@ from gymnasium.error import ResetNeeded
 from gymnasium.vector import AutoresetMode
 from numpy.typing import NDArray
 
-from blockenv.compiler.bitboard import to_words
 from blockenv.compiler.jit import Direct
 from blockenv.engine.dealing import GOLDEN, mix
-from blockenv.engine.records import NO_PIECE, Records
+from blockenv.engine.records import Records
 from blockenv.envs import kernels
-from blockenv.envs.settings import NO_STEP_LIMIT, Options, Settings, options_per_game, read_options
+from blockenv.envs.settings import (
+    NO_STEP_LIMIT,
+    Options,
+    Settings,
+    options_per_game,
+    read_options,
+    start_records,
+)
 from blockenv.envs.thread_pool import ThreadPool
 from blockenv.game import position_in
 from blockenv.move import IllegalMoveError
 from blockenv.observations import (
     DICT,
     LAYOUTS,
+    PICTURE_CELLS,
     Observation,
     Shapes,
-    observation_space,
     streak_type,
     to_layout,
 )
 from blockenv.pictures import draw_rgb, draw_text
 from blockenv.position import Position, why_illegal
-from blockenv.rules import Rules
 from blockenv.validation import whole_number
 
 # numpy makes an array faster from a dtype than from a type.
@@ -52,26 +57,26 @@ class Episodes:
     Attributes:
         records: an `EPISODE` record for each game. They are the games' whole state.
         layout: the layout that the kernels write.
-        extended: whether observations hold a grace or an int32 streak, which `extend` must add.
+        extended: whether observations hold a grace, a preview or an int32 streak, which `extend` must add.
+        cells: where a single environment has a "flat" or "planes" observation written, before it is cast.
         generator: the one that the streams of board numbers came from. A reset with another draws new ones.
     """
 
     def __init__(self, settings: Settings, *, illegal_ends_to_warn: int = 10) -> None:
         self.settings, self.rules = settings, settings.rules
-        _refuse_hopeless_start(self.rules)
-        self.observation_space = observation_space(self.rules, settings.observation)
         self._streak_type, shapes = streak_type(self.rules), Shapes.of(self.rules)
-        self.extended = shapes.has_grace or self._streak_type is not np.int8
+        self.extended = shapes.has_grace or shapes.preview > 0 or self._streak_type is not np.int8
         self.layout = DICT if self.extended else LAYOUTS.index(settings.observation)
         self.board_shape, self.tray_shape = shapes.parts["board"], shapes.parts["tray"]
-        self.array_shape = self.observation_space.shape or ()
+        self.array_shape = shapes.flat if settings.observation == "flat" else shapes.planes
+        self.cells = np.empty(self.array_shape, BYTE)
         self.records = np.zeros(settings.num_envs, kernels.EPISODE)
         self.generator: np.random.Generator | None = None
         self.illegal_ends = IllegalEnds(illegal_ends_to_warn)
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         # Dask and joblib may unpickle an array as a read-only view of their own memory.
-        vars(self).update(state, records=state["records"].copy())
+        vars(self).update(state, records=state["records"].copy(), cells=state["cells"].copy())
 
     def reset(
         self,
@@ -102,19 +107,12 @@ class Episodes:
         self.generator = random
 
     def _start(self, records: Records, options: object) -> None:
-        rules = self.rules
-        number, board, position = read_options(rules, options)
-        if number is None and board is None:
-            kernels.start_episodes(rules.table, records, self.settings.crowding)
-            return
-        words = np.array(to_words(rules.start_bits if board is None else board), np.uint64)
-        kernels.start_on_board(rules.table, records, number or kernels.FROM_STREAM, words)
-        if position is not None:
-            games = records["game"]
-            games["streak"], games["grace"] = position.streak, position.grace
-            if any(position.tray):  # It takes the place of the first tray dealt.
-                games["tray"] = [piece.id if piece else NO_PIECE for piece in position.tray]
-                games["over"] = not position.action_mask.any()
+        table, settings = self.rules.table, self.settings
+        if chosen := read_options(self.rules, options):
+            number, position = chosen
+            kernels.start_chosen(table, records, start_records([position]), number or kernels.FROM_STREAM)
+        else:
+            kernels.start_episodes(table, records, settings.start_pool.records, settings.crowding)
 
     def started(self) -> Records:
         """Return the records. Raise ResetNeeded before the first reset."""
@@ -133,11 +131,14 @@ class Episodes:
         return {"board": board, "streak": streak, "tray": tray}, (board, tray, streak)
 
     def extend(self, observations: dict[str, Any], records: Records) -> Observation:
-        """Add the grace and the full streak to what a kernel wrote, and return it in the user's layout."""
+        """Add the full streak, the grace and the preview to what a kernel wrote, in the user's layout."""
         games, shape, layout = records["game"], observations["streak"].shape, self.settings.observation
         observations["streak"] = games["streak"].astype(self._streak_type).reshape(shape)
         if self.rules.highest_grace:
             observations["grace"] = games["grace"].astype(np.int8).reshape(shape)
+        if count := self.rules.preview:
+            pictures = self.rules.bag["picture"][:, :PICTURE_CELLS].take(games["preview"][:, :count], axis=0)
+            observations["preview"] = pictures.reshape(*shape[:-1], count, *self.tray_shape[1:])
         return observations if layout == "dict" else to_layout(observations, layout)
 
     def observations(self, records: Records) -> Observation:
@@ -228,6 +229,7 @@ class Batch(Episodes):
             records,
             actions,
             settings.max_episode_steps or NO_STEP_LIMIT,
+            settings.start_pool.records,
             settings.crowding,
             self._autoreset,
             finals,
@@ -316,15 +318,3 @@ def _streams(seeds: Sequence[int]) -> NDArray[np.uint64]:
         for seed in seeds
     ]
     return np.asarray(mix(np.array(words, np.uint64) + GOLDEN))
-
-
-def _refuse_hopeless_start(rules: Rules) -> None:
-    """Raise ValueError if under 0.1% of pieces fit the rules' start, since a reset would search too long."""
-    if rules.start and not rules.redeals:
-        used = [None] * (rules.tray_size - 1)
-        alone = (Position(rules, rules.start, [piece, *used]) for piece in rules.pieces)
-        fitting = sum(weight for each, weight in zip(alone, rules.weights, strict=True) if each.legal_moves())
-        if fitting < 0.001 * sum(rules.weights):
-            raise ValueError(
-                f"hardly any first tray fits the start of {rules.name}; give its rules some redeals"
-            )

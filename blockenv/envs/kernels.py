@@ -1,6 +1,7 @@
 """The environments' compiled code: starting episodes, stepping one game, and stepping a batch.
 
-A kernel that writes observations takes `layout, board, tray, streak` as `write_observation` does.
+A kernel that writes observations takes `layout, board, tray, streak` as `_write_observation` does.
+One that starts games takes `starts`: `GAME` records that lack a board number, and may lack their pieces.
 """
 
 from typing import Any
@@ -10,6 +11,7 @@ import numpy as np
 from blockenv.compiler.bitboard import (
     Bitboard,
     clear_lsb,
+    copy_bytes,
     has_cell,
     high_word,
     join_words,
@@ -18,8 +20,10 @@ from blockenv.compiler.bitboard import (
     low_word,
     lsb,
     popcount,
+    store,
     store_boards,
     where_held,
+    write_byte,
     write_cells,
 )
 from blockenv.compiler.floats import LANES, store_floats
@@ -29,16 +33,18 @@ from blockenv.engine.dealing import (
     FIRST_TRAINING_BOARD,
     GOLDEN,
     HIGHEST_BOARD_NUMBER,
+    can_move,
+    deal,
     deal_first_attempt,
     draw,
     mix,
     redeal,
 )
-from blockenv.engine.game import advance, finish_move, make_move, start
+from blockenv.engine.game import advance, finish_move, make_move
 from blockenv.engine.moves import clear_lines, footprint, placement_count, placements
-from blockenv.engine.records import GAME, MOST_SLOTS, NO_PIECE, TURNS, Record, Records
+from blockenv.engine.records import GAME, MOST_PREVIEW, MOST_SLOTS, NO_PIECE, TURNS, Record, Records
 from blockenv.envs.thread_pool import Counters, begin_step, claim_chunk, finish_chunk, spin_wait
-from blockenv.observations import write_observation
+from blockenv.observations import FLAT, PICTURE_CELLS, PLANES
 
 EPISODE = np.dtype(
     [
@@ -59,45 +65,82 @@ _CROWDING_ATTEMPT = 31  # No deal makes this many attempts, so crowding's draws 
 
 
 @kernel
-def start_episodes(table: Records, episodes: Records, crowding: int) -> None:
-    """Start the next game of every episode's stream."""
-    for index in range(len(episodes)):
-        _start_next(table[0], episodes[index], crowding)
+def first_hopeless(table: Records, starts: Records) -> int:
+    """Return the index of the first start with no legal move, where hardly any deal would give one. Or -1."""
+    rules = table[0]
+    least = 1 if rules.redeals else rules.total_weight / 1000
+    for index in range(len(starts)):
+        start, fitting, used = starts[index], 0, 0
+        board = load(start.board)
+        for piece in range(rules.piece_count):
+            fitting += rules.bag[piece].weight if placement_count(rules.bag[piece], board) else 0
+        for slot in range(rules.tray_size):
+            used += start.tray[slot] == NO_PIECE
+        is_dealt = used >= (1 if rules.refills else rules.tray_size)
+        if not (can_move(rules, start.tray, board) or (is_dealt and fitting >= least)):
+            return index
+    return -1
 
 
 @kernel
-def start_on_board(table: Records, episodes: Records, board_number: int, board: Any) -> None:
-    """Start every episode on a board, given as two words, with no crowding."""
+def start_episodes(table: Records, episodes: Records, starts: Records, crowding: int) -> None:
+    """Start the next game of every episode's stream."""
+    for index in range(len(episodes)):
+        _start_next(table[0], episodes[index], starts, crowding)
+
+
+@kernel
+def start_chosen(table: Records, episodes: Records, starts: Records, board_number: int) -> None:
+    """Start every episode from the first of the starts, with no crowding."""
     for index in range(len(episodes)):
         episode = episodes[index]
         number = _next_board_number(episode) if board_number == FROM_STREAM else board_number
-        _start(table[0], episode, number, load(board))
+        _start(table[0], episode, starts[0], number)
+
+
+@inline
+def _next_random(episode: Record) -> Any:
+    episode.stream += GOLDEN
+    return mix(episode.stream)
 
 
 @inline
 def _next_board_number(episode: Record) -> Any:
-    episode.stream += GOLDEN
-    return FIRST_TRAINING_BOARD + np.int64(mix(episode.stream) % _TRAINING_BOARDS)
+    return FIRST_TRAINING_BOARD + np.int64(_next_random(episode) % _TRAINING_BOARDS)
 
 
 @routine
-def _start(rules: Record, episode: Record, board_number: Any, board: Bitboard) -> None:
-    start(rules, episode.game, board_number, board)
-    episode.ended = False
+def _start(rules: Record, episode: Record, start: Record, board_number: Any) -> None:
+    """Begin a game as `Game.from_position` does."""
+    game, board = episode.game, load(start.board)
+    store(game.board, board)
+    copy_bytes(game.tray, 0, start.tray, MOST_SLOTS)
+    copy_bytes(game.preview, 0, start.preview, MOST_PREVIEW)
+    game.board_number, game.trays, game.streak, game.grace = (
+        board_number,
+        start.trays,
+        start.streak,
+        start.grace,
+    )
+    game.score = game.moves = 0
+    if start.trays == 0 or rules.refills:
+        deal(rules, game)
+    game.over, episode.ended = bool(board) and not can_move(rules, game.tray, board), False
 
 
-@inline
-def _start_next(rules: Record, episode: Record, crowding: int) -> None:
-    """Start the stream's next game whose first tray has a legal move, and crowd its board."""
+@routine
+def _start_next(rules: Record, episode: Record, starts: Records, crowding: int) -> None:
+    """Draw a start, give it the stream's next board number that leaves a legal move, and crowd its board."""
+    start = starts[np.int64(_next_random(episode) % np.uint64(len(starts))) if len(starts) > 1 else 0]
     episode.game.over = True
     while episode.game.over:
-        _start(rules, episode, _next_board_number(episode), load(rules.start))
+        _start(rules, episode, start, _next_board_number(episode))
     if crowding:
-        _crowd(rules, episode, crowding)
+        _crowd(rules, episode, start, crowding)
 
 
 @routine
-def _crowd(rules: Record, episode: Record, crowding: int) -> None:
+def _crowd(rules: Record, episode: Record, start: Record, crowding: int) -> None:
     """Play 0 to `crowding` random moves. If one ends the game, replay the game up to that move."""
     game = episode.game
     moves = draw(game.board_number, 0, _CROWDING_ATTEMPT, 1) * (crowding + 1) >> 32
@@ -105,7 +148,7 @@ def _crowd(rules: Record, episode: Record, crowding: int) -> None:
         _play_random_move(rules, game)
         if game.over:
             moves = game.moves - 1
-            _start(rules, episode, np.int64(game.board_number), load(rules.start))
+            _start(rules, episode, start, np.int64(game.board_number))
     game.score = game.moves = 0
 
 
@@ -162,7 +205,39 @@ def write_observations(
 ) -> None:
     """Write every episode's observation."""
     for index in range(len(episodes)):
-        write_observation(table[0], episodes[index].game, layout, index, board, tray, streak)
+        _write_observation(table[0], episodes[index].game, layout, index, board, tray, streak)
+
+
+@inline
+def _write_observation(
+    rules: Record, game: Record, layout: int, index: int, board: Any, tray: Any, streak: Any
+) -> None:
+    """Write a `GAME` record into row `index` of a batch's arrays, without any grace or preview.
+
+    For `FLAT` and `PLANES`, `board`, `tray` and `streak` are all the same int8 array.
+    """
+    cells, tray_cells = rules.size * rules.size, rules.tray_size * PICTURE_CELLS
+    if layout == PLANES:
+        _write_planes(rules, game, board, index * (rules.tray_size + 2) * cells)
+        return
+    board_at, streak_at, tray_at = index * cells, index, index * tray_cells
+    if layout == FLAT:
+        board_at = index * (cells + 1 + tray_cells)
+        streak_at, tray_at = board_at + cells, board_at + cells + 1
+    write_cells(board, board_at, load(game.board), cells)
+    streak.flat[np.uint64(streak_at)] = game.streak
+    for slot in range(rules.tray_size):
+        copy_bytes(tray, tray_at + slot * PICTURE_CELLS, rules.bag[game.tray[slot]].picture, PICTURE_CELLS)
+
+
+@inline
+def _write_planes(rules: Record, game: Record, planes: Any, start: int) -> None:
+    cells, streak = rules.size * rules.size, game.streak
+    for plane in range(1 + rules.tray_size):
+        filled = load(rules.bag[game.tray[plane - 1]].turns[0].mask) if plane else load(game.board)
+        write_cells(planes, start + plane * cells, filled, cells)
+    for cell in range(cells):
+        write_byte(planes, start + (1 + rules.tray_size) * cells + cell, streak)
 
 
 @kernel
@@ -199,6 +274,7 @@ def _write_slot_mask(rules: Record, slot: int, turn: int, legal: Bitboard, index
 def reset_one(
     table: Records,
     episodes: Records,
+    starts: Records,
     crowding: int,
     layout: int,
     board: Any,
@@ -208,8 +284,8 @@ def reset_one(
 ) -> Any:
     """Start a single environment's next game, write its observation and mask, and return its board number."""
     rules, game = table[0], episodes[0].game
-    _start_next(rules, episodes[0], crowding)
-    write_observation(rules, game, layout, 0, board, tray, streak)
+    _start_next(rules, episodes[0], starts, crowding)
+    _write_observation(rules, game, layout, 0, board, tray, streak)
     _write_mask(rules, game, 0, mask)
     return game.board_number
 
@@ -226,7 +302,7 @@ def step_one(
     slot, turn, cell = decode_action(rules, action)
     game.over = illegal = not _is_legal(rules, game, slot, turn, cell)
     points, lines = (0, 0) if illegal else make_move(rules, game, slot, turn, cell)
-    write_observation(rules, game, layout, 0, board, tray, streak)
+    _write_observation(rules, game, layout, 0, board, tray, streak)
     game.over = not _write_mask(rules, game, 0, mask)
     return points, lines, illegal, game.over
 
@@ -267,6 +343,7 @@ def step_batch(
     episodes: Records,
     actions: Any,
     max_steps: int,
+    starts: Records,
     crowding: int,
     autoreset: int,
     finals: Records,
@@ -297,7 +374,9 @@ def step_batch(
                 # An unsigned index skips numba's test for a negative one.
                 index, episode = np.uint64(first + lane), group[lane]
                 flags[TRUNCATED, index] = (episode.game.moves + 1 >= max_steps) & (not episode.ended)
-                points, lines, needs_tray = _finish_move_or_restart(rules, episode, crowding, scratch, lane)
+                points, lines, needs_tray = _finish_move_or_restart(
+                    rules, episode, starts, crowding, scratch, lane
+                )
                 rewards[index], counts[LINES, index], flags[ILLEGAL, index] = points, lines, episode.game.over
                 dealt |= needs_tray << lane
             _deal(rules, group, dealt)
@@ -311,9 +390,9 @@ def step_batch(
                 counts[SCORE, index], counts[BOARD_NUMBER, index] = game.score, game.board_number
                 if autoreset == SAME_STEP and episode.ended:
                     finals[index] = episode
-                    _start_next(rules, episode, crowding)
+                    _start_next(rules, episode, starts, crowding)
                     _write_mask(rules, game, first + lane, masks)
-                write_observation(rules, game, layout, first + lane, board, tray, streak)
+                _write_observation(rules, game, layout, first + lane, board, tray, streak)
         finish_chunk(progress, stop - start)
 
 
@@ -333,11 +412,11 @@ def _place_and_clear(rules: Record, episodes: Records, actions: Any, scratch: Re
 
 @inline
 def _finish_move_or_restart(
-    rules: Record, episode: Record, crowding: int, scratch: Record, lane: int
+    rules: Record, episode: Record, starts: Records, crowding: int, scratch: Record, lane: int
 ) -> tuple[int, int, bool]:
     """Follow `_place_and_clear` for one game. Return the points, the lines and whether a tray is due."""
     if episode.ended:
-        _start_next(rules, episode, crowding)
+        _start_next(rules, episode, starts, crowding)
     elif scratch.legal[lane]:
         slot, lines = scratch.slots[lane], int(scratch.lines[lane])
         filled, board = _load_lane(scratch, _FILLED, lane), _load_lane(scratch, _BOARDS, lane)

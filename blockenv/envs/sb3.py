@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
-from gymnasium import Wrapper, spaces
+from gymnasium import Wrapper
 from gymnasium.vector import AutoresetMode
 from numpy.typing import NDArray
 
@@ -12,7 +12,7 @@ from blockenv.engine.records import Records
 from blockenv.envs.episodes import Batch, make_info
 from blockenv.envs.settings import BatchSettingAttributes, Seeds, Setting, Settings, seed_per_game
 from blockenv.envs.single import BlockEnv
-from blockenv.observations import Observation, action_space
+from blockenv.observations import Observation, action_space, observation_space
 from blockenv.position import Position
 from blockenv.rules import RulesSource, load_rules
 
@@ -24,35 +24,11 @@ except ModuleNotFoundError as error:
     ) from error
 
 
-class FloatBox(spaces.Box):
-    """A `Box` of integers that declares a float dtype, and still equals the `Box` that it was made from.
-
-    `VecNormalize` returns floats but keeps the space, and SB3's buffers take their dtype from the space. With
-    an integer dtype, a model would act on normalized observations and learn from them cut to integers.
-
-    Saved models name this class, so it must stay in this module.
-    """
-
-    def __init__(self, box: spaces.Box) -> None:
-        dtype = np.promote_types(box.dtype, np.float32)
-        super().__init__(box.low.astype(dtype), box.high.astype(dtype), dtype=dtype.type)
-
-    def __eq__(self, other: object) -> bool:
-        if not isinstance(other, spaces.Box):
-            return False
-        return np.array_equal(self.low, other.low) and np.array_equal(self.high, other.high)
-
-
-def _with_float_boxes(space: spaces.Space[Any]) -> spaces.Space[Any]:
-    if isinstance(space, spaces.Dict):
-        return spaces.Dict({key: _with_float_boxes(part) for key, part in space.items()})
-    return FloatBox(space) if isinstance(space, spaces.Box) else space
-
-
 class BlockVecEnv(BatchSettingAttributes, VecEnv):
     """A batch of games behind SB3's `VecEnv` interface. It plays as a `DummyVecEnv` of `BlockEnv`s would.
 
     The arguments and their attributes are those of `BlockVectorEnv`. A game that ends restarts at once.
+    It gives `BlockVectorEnv`'s integer arrays in `BlockEnv`'s float spaces, which `VecNormalize` needs.
     """
 
     def __init__(
@@ -68,6 +44,7 @@ class BlockVecEnv(BatchSettingAttributes, VecEnv):
         render_mode: str | None = None,
         reward: str = "points",
         death_penalty: float = 0,
+        starts: Sequence[Any] | None = None,
     ) -> None:
         settings = Settings(
             rules=load_rules(game),
@@ -77,6 +54,7 @@ class BlockVecEnv(BatchSettingAttributes, VecEnv):
             render_mode=render_mode,
             reward=reward,
             death_penalty=death_penalty,
+            starts=starts,
             num_envs=num_envs,
             max_episode_steps=max_episode_steps,
             threads=threads,
@@ -84,7 +62,7 @@ class BlockVecEnv(BatchSettingAttributes, VecEnv):
         )
         self._episodes = Batch(settings)
         self._actions: Any = None
-        observations = _with_float_boxes(self._episodes.observation_space)
+        observations = observation_space(settings.rules, observation, floats=True)
         super().__init__(settings.num_envs, observations, action_space(settings.rules))
         self.metadata = {**self.metadata, **BlockEnv.metadata}
 

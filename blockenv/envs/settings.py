@@ -5,23 +5,31 @@ import difflib
 import math
 import numbers
 import warnings
-from collections.abc import Mapping, Sequence
-from typing import Any, NamedTuple
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any
 
 import numpy as np
 from gymnasium.vector import AutoresetMode
 
+from blockenv.engine.records import GAME, Records
+from blockenv.envs.kernels import first_hopeless
 from blockenv.game import check_board_number, check_playable
 from blockenv.observations import LAYOUTS
-from blockenv.position import Position
+from blockenv.position import Position, write_position
 from blockenv.rules import Rules
-from blockenv.validation import check_choice, shown, whole_number
+from blockenv.validation import check_choice, error_prefix, shown, whole_number
 
 RENDER_MODES = ("ansi", "rgb_array")
 NO_STEP_LIMIT = 2**63 - 1
 
 Seeds = int | Sequence[int | None] | None
 Options = Mapping[str, Any] | None
+
+
+class StartPool(tuple[Position, ...]):
+    """Checked positions to start from. `records` holds them as `GAME` records, for the kernels."""
+
+    records: Records
 
 
 @dataclasses.dataclass(kw_only=True)
@@ -35,6 +43,7 @@ class Settings:
     render_mode: str | None
     reward: str
     death_penalty: float
+    starts: Sequence[Any] | None
     num_envs: int = 1
     max_episode_steps: int | None = None
     threads: int = 1
@@ -62,6 +71,9 @@ class Settings:
             )
         self.death_penalty = float(penalty)
         self.shapes_rewards: bool = self.reward != "points" or self.death_penalty > 0
+        is_checked = isinstance(self.starts, StartPool) and self.starts[0].rules == self.rules
+        self.start_pool: StartPool = self.starts if is_checked else _start_pool(self.rules, self.starts)  # type: ignore[assignment]
+        self.starts = None if self.starts is None else self.start_pool
 
     def shaped_reward(self, points: Any, moved: Any, terminated: Any) -> Any:
         """Return the reward of one step, or of each step in arrays."""
@@ -99,6 +111,7 @@ class SettingAttributes:
     render_mode: Any = Setting("render_mode")
     reward: Any = Setting("reward")
     death_penalty: Any = Setting("death_penalty")
+    starts: Any = Setting("starts")
 
 
 class BatchSettingAttributes(SettingAttributes):
@@ -108,6 +121,49 @@ class BatchSettingAttributes(SettingAttributes):
     threads: Any = Setting("threads", fixed=True)
     autoreset_mode: Any = Setting("autoreset_mode", fixed=True)
     max_episode_steps: Any = Setting("max_episode_steps")
+
+
+def start_positions(rules: Rules, starts: Sequence[Any]) -> list[Position]:
+    """Return a user's boards or positions as positions under these rules. A board gets an empty tray."""
+    if isinstance(starts, str) or not isinstance(starts, Iterable) or not (starts := list(starts)):
+        raise ValueError(f"starts must be a list of one or more boards or positions, not {shown(starts)}")
+    positions = []
+    for index, start in enumerate(starts):
+        with error_prefix(f"starts[{index}]"):
+            if not isinstance(start, Position):
+                start = _awaiting_tray(rules, rules.board_bits(start))
+            if start.rules != rules:
+                raise ValueError(f"it is a position of {start.rules.name}, but the game is {rules.name}")
+            check_playable(start)
+            positions.append(start)
+    return positions
+
+
+def _awaiting_tray(rules: Rules, bits: int) -> Position:
+    return Position._trusted(rules, bits, (None,) * rules.tray_size, 0)
+
+
+def start_records(positions: Sequence[Position]) -> Records:
+    """Return a `GAME` record for each position, with no board number and nothing more dealt."""
+    records = np.zeros(len(positions), GAME)
+    for record, position in zip(records, positions, strict=True):
+        write_position(record, position)
+    return records
+
+
+def _start_pool(rules: Rules, starts: Sequence[Any] | None) -> StartPool:
+    """Return the user's starts, or the rules' own. Refuse one on which a reset would search too long."""
+    own = [_awaiting_tray(rules, rules.start_bits)]
+    pool = StartPool(own if starts is None else start_positions(rules, starts))
+    pool.records = start_records(pool)
+    if any(each.bits for each in pool) and (index := first_hopeless(rules.table, pool.records)) >= 0:
+        if starts is None:
+            raise ValueError(
+                f"hardly any first tray fits the start of {rules.name}; give its rules some redeals"
+            )
+        problem = "no piece of its tray fits" if any(pool[index].tray) else "hardly any first tray fits it"
+        raise ValueError(f"starts[{index}]: {problem}; empty some of its cells, or leave it out")
+    return pool
 
 
 def seed_per_game(seeds: Seeds, games: int) -> list[int | None]:
@@ -134,45 +190,42 @@ def options_per_game(options: Any, games: int) -> list[Options] | None:
     return list(options)
 
 
-class Start(NamedTuple):
-    """The start that a reset's options ask for. `board` is a bitboard, and None means no wish."""
-
-    board_number: int | None
-    board: int | None
-    position: Position | None
-
-
+_OPTIONS = ("board_number", "board", "position")
 _MISPLACED_OPTIONS = {
     **dict.fromkeys(("tray", "pieces", "streak", "grace", "state"), "give a whole 'position'"),
     **dict.fromkeys(("start", "grid", "cells"), "give a 'board'"),
-    **dict.fromkeys(("game", "rules", "crowding", "reward", "death_penalty"), "give it to gymnasium.make"),
+    **dict.fromkeys(
+        ("game", "rules", "crowding", "reward", "death_penalty", "starts"), "give it to gymnasium.make"
+    ),
     "seed": "write reset(seed=...)",
 }
 
 
-def read_options(rules: Rules, options: object) -> Start:
-    """Check one game's reset options, and return the start that they ask for."""
+def read_options(rules: Rules, options: object) -> tuple[int | None, Position] | None:
+    """Check one game's reset options. Return any board number and the start, or None if they name neither."""
     options = {} if options is None else options
     if not isinstance(options, Mapping):
         raise ValueError(f"options must be a dict, not {shown(options)}")
-    for key in options.keys() - Start._fields:
+    for key in options.keys() - _OPTIONS:
         _warn_if_misspelt_or_misplaced(str(key))
-    number, board, position = map(options.get, Start._fields)
+    number, board, position = map(options.get, _OPTIONS)
     number = None if number is None else check_board_number(number, "board_number")
     if position is None:
-        return Start(number, None if board is None else rules.board_bits(board), None)
+        if number is None and board is None:
+            return None
+        return number, _awaiting_tray(rules, rules.start_bits if board is None else rules.board_bits(board))
     check_playable(position)
     if position.rules != rules:
         raise ValueError(
             f"the position has other rules ({position.rules.name}, {position.rules.fingerprint}) "
             f"than this environment ({rules.name}, {rules.fingerprint})"
         )
-    return Start(number, position.bits, position)
+    return number, position
 
 
 def _warn_if_misspelt_or_misplaced(key: str) -> None:
     """Warn of an option that looks meant for this environment. Others may be a wrapper's, and pass."""
     word = key.strip().lower()[:40]
-    nearest = difflib.get_close_matches(word, Start._fields, n=1, cutoff=0.7)
+    nearest = difflib.get_close_matches(word, _OPTIONS, n=1, cutoff=0.7)
     if remedy := _MISPLACED_OPTIONS.get(word) or (nearest and f"did you mean {nearest[0]!r}?"):
         warnings.warn(f"reset ignores the option {shown(key)}; {remedy}", stacklevel=2)

@@ -1,5 +1,6 @@
 """`BlockEnv`: one game as a Gymnasium environment."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -12,23 +13,26 @@ from blockenv.compiler.jit import Direct
 from blockenv.envs.episodes import BYTE, Episodes, make_info
 from blockenv.envs.kernels import reset_one, step_one
 from blockenv.envs.settings import RENDER_MODES, SettingAttributes, Settings
-from blockenv.observations import DICT, Observation, action_space
+from blockenv.observations import DICT, Observation, action_space, observation_space
 from blockenv.position import Position
 from blockenv.rules import RulesSource, load_rules
 from blockenv.validation import whole_number
 
 _RESET, _STEP = Direct(reset_one), Direct(step_one)
+_FLOAT = np.dtype(np.float32)
 
 
 class BlockEnv(SettingAttributes, Env[Observation, int | np.integer[Any]]):
     """A block puzzle: place the tray's pieces in any order, and clear the lines that they fill.
 
-    Actions: `(slot * n + row) * n + col` puts the top-left corner of that slot's piece at `(row, col)`.
-        The legal ones are in `info["action_mask"]` and `action_masks()`.
-    Observations: the board, the tray, the streak and any grace, in the layout that `observation` names.
+    Actions: `((turn * tray_size + slot) * n + row) * n + col` puts the top-left corner of that slot's piece
+        at `(row, col)`, after `turn` clockwise quarter turns. In rules with no turning, `turn` is 0.
+        The legal actions are in `info["action_mask"]` and `action_masks()`.
+    Observations: the board, the tray, the streak and any grace and preview, in the layout that `observation`
+        names. The arrays of `Box` spaces are float32.
     Rewards: the move's points, unless `reward` or `death_penalty` is set.
-    Start: the rules' first board, with the next board number of the seed's stream. The reset options
-        `board_number`, `board` and `position` choose otherwise.
+    Start: the rules' first board or one of `starts`, with the next board number of the seed's stream. The
+        reset options `board_number`, `board` and `position` choose otherwise.
     End: terminated when no piece in the tray fits, or after an illegal action.
     Info: `action_mask`, `score` so far, `lines` that the move cleared, `board_number`, `illegal_action`.
 
@@ -40,6 +44,8 @@ class BlockEnv(SettingAttributes, Env[Observation, int | np.integer[Any]]):
         render_mode: None, "ansi" or "rgb_array".
         reward: "points", or "survival" for 1 a move. `info["score"]` is always the true score.
         death_penalty: subtracted from the reward of a step that terminates the episode.
+        starts: a list of boards or positions. Each episode draws one, all equally likely, and is crowded from
+            there. Its board number deals any pieces that the start does not give.
 
     Each setting is also an attribute. Assigning it takes effect, or raises for `game` and `observation`.
 
@@ -58,6 +64,7 @@ class BlockEnv(SettingAttributes, Env[Observation, int | np.integer[Any]]):
         render_mode: str | None = None,
         reward: str = "points",
         death_penalty: float = 0,
+        starts: Sequence[Any] | None = None,
     ) -> None:
         settings = Settings(
             rules=load_rules(game),
@@ -67,9 +74,10 @@ class BlockEnv(SettingAttributes, Env[Observation, int | np.integer[Any]]):
             render_mode=render_mode,
             reward=reward,
             death_penalty=death_penalty,
+            starts=starts,
         )
         self._episodes = Episodes(settings)
-        self.observation_space = self._episodes.observation_space
+        self.observation_space = observation_space(settings.rules, observation, floats=True)
         self.action_space = action_space(settings.rules)
         self._action_count, self._table = settings.rules.action_count, settings.rules.table
         self._running = False
@@ -87,7 +95,7 @@ class BlockEnv(SettingAttributes, Env[Observation, int | np.integer[Any]]):
             episodes.reset([seed], [options], self.np_random)
             super().reset(seed=seed)
             episodes.generator = self.np_random
-            [observation] = episodes.observation_list(episodes.records)
+            observation = _as_floats(episodes.observation_list(episodes.records)[0])
             [mask] = episodes.masks(episodes.records)
             self._board_number = int(episodes.records["game"]["board_number"][0])
         self._running, self._score = True, 0
@@ -110,16 +118,17 @@ class BlockEnv(SettingAttributes, Env[Observation, int | np.integer[Any]]):
         observation: Observation
         if layout == DICT:
             board, tray = empty(episodes.board_shape, BYTE), empty(episodes.tray_shape, BYTE)
-            streak = empty(1, BYTE)
+            streak = empty(1, _FLOAT)
             observation = {"board": board, "streak": streak, "tray": tray}
         else:
-            observation = empty(episodes.array_shape, BYTE)
-            board = tray = streak = observation.ravel()
+            board = tray = streak = episodes.cells
         points, lines, illegal, over = _STEP[layout](
             self._table, episodes.records, action, layout, board, tray, streak, mask
         )
-        if episodes.extended:
-            observation = episodes.extend(observation, episodes.records)
+        if layout != DICT:
+            observation = board.astype(_FLOAT)
+        elif episodes.extended:
+            observation = _as_floats(episodes.extend(observation, episodes.records))
 
         self._score += points
         if over:
@@ -143,15 +152,19 @@ class BlockEnv(SettingAttributes, Env[Observation, int | np.integer[Any]]):
         observation: Observation
         if layout == DICT:
             board, tray = empty(episodes.board_shape, BYTE), empty(episodes.tray_shape, BYTE)
-            streak = empty(1, BYTE)
+            streak = empty(1, _FLOAT)
             observation = {"board": board, "streak": streak, "tray": tray}
         else:
-            observation = empty(episodes.array_shape, BYTE)
-            board = tray = streak = observation.ravel()
+            board = tray = streak = episodes.cells
+        starts, crowding = episodes.settings.start_pool.records, episodes.settings.crowding
         self._board_number = _RESET[layout](
-            self._table, episodes.records, episodes.settings.crowding, layout, board, tray, streak, mask
+            self._table, episodes.records, starts, crowding, layout, board, tray, streak, mask
         )
-        return episodes.extend(observation, episodes.records) if episodes.extended else observation, mask
+        if layout != DICT:
+            observation = board.astype(_FLOAT)
+        elif episodes.extended:
+            observation = _as_floats(episodes.extend(observation, episodes.records))
+        return observation, mask
 
     def action_masks(self) -> NDArray[np.bool_]:
         """Return a bool for each action: whether it is legal."""
@@ -172,3 +185,10 @@ class BlockEnv(SettingAttributes, Env[Observation, int | np.integer[Any]]):
     def render(self) -> Any:
         """Return the position as text or as an RGB array."""
         return self._episodes.render(0)
+
+
+def _as_floats(observation: Observation) -> Observation:
+    """Return an observation with the arrays of its `Box` spaces as float32."""
+    if not isinstance(observation, dict):
+        return observation.astype(_FLOAT)
+    return {key: part.astype(_FLOAT) if part.ndim == 1 else part for key, part in observation.items()}

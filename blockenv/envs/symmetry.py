@@ -1,55 +1,71 @@
 """The eight ways to turn and mirror a board, and what each does to observations, actions and masks."""
 
+import dataclasses
 import itertools
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from blockenv.move import Move
+from blockenv.engine.records import TURNS
 from blockenv.observations import PICTURE_CELLS, Observation, layout_of, to_layout
 from blockenv.piece import LARGEST
 from blockenv.rules import Rules, RulesSource, load_rules
 
 
-class Symmetry(NamedTuple):
+@dataclasses.dataclass(frozen=True)
+class Symmetry:
     """Reverse the order of the rows, then that of the columns, then swap rows with columns; each if set.
 
     Pieces turn with the board and keep their slots. Every method takes one observation or a batch, in any
     layout, as it was before the symmetry.
+
+    Attributes:
+        rules: they tell what an observation does not show: whether pieces may be turned, and the slots of a
+            "flat" or "planes" array. `symmetries` sets them. None means the default tray and no turning.
     """
 
     flip_rows: bool = False
     flip_columns: bool = False
     transpose: bool = False
+    rules: Rules | None = dataclasses.field(default=None, compare=False, repr=False)
 
     @property
     def inverse(self) -> "Symmetry":
         """The symmetry that undoes this one."""
-        return Symmetry(self.flip_columns, self.flip_rows, True) if self.transpose else self
+        return Symmetry(self.flip_columns, self.flip_rows, True, self.rules) if self.transpose else self
 
     def observation(self, observation: Observation) -> Observation:
         """Return the same position, turned. Pieces stay at the top left of their slots."""
-        parts = to_layout(observation, "dict")
-        heights, widths = _extents(parts["tray"])
-        size = np.full(parts["board"].shape[:-2], parts["board"].shape[-1])
-        parts["board"] = self._turn(parts["board"], size - 1, size - 1)
-        parts["tray"] = self._turn(parts["tray"], heights - 1, widths - 1)
-        return to_layout(parts, layout_of(observation)[0])
+        layout, shapes = layout_of(observation, self.rules)
+        parts = to_layout(observation, "dict", self.rules)
+        last = np.full(parts["board"].shape[:-2], shapes.size - 1)
+        parts["board"] = self._turn(parts["board"], last, last)
+        for key in shapes.pictures:
+            parts[key] = self._turn_pieces(parts[key])
+        return to_layout(parts, layout)
 
     def action_map(self, observation: Observation) -> NDArray[np.int64]:
         """Return what each action becomes: a permutation, of shape `(..., actions)`.
 
         It depends on the tray, because an action names the corner of its piece's bounding box.
         """
-        _, (size, tray_size, _) = layout_of(observation)
-        heights, widths = _extents(to_layout(observation, "dict")["tray"])
-        actions: Any = np.arange(tray_size * size * size)
-        slots, rows, columns = Move.from_action(actions, size)
-        new_rows: Any = _order(size, size - heights, self.flip_rows)[..., slots, rows]
-        new_columns: Any = _order(size, size - widths, self.flip_columns)[..., slots, columns]
-        corners = (new_columns, new_rows) if self.transpose else (new_rows, new_columns)
-        return np.ascontiguousarray(Move(slots, *corners).action(size))
+        parts = to_layout(observation, "dict", self.rules)
+        tray, size = parts["tray"], parts["board"].shape[-1]
+        shape = (TURNS if self.rules and self.rules.turning else 1, tray.shape[-3], size, size)
+        turns, slots, rows, columns = np.indices(shape).reshape(len(shape), -1)
+        heights, widths = _extents(tray)
+        upright_then_sideways = np.stack([heights, widths], -2)
+        heights, widths = upright_then_sideways, upright_then_sideways[..., ::-1, :]
+        rows = _order(size, size - heights, self.flip_rows)[..., turns % 2, slots, rows]
+        columns = _order(size, size - widths, self.flip_columns)[..., turns % 2, slots, columns]
+        if self.flip_rows ^ self.flip_columns ^ self.transpose:
+            # In a mirror, clockwise is anticlockwise. If a half turn keeps the shape, the two ways give one
+            # shape, and the turn stays the lowest, which is the legal one.
+            repeats = (Symmetry(True, True)._turn_pieces(tray) == tray).all((-2, -1))
+            turns = np.where(repeats[..., slots], turns, -turns % TURNS)
+        corners = (columns, rows) if self.transpose else (rows, columns)
+        return np.ascontiguousarray(np.ravel_multi_index((turns, slots, *corners), shape))
 
     def action(self, observation: Observation, action: ArrayLike) -> Any:
         """Return the action that makes the same move on the turned position, for each observation."""
@@ -68,6 +84,10 @@ class Symmetry(NamedTuple):
         np.put_along_axis(turned, mapped, given, -1)
         return turned
 
+    def _turn_pieces(self, pictures: NDArray[Any]) -> NDArray[Any]:
+        heights, widths = _extents(pictures)
+        return self._turn(pictures, heights - 1, widths - 1)
+
     def _turn(self, grids: NDArray[Any], last_rows: NDArray[Any], last_columns: NDArray[Any]) -> NDArray[Any]:
         """Turn each square grid, whose contents reach as far as these rows and columns."""
         size = grids.shape[-1]
@@ -84,7 +104,7 @@ def symmetries(game: RulesSource) -> tuple[Symmetry, ...]:
     Every preset has all eight.
     """
     rules = load_rules(game)
-    candidates = itertools.starmap(Symmetry, itertools.product((False, True), repeat=3))
+    candidates = itertools.starmap(Symmetry, itertools.product(*[(False, True)] * 3, [rules]))
     return tuple(symmetry for symmetry in candidates if _keeps(rules, symmetry))
 
 
@@ -92,10 +112,9 @@ def _keeps(rules: Rules, symmetry: Symmetry) -> bool:
     if symmetry.transpose and {tile[::-1] for tile in rules.tiles} != set(rules.tiles):
         return False
     pictures = rules.bag["picture"][: len(rules.pieces), :PICTURE_CELLS].reshape(-1, LARGEST, LARGEST)
-    heights, widths = _extents(pictures)
     before, after = (
         {picture.tobytes(): weight for picture, weight in zip(bag, rules.weights, strict=True)}
-        for bag in (pictures, symmetry._turn(pictures, heights - 1, widths - 1))
+        for bag in (pictures, symmetry._turn_pieces(pictures))
     )
     return before == after
 

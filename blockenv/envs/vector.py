@@ -1,7 +1,7 @@
 """`BlockVectorEnv`: a batch of games as a Gymnasium vector environment."""
 
 import functools
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -14,13 +14,15 @@ from numpy.typing import NDArray
 from blockenv.envs.episodes import Batch, Step, make_info
 from blockenv.envs.settings import BatchSettingAttributes, Seeds, Settings, seed_per_game
 from blockenv.envs.single import BlockEnv
-from blockenv.observations import Observation, action_space
+from blockenv.observations import Observation, action_space, observation_space
 from blockenv.position import Position
 from blockenv.rules import RulesSource, load_rules
 
 
 class BlockVectorEnv(BatchSettingAttributes, VectorEnv[Observation, Any, Any]):
     """A batch of games that one compiled call steps. It plays as a `SyncVectorEnv` of `BlockEnv`s would.
+
+    Its observations are integers, mostly int8, where theirs are float32.
 
     Args:
         num_envs: how many games, up to 2^24.
@@ -50,6 +52,7 @@ class BlockVectorEnv(BatchSettingAttributes, VectorEnv[Observation, Any, Any]):
         render_mode: str | None = None,
         reward: str = "points",
         death_penalty: float = 0,
+        starts: Sequence[Any] | None = None,
     ) -> None:
         settings = Settings(
             rules=load_rules(game),
@@ -59,6 +62,7 @@ class BlockVectorEnv(BatchSettingAttributes, VectorEnv[Observation, Any, Any]):
             render_mode=render_mode,
             reward=reward,
             death_penalty=death_penalty,
+            starts=starts,
             num_envs=num_envs,
             max_episode_steps=max_episode_steps,
             threads=threads,
@@ -68,7 +72,7 @@ class BlockVectorEnv(BatchSettingAttributes, VectorEnv[Observation, Any, Any]):
         self._episodes = Batch(settings, illegal_ends_to_warn=20 * settings.num_envs)
         self._autoreset_mode = settings.autoreset_mode  # `step` reads this faster than the setting.
         self.metadata = {**self.metadata, "autoreset_mode": settings.autoreset_mode}
-        self.single_observation_space = self._episodes.observation_space
+        self.single_observation_space = observation_space(settings.rules, observation)
         self.single_action_space = action_space(settings.rules)
         self._everyone = np.ones(self.num_envs, np.bool_)
 

@@ -19,8 +19,7 @@ class MaskInObservation(Wrapper[dict[str, Any], Any, Any, Any], RecordConstructo
 
     Args:
         env: a single environment, which may be wrapped.
-        style: "rllib" gives `{"observations": ..., "action_mask": float32}`. It also turns a `Box` into
-            float32, because RLlib feeds it to a network as it is.
+        style: "rllib" gives `{"observations": ..., "action_mask": float32}`.
             "tianshou" gives `{"obs": ..., "mask": bool}`.
     """
 
@@ -31,12 +30,8 @@ class MaskInObservation(Wrapper[dict[str, Any], Any, Any, Any], RecordConstructo
         RecordConstructorArgs.__init__(self, style=style)
         Wrapper.__init__(self, env)
         self._key, self._mask_key, self._mask_type = _STYLES[style]
-        inner = env.observation_space
-        if style == "rllib" and isinstance(inner, spaces.Box):
-            inner = spaces.Box(inner.low.astype(np.float32), inner.high.astype(np.float32))
-        self._cast = inner is not env.observation_space
         mask = spaces.Box(0, 1, (int(env.action_space.n),), self._mask_type)
-        self.observation_space = spaces.Dict({self._key: inner, self._mask_key: mask})
+        self.observation_space = spaces.Dict({self._key: env.observation_space, self._mask_key: mask})
 
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
@@ -51,7 +46,4 @@ class MaskInObservation(Wrapper[dict[str, Any], Any, Any, Any], RecordConstructo
         return self._with_mask(observation, info), reward, terminated, truncated, info
 
     def _with_mask(self, observation: Any, info: dict[str, Any]) -> dict[str, Any]:
-        return {
-            self._key: observation.astype(np.float32) if self._cast else observation,
-            self._mask_key: info["action_mask"].astype(self._mask_type),
-        }
+        return {self._key: observation, self._mask_key: info["action_mask"].astype(self._mask_type)}

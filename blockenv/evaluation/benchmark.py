@@ -14,15 +14,16 @@ from typing import Any
 
 from blockenv import agents
 from blockenv.engine.dealing import FIRST_TRAINING_BOARD, FIRST_VALIDATION_BOARD
+from blockenv.envs.settings import start_positions
 from blockenv.evaluation.batch_policy import BatchPolicy
 from blockenv.evaluation.player import Player
 from blockenv.evaluation.results import WORST_KEPT, GameResult, LastPosition, Result
 from blockenv.evaluation.rollout import AgentError, Episode, Interrupted, play_games, run_tasks
-from blockenv.game import Game, check_board_number, check_playable
+from blockenv.game import Game, check_board_number
 from blockenv.parallel import check_jobs
 from blockenv.position import Position
-from blockenv.rules import Rules, RulesSource
-from blockenv.validation import error_prefix, shown, whole_number
+from blockenv.rules import RulesSource
+from blockenv.validation import whole_number
 
 PAR_BOARDS = range(1, 201)
 VALIDATION_BOARDS = range(FIRST_VALIDATION_BOARD, FIRST_TRAINING_BOARD)
@@ -208,22 +209,6 @@ def _play_task(player: Player, starts: dict[int, Position | None], max_moves: in
 def _last_position(game: Game) -> LastPosition:
     seen = game.position.to_dict()
     return LastPosition(game.board_number, game.score, tuple(seen["board"]), tuple(seen["tray"]))
-
-
-def start_positions(rules: Rules, starts: Sequence[Any]) -> list[Position]:
-    """Return a user's boards or positions as positions under these rules. A board gets an empty tray."""
-    if isinstance(starts, str) or not isinstance(starts, Iterable) or not (starts := list(starts)):
-        raise ValueError(f"starts must be a list of one or more boards or positions, not {shown(starts)}")
-    positions = []
-    for index, start in enumerate(starts):
-        with error_prefix(f"starts[{index}]"):
-            if not isinstance(start, Position):
-                start = Position._trusted(rules, rules.board_bits(start), (None,) * rules.tray_size, 0)
-            if start.rules != rules:
-                raise ValueError(f"it is a position of {start.rules.name}, but the game is {rules.name}")
-            check_playable(start)
-            positions.append(start)
-    return positions
 
 
 def _start_of(board_number: int, starts: Sequence[Position]) -> Position | None:

@@ -37,7 +37,7 @@ def step_as_a_batch_would(singles, actions):
 
 
 def assert_same(ours, theirs, path="result"):
-    """Equal keys, shapes and values throughout, and equal dtypes for all but floats."""
+    """Equal keys, shapes and values throughout, and equal dtypes unless one is a float."""
     if isinstance(theirs, dict):
         assert ours.keys() == theirs.keys(), path
         for key in theirs:
@@ -46,7 +46,7 @@ def assert_same(ours, theirs, path="result"):
         for index, pair in enumerate(zip(ours, theirs, strict=True)):
             assert_same(*pair, f"{path}[{index}]")
     elif isinstance(theirs, np.ndarray):
-        assert ours.dtype == theirs.dtype or ours.dtype.kind == theirs.dtype.kind == "f", path
+        assert ours.dtype == theirs.dtype or {ours.dtype.kind, theirs.dtype.kind} in ({"f"}, {"f", "i"}), path
         assert np.array_equal(ours, theirs), path
     else:
         assert (type(ours), ours) == (type(theirs), theirs), path

@@ -1,5 +1,6 @@
 """Choosing where episodes start and what they pay, single and batched."""
 
+import collections
 import dataclasses
 import warnings
 
@@ -104,6 +105,65 @@ def test_a_level_is_crowded_from_its_start_and_a_board_overrides_it():
 def test_a_level_that_almost_no_first_tray_fits_is_refused():
     with pytest.raises(ValueError, match="hardly any first tray fits"):
         BlockEnv({"size": 8, "start": CHECKERED, "pieces": ["#", {"picture": "##", "weight": 10**9}]})
+
+
+def test_each_start_is_drawn_equally_often_however_many_first_trays_are_dead_on_it():
+    held = Position("blast", BOARD, ["#", None, "##"])
+    envs = BlockVectorEnv("blast", 3000, starts=[CHECKERED, np.eye(8), held])
+    _, info = envs.reset(seed=0)
+    assert info["action_mask"].any(axis=1).all()
+    counts = collections.Counter(position.bits for position in envs.positions)
+    assert len(counts) == 3 and all(900 < count < 1100 for count in counts.values())
+    for position, number in zip(envs.positions[:50], info["board_number"], strict=False):
+        [start] = (each for each in envs.starts if each.bits == position.bits)
+        assert position == Game.from_position(start, number).position
+
+
+def test_starts_change_in_mid_run_and_a_resets_options_override_them():
+    envs = BlockVectorEnv("combo", 2, starts=[BOARD], max_episode_steps=2, autoreset_mode="SameStep")
+    envs.reset(seed=0)
+    running = envs.positions
+    envs.starts = [POSITION]
+    assert envs.positions == running
+    for _ in range(2):
+        envs.step(envs.action_masks().argmax(axis=1))
+    assert envs.positions == [POSITION] * 2
+    envs.reset(options={"board_number": 1001})
+    assert envs.positions == [Game("combo", 1001).position] * 2
+    envs.starts = None
+    assert_same(envs.reset(seed=1), BlockVectorEnv("combo", 2).reset(seed=1))
+
+
+def test_a_start_is_crowded_from_its_own_board():
+    envs = BlockVectorEnv("blast", 50, starts=[np.eye(8)], crowding=1)
+    envs.reset(seed=0)
+    boards = [position.board for position in envs.positions]
+    assert all(board.diagonal().all() for board in boards) and len({board.sum() for board in boards}) > 2
+
+
+@pytest.mark.parametrize(
+    ("starts", "cause"),
+    [
+        ([], "a list of one or more"),
+        (POSITION, "a list of one or more"),
+        (BOARD, r"starts\[0\]: the board has"),
+        ([BOARD, Game("blast", 1).position], r"starts\[1\]: it is a position of blast"),
+        (BlockEnv("blast", starts=[["." * 8] * 8]).starts, "it is a position of blast"),
+        ([BOARD, Position("combo", CHECKERED, ["##"])], r"starts\[1\]: no piece of its tray fits"),
+    ],
+    ids=range(6),
+)
+def test_starts_that_cannot_be_played_are_refused_and_change_nothing(starts, cause):
+    env = BlockEnv("combo", starts=[POSITION])
+    with pytest.raises(ValueError, match=cause):
+        env.starts = starts
+    env.reset()
+    assert env.position == POSITION
+
+
+def test_a_board_that_no_piece_fits_is_refused_as_a_start():
+    with pytest.raises(ValueError, match=r"starts\[1\]: hardly any first tray fits"):
+        BlockEnv({"size": 8, "pieces": ["##"], "redeals": 3}, starts=[BOARD, CHECKERED])
 
 
 @pytest.mark.parametrize("reward", ["points", "survival"])

@@ -8,7 +8,7 @@ import pytest
 
 from blockenv import Position, load_rules
 from blockenv.compiler.bitboard import from_words
-from blockenv.envs import BlockEnv, BlockVectorEnv, MaskInObservation, to_layout
+from blockenv.envs import BlockEnv, BlockVectorEnv, MaskInObservation, symmetries, to_layout
 from blockenv.observations import observe_batch, read_observations, recorded_rules
 from tests.envs.playing import LAYOUTS, assert_same
 from tests.odd_rules import ODD_RULES
@@ -40,6 +40,18 @@ def test_a_batch_turns_from_any_layout_into_any_other(rules):
     }
     for source, target in itertools.product(LAYOUTS, repeat=2):
         assert_same(to_layout(batches[source], target), batches[target])
+
+
+@pytest.mark.parametrize("layout", LAYOUTS)
+@pytest.mark.parametrize(("game", "widest"), [("fit", np.int8), ("combo", np.int32)])
+def test_a_single_environments_boxes_are_float32_and_a_batchs_are_integers(game, widest, layout):
+    single, batch = BlockEnv(game, observation=layout), BlockVectorEnv(game, 2, observation=layout)
+    for env, kind in (single, np.float32), (batch, widest):
+        seen = [env.reset(seed=0)[0], env.step(env.action_masks().argmax(-1))[0], env.reset()[0]]
+        for each in *seen, to_layout(seen[0], layout), symmetries(game)[-1].observation(seen[0]):
+            assert (each["streak"] if layout == "dict" else each).dtype == kind
+            assert layout != "dict" or each["board"].dtype == each["tray"].dtype == np.int8
+    assert to_layout(single.position.observation, layout) in single.observation_space
 
 
 def test_an_unknown_layout_or_shape_is_refused():

@@ -4,6 +4,7 @@ import copy
 import functools
 import pickle
 import warnings
+from pathlib import Path
 
 import gymnasium
 import numpy as np
@@ -134,9 +135,12 @@ def test_masks_arrive_in_training_and_in_evaluate_policy(way):
 
 @pytest.mark.parametrize("game", ["fit", "combo"])
 @pytest.mark.parametrize("layout", LAYOUTS)
-def test_under_vec_normalize_a_model_learns_from_the_observations_that_it_acted_on(layout, game):
-    is_dict, acted_on = layout == "dict", []
-    games = BlockVecEnv(game, 8, observation=layout, crowding=20)
+@pytest.mark.parametrize("native", [True, False], ids=["BlockVecEnv", "make_vec_env"])
+def test_under_vec_normalize_a_model_learns_from_the_observations_that_it_acted_on(native, layout, game):
+    is_dict, acted_on, settings = layout == "dict", [], {"game": game, "observation": layout, "crowding": 20}
+    games = (
+        BlockVecEnv(num_envs=8, **settings) if native else make_vec_env(IDS["fit"], 8, env_kwargs=settings)
+    )
     env = VecNormalize(games, norm_obs_keys=["streak"] if is_dict else None)
     model = MaskablePPO("MultiInputPolicy" if is_dict else "MlpPolicy", env, n_steps=8, **TINY)
     model.learn(64, lambda names, _: acted_on.append(names["obs_tensor"]) or True)
@@ -158,6 +162,22 @@ def test_a_saved_model_loads_onto_a_batch_or_a_single_environment_whichever_it_c
         assert MaskablePPO.load(tmp_path / "m", second).n_envs == getattr(second, "num_envs", 1)
     with pytest.raises(ValueError, match="Observation spaces do not match"):
         MaskablePPO.load(tmp_path / "m", BlockVecEnv("boxes", observation=layout))
+
+
+@pytest.mark.parametrize(
+    "path", sorted(Path(__file__).parents[1].glob("samples/*/*-policy.zip")), ids=lambda path: str(path)[-26:]
+)
+def test_a_model_of_each_release_loads_onto_a_single_environment_and_plays(path):
+    # A zip holds its schedules as bytecode, which only the Python that wrote it can run.
+    schedules = dict.fromkeys(("learning_rate", "lr_schedule", "clip_range"), 0.1)
+    model = MaskablePPO.load(path, strict_env(max_episode_steps=4), custom_objects=schedules)
+    assert evaluate_policy(model, model.get_env(), n_eval_episodes=1)[0] > 0
+
+
+def test_a_model_saved_with_an_int8_box_loads_onto_a_single_environment(tmp_path):
+    as_released = gymnasium.wrappers.DtypeObservation(make(observation="planes"), np.int8)
+    MaskablePPO("MlpPolicy", as_released, **TINY).save(tmp_path / "m")
+    MaskablePPO.load(tmp_path / "m", strict_env(observation="planes"), n_steps=64).learn(64)
 
 
 def test_masks_arrive_in_the_evaluation_callback():

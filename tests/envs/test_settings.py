@@ -8,7 +8,7 @@ import pytest
 from gymnasium.utils.env_checker import data_equivalence
 from stable_baselines3.common.vec_env import VecMonitor
 
-from blockenv import IllegalMoveError, load_rules
+from blockenv import IllegalMoveError, Position, load_rules
 from blockenv.envs.sb3 import BlockVecEnv
 from tests.envs.playing import IDS, assert_same, make
 
@@ -19,6 +19,7 @@ KINDS = {
 }
 LIVE = {
     "crowding": 20,
+    "starts": (Position("fit", ["........"] * 7 + ["###....#"], ["####", None, "#"]),),
     "reward": "survival",
     "death_penalty": 7,
     "illegal_action": "raise",

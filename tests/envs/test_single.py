@@ -36,7 +36,7 @@ def play_on(env, info, steps):
 
 
 @pytest.mark.parametrize("layout", LAYOUTS)
-@pytest.mark.parametrize("game", IDS)
+@pytest.mark.parametrize("game", [*IDS, "combo"])
 def test_gymnasiums_checker_passes_without_a_warning(game, layout):
     with warnings.catch_warnings(action="error"):
         check_env(make(game, observation=layout).unwrapped)
@@ -69,7 +69,7 @@ def test_an_episode_is_the_game_of_its_board_number(rules, layout):
             assert (info.keys(), info["score"], info["illegal_action"]) == (INFO_KEYS, game.score, False)
             if game.over or game.moves == 25:
                 break
-            clever = classic.act(game.position).action(env.rules.size)
+            clever = env.rules.actions.number(classic.act(game.position))
             action = clever if random.random() < 0.5 else legal(info["action_mask"], random)
             observation, reward, terminated, truncated, info = env.step(action)
             outcome = game.play(action)

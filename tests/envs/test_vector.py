@@ -46,7 +46,8 @@ def play_side_by_side(count, mode, steps, threads=1, **settings):
     """Return the kinds of end that were met, as (terminated, truncated)."""
     ours = make_vec(count, autoreset_mode=mode, threads=threads, **settings)
     theirs = SyncVectorEnv([lambda: make(**settings)] * count, autoreset_mode=mode)
-    assert (ours.observation_space, ours.action_space) == (theirs.observation_space, theirs.action_space)
+    assert ours.single_observation_space == theirs.single_observation_space
+    assert ours.action_space == theirs.action_space
     seeds, random, ends = [7 * index for index in range(count)], np.random.default_rng(0), set()
     assert_same(ours.reset(seed=seeds), theirs.reset(seed=seeds))
     for _ in range(steps):

@@ -29,19 +29,19 @@ def test_the_policy_is_called_once_a_move_for_all_games_still_going():
 
 @pytest.mark.parametrize("layout", ["dict", "flat", "planes"])
 @pytest.mark.parametrize("name", ["Fit", "Puzzle"])
-def test_the_policy_sees_what_the_environment_shows(name, layout):
-    env = gymnasium.make(f"blockenv:Block{name}-v0", observation=layout)
+def test_the_policy_sees_what_a_batch_shows(name, layout):
+    env = gymnasium.make_vec(f"blockenv:Block{name}-v0", 1, observation=layout)
     observation, info = env.reset(options={"board_number": 3})
 
     def policy(observations, masks):
         nonlocal observation, info
         for key in observation if layout == "dict" else [...]:
-            np.testing.assert_array_equal(observations[key][0], observation[key], strict=True)
-        np.testing.assert_array_equal(masks, [info["action_mask"].astype(bool)], strict=True)
-        observation, _, _, _, info = env.step(masks.argmax())
+            np.testing.assert_array_equal(observations[key], observation[key], strict=True)
+        np.testing.assert_array_equal(masks, info["action_mask"].astype(bool), strict=True)
+        observation, _, _, _, info = env.step(masks.argmax(1))
         return masks.argmax(1)
 
-    assert evaluate(BatchPolicy(policy, layout), name.lower(), [3]).scores == [info["score"]]
+    assert evaluate(BatchPolicy(policy, layout), name.lower(), [3]).scores == info["score"].tolist()
 
 
 def test_the_transform_gets_single_observations_and_its_results_are_stacked():

@@ -9,8 +9,10 @@ from gymnasium import spaces
 from torch import Tensor, nn
 from torch.nn.functional import pad
 
-from blockenv.observations import NORMALIZED, PICTURE_CELLS, layout_of, split
+from blockenv.engine.records import TURNS
+from blockenv.observations import NORMALIZED, PICTURE_CELLS, layout_of, recorded_rules, split
 from blockenv.piece import LARGEST
+from blockenv.rules import Rules, RulesSource, load_rules
 from blockenv.training.policy import ILLEGAL
 from blockenv.validation import whole_number
 
@@ -23,18 +25,25 @@ class PlacementNetwork(nn.Module):
 
     It makes two passes. The first rates each piece's moves as if it were alone in the tray, which gives a map
     of the cells that each piece needs. The second rates the moves again, given the other pieces' maps.
+    A preview's pieces need cells too, though they have no moves yet.
 
     Only geometry is built in. It is not told that full lines clear, what scores, or what a good board is.
 
     Args:
         observation_space: one game's, in any layout.
         width: the size of a cell's or a line's embedding. A move's is twice as large.
+        game: by default the one whose environment made the space. Give it if a wrapper made the space, unless
+            the rules have three slots, no preview and no turning.
     """
 
-    def __init__(self, observation_space: spaces.Space[Any], width: int = 16) -> None:
+    def __init__(
+        self, observation_space: spaces.Space[Any], width: int = 16, game: RulesSource | None = None
+    ) -> None:
         super().__init__()
         width = whole_number("width", width, 1, 1024)
-        self.read = Reader(observation_space)
+        rules = recorded_rules(observation_space) if game is None else load_rules(game)
+        self.read = Reader(observation_space, rules)
+        self.turns = TURNS if rules and rules.turning else 1
         size, wide = self.read.shapes.size, 2 * width
         # Saved models hold the weights under these attributes' names.
         self.cells = CellLayer(size, width)
@@ -51,17 +60,22 @@ class PlacementNetwork(nn.Module):
         self.deeper = linear(wide, wide)
         self.rate = linear(wide, 1, 0.1)
         self.value = nn.Sequential(linear(2 * wide, 2 * wide), nn.ReLU(), linear(2 * wide, 1, 0.1))
+        preview = self.read.shapes.preview
+        # What tells the preview's pieces from the slots', and from each other.
+        self.order = nn.Parameter(torch.randn(preview, width) / 2) if preview else None
 
     def forward(self, observations: Mapping[str, Tensor] | Tensor) -> tuple[Tensor, Tensor]:
         """Return a batch's ratings `(games, actions)` and values `(games, 1)`. Illegal moves rate -1e8."""
-        board, tray, counters = self.read(observations)
-        placements, size, filled = Placements(board, tray), self.read.shapes.size, board.flatten(1)[..., None]
+        board, pieces, counters = self.read(observations)
+        size, tray_size, preview, _ = self.read.shapes
+        placements = Placements(board, each_turn(pieces, self.turns).flatten(1, 2))
+        filled = board.flatten(1)[..., None]
         cells = self.cells(board)
         fills = self.line_fills(line_sums(filled, size)[..., 0].long())
         lines = (fills + self.lines(line_sums(cells, size) / size)).relu()
         first_ratings = self.glance(placements, cells, lines)
 
-        needs, slots = self._needs(placements, first_ratings[:, 0], tray)
+        needs, slots = self._needs(placements, first_ratings[:, 0], pieces)
         needed = needs.sum(1)
         needed_in_lines = line_sums(torch.cat([needed * filled, needed * (1 - filled)], 2), size)
         lines = (lines + self.line_needs(needed_in_lines)).relu()
@@ -72,44 +86,62 @@ class PlacementNetwork(nn.Module):
         pooled = [cells.sum(1) / size**2, lines.mean((1, 2)), slots.mean(1), counters]
         whole = self.whole(torch.cat(pooled, 1)).relu()
 
-        context = self.context(torch.cat([slots, whole[:, None].expand(-1, tray.shape[1], -1)], 2)).flatten(
-            0, 1
-        )
-        taken_from_others = placements.over_own_cells(needed[:, None] - needs)
+        context = self.context(torch.cat([slots, whole[:, None].expand(-1, pieces.shape[1], -1)], 2))
+        context = self._for_each_turn(context).flatten(0, 1)
+        taken_from_others = placements.over_own_cells(self._for_each_turn(needed[:, None] - needs))
         moves = self.look(placements, cells, lines) + context.index_select(0, placements.slots)
         moves = (moves + self.rivalry(torch.cat([taken_from_others, first_ratings / 4], 1))).relu_()
         moves = moves + self.deeper(moves).relu_()
         ratings = placements.by_action((first_ratings + self.rate(moves))[:, 0], ILLEGAL)
-        ratings = ratings.where(placements.fits, ILLEGAL).flatten(1)
+        ratings = ratings.where(placements.fits, ILLEGAL)[:, : tray_size * self.turns]
 
-        probs = placements.listed(ratings.detach().softmax(1))
+        probs = placements.listed(
+            pad(ratings.detach().flatten(1).softmax(1), (0, preview * self.turns * size**2))
+        )
         likely_move = sum_into(board.shape[0], placements.games, probs[:, None] * moves)
-        return ratings, self.value(torch.cat([whole, likely_move], 1))
+        by_action = ratings.unflatten(1, (tray_size, self.turns)).transpose(1, 2).flatten(1)
+        return by_action, self.value(torch.cat([whole, likely_move], 1))
 
-    def _needs(self, placements: "Placements", ratings: Tensor, tray: Tensor) -> tuple[Tensor, Tensor]:
-        """Return each piece's attention over the board, and each slot's embedding, `(games, slots, width)`.
+    def _for_each_turn(self, by_piece: Tensor) -> Tensor:
+        return by_piece[:, :, None].expand(-1, -1, self.turns, *by_piece.shape[2:]).flatten(1, 2)
 
-        The attention, `(games, slots, n·n, 2)`, is the probability that the piece covers a cell: under a
+    def _needs(self, placements: "Placements", ratings: Tensor, pieces: Tensor) -> tuple[Tensor, Tensor]:
+        """Return each piece's attention over the board, and its embedding, `(games, pieces, width)`.
+
+        The attention, `(games, pieces, n·n, 2)`, is the probability that the piece covers a cell: under a
         uniform choice among its moves, and under the softmax of their ratings.
         """
-        pictures, logits = tray.flatten(2), [torch.zeros_like(ratings), ratings]
-        held = pictures.amax(2, keepdim=True)
-        heads = [placements.by_action(each, ILLEGAL) for each in logits]
+        pictures, logits = pieces.flatten(2), [torch.zeros_like(ratings), ratings]
+        held, by_piece = pictures.amax(2, keepdim=True), (pieces.shape[1], self.turns)
+        heads = [placements.by_action(each, ILLEGAL).unflatten(1, by_piece).flatten(2) for each in logits]
         attention = torch.stack([placements.listed(head.softmax(2)) for head in heads], 1)
         room = [head.logsumexp(2, keepdim=True) * held / 4 for head in heads]
-        fits = placements.fits.float().amax(2, keepdim=True)
-        inputs = torch.cat([pictures / 2, pictures.sum(2, keepdim=True) / 4, fits, *room], 2)
-        return placements.onto_cells(attention), self.slots(inputs).relu() * held
+        fits = placements.fits.float().unflatten(1, by_piece).flatten(2).amax(2, keepdim=True)
+        embedded = self.slots(torch.cat([pictures / 2, pictures.sum(2, keepdim=True) / 4, fits, *room], 2))
+        if self.order is not None:
+            embedded = embedded + pad(self.order, (0, 0, self.read.shapes.tray_size, 0))
+        return placements.onto_cells(attention).unflatten(1, by_piece).sum(2), embedded.relu() * held
+
+
+def each_turn(pieces: Tensor, turns: int) -> Tensor:
+    """Map `(games, pieces, 5, 5)` to `(games, pieces, turns, 5, 5)`. A turn that repeats a shape is empty."""
+    steps, turned, found = torch.arange(LARGEST, device=pieces.device), pieces, [pieces]
+    for _ in range(1, turns):
+        last_rows = (turned.amax(3) * steps).amax(2, keepdim=True).long()
+        turned = turned.gather(2, ((last_rows - steps) % LARGEST)[..., None].expand_as(turned)).mT
+        turned = turned * (turned - pieces).abs().amax((2, 3), keepdim=True)
+        found.append(turned)
+    return torch.stack(found, 2)
 
 
 class Reader(nn.Module):
     """A module with no weights that takes a batch of observations apart, whatever their layout."""
 
-    def __init__(self, space: spaces.Space[Any]) -> None:
+    def __init__(self, space: spaces.Space[Any], rules: Rules | None) -> None:
         super().__init__()
         if not isinstance(space, spaces.Dict):
             indexes = np.arange(spaces.flatdim(space)).reshape(space.shape or -1)
-            layout, self.shapes = layout_of(indexes)
+            layout, self.shapes = layout_of(indexes, rules)
             self._indexes = {key: part.tolist() for key, part in split(indexes, layout, self.shapes).items()}
             return
         if {"board", "tray"} <= space.keys():
@@ -119,26 +151,27 @@ class Reader(nn.Module):
         raise ValueError(f"the observation must be in one of blockenv's layouts, unwrapped, not {space}")
 
     def forward(self, observations: Mapping[str, Tensor] | Tensor) -> tuple[Tensor, Tensor, Tensor]:
-        """Return the boards, the trays and the logarithms of any grace and the streak, as floats."""
+        """Return the boards, all pieces in view, and the logarithms of any grace and the streak."""
         if isinstance(observations, Tensor):
             flat = observations.flatten(1)
             observations = {
                 key: flat[:, torch.tensor(each, device=flat.device)] for key, each in self._indexes.items()
             }
-        board, tray = observations["board"].float(), observations["tray"].float()
+        board = observations["board"].float()
+        pieces = torch.cat([observations[key].float() for key in self.shapes.pictures], 1)
         counters = torch.cat([observations[key].float() for key in sorted(self.shapes.counters)], 1)
         if not torch.compiler.is_compiling():  # An exported graph cannot branch on values.
-            is_binary = all(cells.equal(cells * cells) for cells in (board, tray))
+            is_binary = all(cells.equal(cells * cells) for cells in (board, pieces))
             if not (is_binary and counters.equal(counters.abs().round())):
                 raise ValueError(f"an observation holds numbers that no game gives; {NORMALIZED}")
-        return board, tray, counters.log1p()
+        return board, pieces, counters.log1p()
 
 
 class Placements:
     """A batch's legal moves and, for a piece that has none, the places where it overlaps least.
 
     They are kept as one list, since most actions are illegal. SB3 gives the critic no mask, so they are
-    found from the observation.
+    found from the observation. Each picture that it is given counts as a slot, turned or still to come.
 
     Attributes:
         fits: the mask, `(games, slots, n·n)`.

@@ -10,6 +10,7 @@ from gymnasium import spaces
 from stable_baselines3.common.type_aliases import PyTorchObs, Schedule
 from torch import Tensor
 
+from blockenv.observations import recorded_rules
 from blockenv.training.placement.network import PlacementNetwork
 from blockenv.training.policy import RatingPolicy
 
@@ -40,7 +41,7 @@ class PlacementPolicy(RatingPolicy):
         )
 
     def _build_networks(self) -> None:
-        self.network = PlacementNetwork(self.observation_space, self.width)
+        self.network = PlacementNetwork(self.observation_space, self.width, recorded_rules(self.action_space))
 
     def _rate_and_value(self, obs: PyTorchObs) -> tuple[Tensor, Tensor]:
         ratings, values = self.network(obs)
