@@ -51,7 +51,7 @@ _TURNABLE = ["#", "##", "###", "##/#.", ".##/##.", "###/#..", "##/##", "#..#", "
 # Other trays than three pieces, dealt together and placed as drawn. Fewer tests loop over these.
 OTHER_TRAYS = _table(
     {
-        "one-slot": {"size": 5, "tray_size": 1, "redeals": 1, "cell_points": 0},
+        "one-slot": {"size": 5, "tray_size": 1, "cell_points": 0},
         "two-turning": {
             "size": 6,
             "tray_size": 2,

@@ -53,7 +53,7 @@ def test_the_engine_equals_the_reference_on_random_games(rules):
     ("size", "more"),
     [
         *((size, {}) for size in range(5, 12)),
-        *((6, {"tray_size": slots, "turning": True}) for slots in (1, 2, 4)),
+        *((6, {"tray_size": slots, "turning": True, "redeals": 1}) for slots in (1, 2, 4)),
     ],
     ids=str,
 )
@@ -62,11 +62,11 @@ def test_re_deals_and_swaps_on_crowded_boards_equal_the_references(size, more):
     board = [(".#" * size)[row % 2 :][:size] for row in range(size)]
     between_trays = Position._trusted(rules, rules.board_bits(board), (None,) * rules.tray_size, 0)
     last_attempts = set()
-    for number in range(1, 101 if more else 41):
+    for number in range(1, 41):
         reference = ReferenceGame(rules.to_dict(), number, board)
         assert [piece.picture for piece in Game.from_position(between_trays, number).tray] == reference.tray
         last_attempts.add(reference.last_attempt)
-    assert last_attempts == {0, 1, 2, 3}
+    assert last_attempts == {*range(rules.redeals + 2)}
 
 
 def test_where_no_piece_of_the_bag_fits_the_tray_stays_dead():

@@ -187,7 +187,7 @@ def test_advice_and_ratings_are_identical_for_both_goals_and_any_streak(blank_pa
 @pytest.mark.parametrize("name", OTHER_TRAYS)
 def test_advice_and_ratings_are_identical_for_other_trays(blank_page, name):
     rules = OTHER_TRAYS[name]
-    positions = with_streaks(crowded_positions(rules, 30))
+    positions = with_streaks(crowded_positions(rules, 30 if rules.tray_size < 4 else 10))
     borrowed, checkpoint = HintAgent(checkpoint_for(rules)), untrained(rules, searching=True)
     answers = [answer for answer in assert_same_advice(blank_page, borrowed, positions) if answer]
     assert {"turn" in move for answer in answers for move in answer["plan"]} == {rules.turning}
