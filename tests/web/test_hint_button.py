@@ -38,7 +38,8 @@ def test_hint_marks_pythons_move_with_its_reason_and_counts_once(visit):
     player.press("Hint")
     player.press("Plan")
     assert player.marks() == [tuple(map(tuple, step["cells"])) for step in advice.to_dict()["plan"]]
-    expect(player["#plan text"]).to_have_text(["3", "2", "1"])
+    # After every outline, so that no piece can cover a number.
+    expect(player["#plan > .step:last-of-type ~ text"]).to_have_text(["1", "2", "3"])
     player.reload().press("Hint")
     player.marks()
     player.press("Play it")

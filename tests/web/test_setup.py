@@ -150,7 +150,7 @@ def test_no_tap_spoils_a_position_whose_plan_is_on_show(visit):
     for left in (3, 2, 1):
         advice = hint(position)
         expect(player["#reason"]).to_contain_text(advice.reason.rstrip("."), ignore_case=True)
-        dot = tuple(int(float(player["#plan .first circle"].get_attribute(axis))) for axis in ("cy", "cx"))
+        dot = tuple(int(float(player["#plan circle"].first.get_attribute(axis))) for axis in ("cy", "cx"))
         assert dot in advice.cells
         player.pause()
         other_block = next((cell for cell in advice.cells if cell != dot), dot)

@@ -2,6 +2,7 @@
 
 import base64
 import io
+import json
 
 from PIL import Image, ImageDraw
 from playwright.sync_api import expect
@@ -70,7 +71,7 @@ def assert_shows(player, position):
 
 
 def test_a_chosen_screenshot_of_the_page_is_read_and_planned_with_no_network(visit):
-    game = random_game("puzzle", 3, lambda game: game.moves == 4)
+    game = random_game("fit", 3, lambda game: game.moves == 4)
     player = visit(game=game, service_workers="allow", touch=True, device_scale_factor=2)
     content = player.page.screenshot()
     player.wait_until_cached()
@@ -79,8 +80,9 @@ def test_a_chosen_screenshot_of_the_page_is_read_and_planned_with_no_network(vis
     loaded = player.page.evaluate("performance.getEntriesByType('resource').map(({ name }) => name)")
     assert not [address for address in loaded if "/screenshot/" in address]
     choose(player, content)
-    expect(player["#spoken"]).to_contain_text("Read as Block Puzzle")
-    assert_shows(player, game.position)
+    expect(player["#spoken"]).to_contain_text("Read as Block Fit")
+    assert_shows(player, Position.from_dict(game.position.to_dict() | {"streak": 0}))
+    assert json.loads(player.storage["blockenv:settings"])["setup_game"] is None
 
 
 def test_a_picture_picks_the_likeliest_game_by_size_and_pieces_and_undo_goes_back(visit, site):
@@ -134,6 +136,18 @@ def test_the_next_screenshot_carries_the_streak_that_the_plan_leaves_and_any_oth
     expect(player["#reason"]).to_contain_text("What is your streak?")
     expect(player["#long-streak"]).to_have_value("")
     assert_shows(player, position)
+
+
+def test_a_streak_that_the_player_never_gave_is_not_carried_on(visit):
+    player, tray = visit(), ["#/#", "###", "##/##"]
+    bring(player, position := Position("combo", board_of(8), tray))
+    player.press("Play it")
+    expect(player["#long-streak"]).to_have_value("")
+    expect(player.reload()["#reason"]).to_contain_text("What is your streak?")
+    position = position.after(hint(position).move)[0]
+    bring(player, Position.from_dict(position.to_dict() | {"tray": tray}))
+    player.marks()
+    expect(player["#reason"]).to_contain_text("What is your streak?")
 
 
 def test_a_picture_that_cannot_be_read_gets_a_message_and_changes_nothing(visit):

@@ -132,7 +132,7 @@ def test_a_tap_on_a_plans_number_puts_the_piece_where_the_plan_shows_it(visit):
     player.press("Plan")
     player.marks()
     player.tap(*player.slot(move.slot))
-    player.tap(*player.middle("#plan .first circle"))
+    player.tap(*player.middle("#plan circle"))
     game.play(move)
     player.sees(game)
 

@@ -1,8 +1,9 @@
 // Where a piece goes for a tap or a drag. No DOM.
 
+import { pieceOf } from "../engine/piece.js";
+
 /**
  * @import { Cell, Piece } from "../engine/piece.js"
- * @import { Position } from "../engine/position.js"
  * @typedef {{ row: number, col: number }} Place
  * @typedef {import("../engine/rules.js").Move & { cells: Cell[] }} Placement
  */
@@ -40,18 +41,15 @@ export function tapForCorner({ height, width }, corner) {
 }
 
 /**
- * Return the nearest corner within reach at which the piece fits, or null.
- * @param {Position} position
- * @param {Piece} piece
+ * Return the nearest corner within reach at which a piece fits, or null.
+ * @param {(corner: Place) => boolean} fits
  * @param {Place} held where the piece's corner is, in fractions of cells
  */
-export function cornerForDrag(position, piece, held) {
+export function cornerForDrag(fits, held) {
   const distance = (/** @type {Place} */ { row, col }) => Math.hypot(row - held.row, col - held.col);
   const [top, left] = [Math.floor(held.row), Math.floor(held.col)];
   const around = [0, 1, 2, 3].map((corner) => ({ row: top + (corner >> 1), col: left + (corner & 1) }));
-  const near = around.filter(
-    (place) => distance(place) < REACH && position.fits(piece, place.row, place.col),
-  );
+  const near = around.filter((place) => distance(place) < REACH && fits(place));
   return near.sort((a, b) => distance(a) - distance(b)).at(0) ?? null;
 }
 
@@ -69,20 +67,24 @@ export function draggedEdge(finger, offset, limit, boardEdge, cell) {
 }
 
 /**
- * Return each step of a hint with the cell for its dot or number: the block nearest to its piece's middle.
- * A later piece can lie where an earlier one was cleared, so cells that already have a mark are avoided.
- * @param {Position} position
+ * Return each step of a hint with its turned piece and the cell for its dot or number: the block nearest the middle.
+ * A later piece can lie where an earlier one was cleared, so earlier pieces' cells are avoided, and above all
+ * their marks.
  * @param {Placement[]} steps
  */
-export function marksOf({ tray }, steps) {
+export function marksOf(steps) {
+  /** @type {Set<string>} */
+  const covered = new Set();
   /** @type {Set<string>} */
   const taken = new Set();
   return steps.map((step) => {
-    const piece = /** @type {Piece} */ (tray[step.slot]);
+    const piece = pieceOf(step.cells);
     const tap = tapForCorner(piece, step);
     const cost = (/** @type {Cell} */ cell) =>
-      Math.hypot(cell[0] - tap.row, cell[1] - tap.col) + (taken.has(String(cell)) ? 9 : 0);
+      Math.hypot(cell[0] - tap.row, cell[1] - tap.col) +
+      9 * (Number(covered.has(String(cell))) + Number(taken.has(String(cell))));
     const [row, col] = [...step.cells].sort((a, b) => cost(a) - cost(b))[0];
+    for (const cell of step.cells) covered.add(String(cell));
     taken.add(String([row, col]));
     return { step, piece, place: { row, col } };
   });

@@ -35,16 +35,17 @@ export function drawPiece(piece) {
 }
 
 /**
- * Return a small drawing of a tray.
- * @param {Pick<Position, "tray">} position
+ * Return a small drawing of a tray, and of any preview after it.
+ * @param {Position} position
  * @param {number[]} doubtful the slots to mark with "?"
  */
-export function drawTray({ tray }, doubtful = []) {
+export function drawTray({ tray, preview }, doubtful = []) {
   const parts = tray.flatMap((piece, slot) => [
     piece ? drawPiece(piece) : "",
     doubtful.includes(slot) ? "?" : "",
   ]);
-  return make("span", { class: "small-tray" }, ...parts);
+  const coming = preview.length > 0 ? [make("small", {}, "then"), ...preview.map(drawPiece)] : [];
+  return make("span", { class: "small-tray" }, ...parts, ...coming);
 }
 
 /**
@@ -72,27 +73,28 @@ export function drawBoard(rows, marks = []) {
 const square = (row, col) => `M${col + 0.2} ${row + 0.2}h0.6v0.6h-0.6z`;
 
 /**
- * Return SVG outlines of these moves, one unit to a cell, the first on top. Several are numbered.
- * @param {Position} position
+ * Return SVG outlines of these moves, one unit to a cell, the first on top. Several are numbered, above them all.
  * @param {Placement[]} steps
  */
-export function drawSteps(position, steps) {
-  const drawings = marksOf(position, steps).map(({ step, piece, place }, order) => {
-    const [d, cx, cy] = [outline(step.cells), place.col + 0.5, place.row + 0.5];
-    const mark =
-      steps.length === 1
-        ? [shape("circle", { class: "tap", cx, cy, r: 0.13 })]
-        : [shape("circle", { cx, cy, r: 0.28 }), shape("text", { x: cx, y: cy }, String(order + 1))];
+export function drawSteps(steps) {
+  const marks = marksOf(steps);
+  const outlines = marks.map(({ step, piece }, order) => {
+    const d = outline(step.cells);
     return shape(
       "g",
       { class: order === 0 ? "step first" : "step", "data-tint": tintOf(piece) },
       ...step.cells.map(([y, x]) => shape("rect", { x, y, width: 1, height: 1, rx: 0.18 })),
       shape("path", { class: "halo", d }),
       shape("path", { d }),
-      ...mark,
     );
   });
-  return drawings.reverse();
+  const labels = marks.flatMap(({ place }, order) => {
+    const [cx, cy] = [place.col + 0.5, place.row + 0.5];
+    return steps.length === 1
+      ? [shape("circle", { class: "tap", cx, cy, r: 0.13 })]
+      : [shape("circle", { cx, cy, r: 0.28 }), shape("text", { x: cx, y: cy }, String(order + 1))];
+  });
+  return [...outlines.reverse(), ...labels];
 }
 
 /**

@@ -1,7 +1,9 @@
 import { Position } from "../engine/position.js";
 import { linkTo, readLink } from "./links.js";
+import { tintPlaced } from "./tints.js";
 
 /**
+ * @import { Move, Rules } from "../engine/rules.js"
  * @import { Listing } from "./catalog.js"
  * @import { Screenshot } from "./pictures.js"
  *
@@ -11,10 +13,14 @@ import { linkTo, readLink } from "./links.js";
  * @property {number[]} doubtful the cells that a screenshot left unsure
  * @property {number[]} doubtfulSlots
  * @property {Screenshot} [screenshot] the picture that it was read from
- * @property {boolean} [streakUnknown] whether the player is being asked for the streak
+ * @property {{ streak: number, grace: number }} [streakAtMost] while the streak is unknown, the most that it can be.
+ *   The position has the least
  * @property {string} [note] what the player should know about how the picture was read
  * @property {Listing} [from] the game that Undo returns to, if this draft switched games
  */
+
+/** Follows the link that the tab remembers. */
+const STREAK_UNKNOWN = "&streak_unknown";
 
 /**
  * Return a draft of a position, with grey blocks and no doubts.
@@ -25,9 +31,31 @@ export function draftOf(position) {
   return { position, tints: new Uint8Array(position.board.length), doubtful: [], doubtfulSlots: [] };
 }
 
+/**
+ * Return the `streakAtMost` of a position that came with no streak, or undefined if the rules have none.
+ * @param {Rules} rules
+ */
+export function anyStreak({ highestStreak: streak, highestGrace: grace }) {
+  return streak > 1 ? { streak, grace } : undefined;
+}
+
+/**
+ * Return the draft after a move. An unknown streak stays unknown until the moves would have ended any streak.
+ * @param {Draft} draft
+ * @param {Move} move
+ * @returns {Draft}
+ */
+export function draftAfter({ position, tints, streakAtMost }, move) {
+  const outcome = position.after(move);
+  const next = { ...draftOf(outcome.position), tints: tints.slice() };
+  tintPlaced(next.tints, position.tray[move.slot], outcome);
+  const { streak, grace } = position.with(streakAtMost ?? {}).after(move).position;
+  return { ...next, streakAtMost: streak === next.position.streak ? undefined : { streak, grace } };
+}
+
 /** @param {Position} position */
-export function isBlank({ board, tray }) {
-  return !board.includes(1) && !tray.some(Boolean);
+export function isBlank({ board, tray, preview }) {
+  return !board.includes(1) && !tray.some(Boolean) && preview.length === 0;
 }
 
 /** One game's position in Set up, with its history for Undo and Redo. The position outlasts a reload of the tab. */
@@ -43,7 +71,7 @@ export class Drafts {
   constructor(listing) {
     this.#listing = listing;
     this.#key = `blockenv:setup:${listing.id}:${listing.fingerprint}`;
-    this.#drafts = [draftOf(this.#recall() ?? new Position(listing.rules))];
+    this.#drafts = [this.#recall() ?? draftOf(new Position(listing.rules))];
   }
 
   get current() {
@@ -82,7 +110,11 @@ export class Drafts {
    */
   add(draft, sameStep = false) {
     if (sameStep && this.canUndo) this.#drafts.pop();
-    this.#drafts.push(draft);
+    // A preview's first piece would have refilled an empty slot, so a position cannot have both.
+    const { position } = draft;
+    this.#drafts.push(
+      position.tray.every(Boolean) ? draft : { ...draft, position: position.with({ preview: [] }) },
+    );
     this.#undone = [];
     this.#remember();
   }
@@ -102,8 +134,9 @@ export class Drafts {
 
   #remember() {
     try {
-      const link = linkTo({ listing: this.#listing, position: this.current.position });
-      sessionStorage.setItem(this.#key, new URL(link).search);
+      const { position, streakAtMost } = this.current;
+      const { search } = new URL(linkTo({ listing: this.#listing, position }));
+      sessionStorage.setItem(this.#key, streakAtMost ? search + STREAK_UNKNOWN : search);
     } catch {
       // Storage is full or blocked. The address still holds the position.
     }
@@ -111,7 +144,10 @@ export class Drafts {
 
   #recall() {
     try {
-      return readLink(sessionStorage.getItem(this.#key) ?? "", [this.#listing], this.#listing).position;
+      const search = sessionStorage.getItem(this.#key) ?? "";
+      const { position } = readLink(search, [this.#listing], this.#listing);
+      const streakAtMost = search.endsWith(STREAK_UNKNOWN) ? anyStreak(this.#listing.rules) : undefined;
+      return position && { ...draftOf(position), streakAtMost };
     } catch {
       return undefined;
     }

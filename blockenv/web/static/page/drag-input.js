@@ -4,17 +4,18 @@ import { animate } from "./effects.js";
 
 /**
  * @import { Piece } from "../engine/piece.js"
+ * @import { Place } from "./aim.js"
  * @import { Table } from "./play-screen.js"
  * @import { TapInput } from "./tap-input.js"
  *
  * @typedef {object} Drag
  * @property {number} pointer
  * @property {number} slot
- * @property {Piece} piece
  * @property {number} x where the press began
  * @property {number} y
  * @property {DOMRect} grid where the board was then
  * @property {HTMLElement} [held] the copy of the piece that follows the pointer
+ * @property {PointerEvent} [last] its latest movement
  * @property {boolean} [away] whether it has reached the board. Until then it counts as an unsteady tap
  */
 
@@ -62,6 +63,18 @@ export class DragInput {
     signal.addEventListener("abort", () => this.cancel());
   }
 
+  /**
+   * Turn the piece that is being dragged.
+   * @returns whether there is one
+   */
+  turn() {
+    const drag = this.#drag;
+    if (!drag?.last) return false;
+    this.#table.tray.turn(drag.slot);
+    this.#carry(drag.last);
+    return true;
+  }
+
   /** End the drag with no move, and fly the piece back to its slot. */
   async cancel() {
     const drag = this.#drag;
@@ -92,11 +105,10 @@ export class DragInput {
    * @param {PointerEvent} event
    */
   #press(slot, event) {
-    const piece = this.#table.position.tray[slot];
-    if (this.#drag || !piece || event.button !== 0) return;
+    if (this.#drag || !this.#table.tray.pieceIn(slot) || event.button !== 0) return;
     this.#dragged = false;
     const grid = this.#table.board.element.getBoundingClientRect();
-    this.#drag = { pointer: event.pointerId, slot, piece, x: event.clientX, y: event.clientY, grid };
+    this.#drag = { pointer: event.pointerId, slot, x: event.clientX, y: event.clientY, grid };
     this.#table.tray.slots[slot].setPointerCapture(event.pointerId);
   }
 
@@ -130,30 +142,38 @@ export class DragInput {
     }
 
     const cell = grid.width / board.size;
-    const [width, height] = [drag.piece.width * cell, drag.piece.height * cell];
+    const piece = /** @type {Piece} */ (tray.pieceIn(drag.slot));
+    const [width, height] = [piece.width * cell, piece.height * cell];
     const offset = event.pointerType === "touch" ? -LIFT : height / 2;
     const left = onBoard ? draggedEdge(x, width / 2, rightmost, grid.right, cell) - width : x - width / 2;
     const top = onBoard ? draggedEdge(y, offset, lowest, grid.bottom, cell) - height : y - height / 2;
-    drag.held ??= this.#lift(drag, cell);
+    drag.last = event;
+    if (drag.held?.dataset.picture !== piece.picture) {
+      drag.held?.remove();
+      drag.held = this.#lift(drag.slot, piece, cell);
+    }
     drag.held.style.translate = `${left}px ${top}px`;
     drag.held.classList.toggle("home", !onBoard);
 
-    const corner = onBoard && cornerForDrag(position, drag.piece, board.placeAt(left, top));
-    const move = corner ? { slot: drag.slot, ...corner } : null;
+    const fits = (/** @type {Place} */ place) => position.isLegal(tray.moveTo(drag.slot, place));
+    const corner = onBoard && cornerForDrag(fits, board.placeAt(left, top));
+    const move = corner ? tray.moveTo(drag.slot, corner) : null;
     if (move) board.preview(position, move);
     else board.clearPreview();
     return move;
   }
 
   /**
-   * @param {Drag} drag
+   * @param {number} slot
+   * @param {Piece} piece
    * @param {number} cell a board cell's width in pixels
    */
-  #lift({ slot, piece }, cell) {
+  #lift(slot, piece, cell) {
     this.#dragged = true;
     this.#table.pickUp();
     const held = drawPiece(piece);
     held.classList.add("held");
+    held.dataset.picture = piece.picture;
     held.style.setProperty("--cell", `${cell}px`);
     document.body.append(held);
     this.#table.tray.slots[slot].classList.add("lifted");

@@ -1,3 +1,4 @@
+import { turned } from "../engine/piece.js";
 import { marksOf, tapForCorner } from "./aim.js";
 import { drawSteps } from "./diagrams.js";
 import { ignoreSecondTap } from "./double-taps.js";
@@ -17,11 +18,13 @@ import { causeOf, paragraph, placeName, sentence } from "./words.js";
  * @property {() => string} prompt what the panel says while it has no advice
  * @property {() => string} note what it says first, with or without advice
  * @property {() => void} [countHint]
+ * @property {(move: Move) => void} [turnFor] turns a piece as a move needs it. Without this, the panel says how to
  */
 
 /** How long Auto shows a move before playing it. */
 const PAUSE_MS = 450;
-const ORDINALS = ["1st", "2nd", "3rd", "4th"];
+const ORDINALS = ["1st", "2nd", "3rd", "4th", "5th"];
+const TIMES = ["", "once", "twice", "three times"];
 
 /** The Hint, Plan and Auto buttons, and the line that gives the reason. */
 export class HintPanel {
@@ -72,10 +75,10 @@ export class HintPanel {
 
   /** The moves on show, each with the cell of its dot or number. */
   get marks() {
-    return marksOf(this.#position, this.#steps);
+    return marksOf(this.#steps);
   }
 
-  /** The hint's moves to the end of the tray, even if only the first is on show. */
+  /** The hint's moves for all the pieces in view, even if only the first is on show. */
   get plan() {
     return this.#plan;
   }
@@ -93,21 +96,28 @@ export class HintPanel {
    * Return the step on show that this move would play, if any. Equal pieces in two slots count as the same.
    * @param {Move} move
    */
-  stepFor({ slot, row, col }) {
-    const { tray } = this.#position;
-    return this.#steps.find(
-      (step) => step.row === row && step.col === col && tray[step.slot]?.picture === tray[slot]?.picture,
+  stepFor({ slot, row, col, turn = 0 }) {
+    const held = this.#position.tray[slot];
+    const picture = held && turned(held, turn).picture;
+    const mark = this.marks.find(
+      ({ step, piece }) => step.row === row && step.col === col && piece.picture === picture,
     );
+    return mark?.step;
   }
 
   /**
    * Close the hint and take the screen's position. A plan that is being followed stays open to the end of its tray.
+   * With a refill, it is made afresh after each move, once the new piece is known.
    * @param {Move} [followed] the step that was played
    */
   reset(followed) {
     const { position } = this.#asker;
-    const goesOn = followed && this.#wholePlan && !position.dead && !position.tray.every(Boolean);
-    const rest = goesOn ? this.#plan.filter((step) => step !== followed && position.tray[step.slot]) : [];
+    const { tray, preview, rules } = position;
+    const dealt = tray.every(Boolean) && preview.length === rules.preview;
+    const goesOn = followed && this.#wholePlan && !position.dead && (rules.refills ? dealt : !dealt);
+    const rest = this.#plan.filter(
+      (step) => goesOn && !rules.refills && step !== followed && tray[step.slot],
+    );
     this.#forget();
     this.#position = position;
     this.#plan = rest;
@@ -172,6 +182,7 @@ export class HintPanel {
       if (advice) this.#asker.countHint?.();
       else this.#auto = false;
     }
+    for (const step of firstOfEachSlot(this.#steps)) this.#asker.turnFor?.(step);
     this.#show();
     clearTimeout(this.#timer);
     if (this.#auto) this.#timer = setTimeout(() => this.#follow(), PAUSE_MS);
@@ -192,7 +203,7 @@ export class HintPanel {
 
   #show() {
     const open = this.#plan.length > 0 || this.#auto;
-    showSteps(this.#position, this.#steps);
+    showSteps(this.#position, this.#steps, !this.#asker.turnFor);
     byId("advice").classList.toggle("given", open);
     byId("follow").hidden = !open || this.#auto;
     byId("show-plan").ariaPressed = String(this.#wholePlan && open);
@@ -209,17 +220,20 @@ export class HintPanel {
 
   /** @param {Advice} advice */
   #spoken(advice) {
-    const steps = this.#steps.map((step) => {
-      const piece = this.#position.tray[step.slot];
-      return `piece ${step.slot + 1} on ${placeName(piece ? tapForCorner(piece, step) : step)}`;
+    const steps = this.marks.map(({ step, piece }) => {
+      const turn = step.turn ? `, turned ${TIMES[step.turn]},` : "";
+      return `piece ${step.slot + 1}${turn} on ${placeName(tapForCorner(piece, step))}`;
     });
     return paragraph(this.#asker.note(), `Hint: ${steps.join(", then ")}.`, this.#reasonFor(advice));
   }
 
   /** @param {Advice} advice */
   #reasonFor(advice) {
+    const { turn } = /** @type {Move} */ (advice);
     return paragraph(
+      turn && `${this.#asker.turnFor ? "Turned" : "Turn it"} clockwise ${TIMES[turn]}.`,
       sentence(advice.reason),
+      this.#position.rules.refills && this.#steps.length > 1 && "Later steps may change.",
       advice.approximate && "Approximate: a piece is not from this game.",
       advice.untrained && advice === this.#firstAdvice && "The hint is untrained for these rules.",
     );
@@ -227,18 +241,27 @@ export class HintPanel {
 }
 
 /**
+ * Return the steps that play the tray's pieces. With a refill, a slot's later steps play the preview's.
+ * @param {Move[]} steps
+ */
+const firstOfEachSlot = (steps) =>
+  steps.filter((step) => step === steps.find(({ slot }) => slot === step.slot));
+
+/**
  * Mark the pieces of these moves in the tray, and outline their cells on the board.
  * @param {Position} position
- * @param {Step[]} steps
+ * @param {(Step & Move)[]} steps
+ * @param {boolean} withTurns whether a piece's mark also says how often to turn it
  */
-function showSteps(position, steps) {
+function showSteps(position, steps, withTurns) {
   const { size } = position.rules;
   byId("plan").setAttribute("viewBox", `0 0 ${size} ${size}`);
-  byId("plan").replaceChildren(...drawSteps(position, steps));
+  byId("plan").replaceChildren(...drawSteps(steps));
   [...byId("tray").children].forEach((button, slot) => {
     const order = steps.findIndex((step) => step.slot === slot);
+    const turn = withTurns && steps[order]?.turn ? ` ↻${steps[order].turn}` : "";
     if (order < 0) button.removeAttribute("data-step");
-    else button.setAttribute("data-step", steps.length === 1 ? "Hint" : ORDINALS[order]);
+    else button.setAttribute("data-step", (steps.length === 1 ? "Hint" : ORDINALS[order]) + turn);
     button.classList.toggle("hinted", order === 0);
   });
 }

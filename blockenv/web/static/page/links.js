@@ -1,5 +1,6 @@
 // A board:    ?game=fit&board=482137
-// A position: ?game=fit&cells=00000000-…-11100111&tray=11-10_0_11111&streak=1, and &grace=2 where rules have one
+// A position: ?game=fit&cells=00000000-…-11100111&tray=11-10_0_11111&streak=1, and &grace=2 or &preview=11_1
+// where the rules have one
 // Either may add &goal=safe or &goal=points, for the hint.
 // Links spell cells as 1 and 0, because chat programs cut a link at "#" and drop a final ".".
 
@@ -29,9 +30,10 @@ export function linkTo({ listing, boardNumber, position, goal }) {
   const query = new URLSearchParams({ game: listing.id });
   if (boardNumber) query.set("board", String(boardNumber));
   if (position) {
-    const { board, tray, streak, grace } = position.toJSON();
+    const { board, tray, preview, streak, grace } = position.toJSON();
     query.set("cells", toDigits(board.join("/")));
     query.set("tray", tray.map((picture) => toDigits(picture ?? ".")).join("_"));
+    if (preview) query.set("preview", preview.map(toDigits).join("_"));
     query.set("streak", String(streak));
     if (grace !== undefined) query.set("grace", String(grace));
   }
@@ -96,7 +98,7 @@ export function readLink(search, catalog, usual) {
  * @param {Listing["rules"]} rules
  * @param {Record<string, string>} fields
  */
-function readPosition(rules, { cells = "", tray = "", streak = "0", grace }) {
+function readPosition(rules, { cells = "", tray = "", preview = "", streak = "0", grace }) {
   const data = new Position(rules).toJSON();
   /** @type {(part: object, fault: string) => Position} */
   const add = (part, fault) => {
@@ -111,6 +113,8 @@ function readPosition(rules, { cells = "", tray = "", streak = "0", grace }) {
   const badPieces = "its pieces are cut off or mistyped";
   if (pieces.length !== data.tray.length || pieces.includes("")) throw new RangeError(badPieces);
   add({ tray: pieces }, badPieces);
+  if (preview && rules.preview === 0) throw new RangeError("this game has no preview");
+  if (preview) add({ preview: preview.split("_").map(toPicture) }, badPieces);
   const counts = { streak: Number(streak), grace: grace === undefined ? undefined : Number(grace) };
   return add(counts, "its streak is not one that this game can have");
 }

@@ -24,6 +24,8 @@ import { boardName, count, figure, outcomeName, paragraph, sentence, UNSAVED } f
  * @typedef {Pick<PlayScreen, "board" | "tray" | "sound" | "position" | "marks" | "pickUp" | "play">} Table
  */
 
+const MOVES_EXPLAINED = 3;
+
 /** The player's own game on screen. It listens until `signal` aborts. */
 export class PlayScreen {
   #match;
@@ -62,7 +64,10 @@ export class PlayScreen {
   prompt() {
     if (this.position.dead) return "No piece fits. The game is over.";
     const { actions, score, rules } = this.#match.game;
-    if (actions.length < rules.traySize) return "Drag a piece onto the board, or tap it and then a cell.";
+    if (actions.length < MOVES_EXPLAINED) {
+      const turning = rules.turning && "A second tap turns it.";
+      return paragraph("Drag a piece onto the board, or tap it and then a cell.", turning);
+    }
     if (!rules.par) return "";
     return score < rules.par
       ? `${count(rules.par - score, "point")} to par.`
@@ -76,6 +81,13 @@ export class PlayScreen {
 
   countHint() {
     if (!this.#catchUp()) this.#match.countHint();
+  }
+
+  /** @param {Move} move of the hint, whose piece is turned to match it */
+  turnFor({ slot, turn = 0 }) {
+    if (!this.position.rules.turning) return;
+    this.tray.turn(slot, turn);
+    this.board.clearPreview();
   }
 
   /** Stop Auto, because the player has taken a piece. */
@@ -94,18 +106,18 @@ export class PlayScreen {
     const outcome = this.#match.play(move, byAuto);
     if (!this.#match.saved && !byAuto) notify(UNSAVED, { lasting: true });
     const reachedPar = par !== null && game.score >= par && game.score - outcome.points < par;
-    this.#show(followed);
+    this.#show(followed, move.slot);
     celebrate(this.board, tints, outcome, reachedPar);
     this.sound.move(outcome);
     if (game.over) this.sound.gameOver();
     else if (reachedPar) this.sound.reachPar();
-    const dealt = !outcome.position.tray.some(Boolean);
+    const dealt = game.rules.refills || !outcome.position.tray.some(Boolean);
     const news = paragraph(
       `${outcomeName(outcome)}. Score ${figure(game.score)}.`,
       outcome.position.streak > 1 ? `Streak ${outcome.position.streak}.` : "",
       outcome.position.streak && game.rules.highestGrace ? `Grace ${outcome.position.grace}.` : "",
       reachedPar ? "Par reached." : "",
-      dealt ? `New tray. ${this.tray.spoken}` : "",
+      dealt ? `New ${game.rules.refills ? "piece" : "tray"}. ${this.tray.spoken}` : "",
       game.over ? this.prompt() : "",
     );
     announce(news);
@@ -136,6 +148,11 @@ export class PlayScreen {
       this.#drags.cancel();
     };
     onKeys({ a: auto, n: () => chooseBoard(true), escape }, signal);
+    if (this.position.rules.turning) {
+      const turn = (byKey = false) => this.position.dead || this.#drags.turn() || this.#taps.turn(byKey);
+      onClick("turn", turn, signal);
+      onKeys({ t: () => turn(true) }, signal);
+    }
     // A frozen tab misses storage events, so it also looks when it is shown again.
     for (const type of ["storage", "pageshow", "visibilitychange"]) {
       window.addEventListener(type, () => this.#catchUp(), { signal });
@@ -175,13 +192,16 @@ export class PlayScreen {
     return moved;
   }
 
-  /** @param {Move} [followed] the step of the hint's plan that has just been played */
-  #show(followed) {
+  /**
+   * @param {Move} [followed] the step of the hint's plan that has just been played
+   * @param {number} [played] the slot that has just been played
+   */
+  #show(followed, played) {
     const { game, tints } = this.#match.played;
     document.body.dataset.screen = game.over ? "over" : "play";
     this.#drags.cancel();
     this.board.show(game.position, tints);
-    this.tray.show(game.position);
+    this.tray.show(game.position, { played });
     this.#taps.drop();
     this.#panel.reset(followed);
     showScores(this.#match);

@@ -1,7 +1,7 @@
 // Review: going through a finished game with the hint, to find its worst moves.
 
 import { Game } from "../engine/game.js";
-import { cellsAt } from "../engine/piece.js";
+import { cellsAt, pieceOf } from "../engine/piece.js";
 import { drawBoard, drawSteps, drawTray } from "./diagrams.js";
 import { ask } from "./dialogs.js";
 import { byId, make, shape } from "./elements.js";
@@ -20,8 +20,10 @@ import { causeOf, count, figure, percent, pieceName, placeName, sentence } from 
  */
 
 const MISTAKES_SHOWN = 3;
-/** An untrained hint cannot tell danger from taste, so it judges only this many trays before the end. */
-const UNTRAINED_TRAYS = 4;
+/** An untrained hint cannot tell danger from taste, so it judges only the trays of this many last moves. */
+const UNTRAINED_MOVES = 9;
+/** Where pieces come one by one, the player is offered to go back this many moves. */
+const MOVES_BACK = 5;
 
 /**
  * Review a finished game. The work stops when the dialog closes.
@@ -36,7 +38,8 @@ export async function showReview({ game, listing }, adviser, goal) {
   const answer = ask("review-dialog");
   const turns = turnsOf(game);
   const deals = turns.filter(({ position }) => position.tray.every(Boolean));
-  const first = (listing.borrowed_from && deals.at(-UNTRAINED_TRAYS)?.moves) || 0;
+  const earlier = deals.filter(({ moves }) => moves <= game.actions.length - UNTRAINED_MOVES);
+  const first = (listing.borrowed_from && earlier.at(-1)?.moves) || 0;
   const total = game.actions.length - first;
   let stopped = false;
 
@@ -49,7 +52,11 @@ export async function showReview({ game, listing }, adviser, goal) {
       make("div", { class: "working" }, bar, stop),
     );
     const [last, before] = deals.slice(-2).reverse();
-    ending.append(...aboutLastTray(last, before, await adviser.advise(listing.weights, last.position, goal)));
+    if (game.rules.refills || game.rules.traySize === 1) ending.append(...aboutLastPieces(last));
+    else
+      ending.append(
+        ...aboutLastTray(last, before, await adviser.advise(listing.weights, last.position, goal)),
+      );
     /** @type {RatedMove[]} */
     const rated = [];
     // The last move comes first, so a review that is stopped early still explains the end.
@@ -96,8 +103,22 @@ function aboutLastTray({ moves, position }, before, advice) {
   const button = rescue
     ? playOn("Play on from this tray", moves, "plan")
     : before && playOn("Play on from the tray before", before.moves, "plan");
+  return [withVerdict(position, rescue ?? [], verdict), button ?? ""];
+}
+
+/** @param {Turn} end of a game whose pieces come one by one */
+function aboutLastPieces({ moves, position }) {
+  const back = Math.min(moves, MOVES_BACK);
+  const verdict =
+    position.tray.length > 1 ? "None of the tray’s pieces had room." : "The last piece had no room.";
+  const button = back > 0 ? playOn(`Play on from ${count(back, "move")} before`, moves - back, "hint") : "";
+  return [withVerdict(position, [], verdict), button];
+}
+
+/** @type {(position: Position, moves: Move[], verdict: string) => HTMLElement} */
+function withVerdict(position, moves, verdict) {
   const words = make("div", {}, drawTray(position), make("p", { id: "verdict" }, verdict));
-  return [make("div", { class: "pair" }, picture(position, rescue ?? []), words), button ?? ""];
+  return make("div", { class: "pair" }, picture(position, moves), words);
 }
 
 /**
@@ -110,11 +131,10 @@ function aboutMoves(rated, goal) {
     .filter(({ loss, lost_tray }) => lost_tray || loss > 0)
     .sort((a, b) => Number(b.lost_tray) - Number(a.lost_tray) || b.loss - a.loss || a.moves - b.moves)
     .slice(0, MISTAKES_SHOWN);
-  const chart = () => [
-    make("h3", {}, "Risk"),
-    make("p", {}, "The chance that the game would end soon, even with the hint’s help."),
-    drawRisks(rated, worst),
-  ];
+  const meaning = rated[0].position.rules.refills
+    ? "The chance that soon the pieces in view could not all be placed. The game may outlast that."
+    : "The chance that the game would end soon, even with the hint’s help.";
+  const chart = () => [make("h3", {}, "Risk"), make("p", {}, meaning), drawRisks(rated, worst)];
   const chosen = trained
     ? `These moves ${goal === "safe" ? "added the most risk" : "cost the most points"}.`
     : `The hint is untrained for these rules, so it gives no figures. Of your last ${count(rated.length, "move")}, these are the ones that it rates furthest below its own.`;
@@ -144,8 +164,9 @@ function aboutMistake({ moves, position, action, risk, loss, lost_tray, advice }
     : advice.goal === "safe"
       ? [risk, advice.risk].map((each) => `${percent(each ?? 0)} risk`)
       : [`cost about ${count(Number(loss.toPrecision(2)), "point")}`, ""];
+  const lost = position.rules.refills ? "lost the game" : "lost the tray";
   const sides = [
-    side("Yours", position.rules.moveOf(action), lost_tray ? "lost the tray" : yours),
+    side("Yours", position.rules.moveOf(action), lost_tray ? lost : yours),
     side("Better", advice, better),
   ];
   return make(
@@ -166,8 +187,8 @@ function aboutMistake({ moves, position, action, risk, loss, lost_tray, advice }
 function picture(position, moves) {
   const pieces = moves.map(({ slot }) => /** @type {Piece} */ (position.tray[slot]));
   const steps = moves.map((move, order) => ({ ...move, cells: cellsAt(pieces[order], move) }));
-  const words = moves.map((move, order) => `${pieceName(pieces[order])}, corner on ${placeName(move)}`);
-  const board = drawBoard(position.toJSON().board, drawSteps(position, steps));
+  const words = steps.map((step) => `${pieceName(pieceOf(step.cells))}, corner on ${placeName(step)}`);
+  const board = drawBoard(position.toJSON().board, drawSteps(steps));
   return make("div", { role: "img", "aria-label": words.join("; then ") || "The board" }, board);
 }
 

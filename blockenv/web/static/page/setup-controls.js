@@ -20,13 +20,18 @@ import { pieceName, placeName } from "./words.js";
 const LONGEST_LIST = 100;
 
 /**
- * Ask what a slot holds: a piece of the bag, a drawn one, or nothing.
+ * Ask what a slot or a place in the preview holds: a piece of the bag, a drawn one, or nothing.
  * @param {Position} position
- * @param {number} slot
+ * @param {number} index among the slots, followed by the preview's places
  * @returns {Promise<Piece | null | undefined>} undefined if the dialog is dismissed
  */
-export async function pickPiece({ rules, tray }, slot) {
-  byId("picker-title").replaceChildren(`Piece ${slot + 1} of ${tray.length}`, drawTray({ tray }));
+export async function pickPiece(position, index) {
+  const { rules, tray, preview } = position;
+  const title =
+    index < tray.length
+      ? `Piece ${index + 1} of ${tray.length}`
+      : `Next ${index - tray.length + 1} of ${rules.preview}`;
+  byId("picker-title").replaceChildren(title, drawTray(position));
   const buttons = rules.bag.map((piece) =>
     make("button", { value: `bag ${piece.id}`, "aria-label": pieceName(piece) }, drawPiece(piece)),
   );
@@ -34,7 +39,7 @@ export async function pickPiece({ rules, tray }, slot) {
 
   const open = new AbortController();
   const pad = new CellGrid(byId("pad"), LARGEST_SIDE, open.signal);
-  const drawn = new Set(tray[slot]?.cells.map(([row, col]) => pad.cellOf({ row, col })));
+  const drawn = new Set([...tray, ...preview][index]?.cells.map(([row, col]) => pad.cellOf({ row, col })));
   /** @type {(cell: number, filled: boolean) => void} */
   const paint = (cell, filled) => {
     if (filled) drawn.add(cell);

@@ -5,17 +5,16 @@ import { allowPainting } from "./brush.js";
 import { lookalikeOf } from "./catalog.js";
 import { closeDialogs } from "./dialogs.js";
 import { ignoreSecondTap } from "./double-taps.js";
-import { draftOf, isBlank } from "./drafts.js";
+import { anyStreak, draftAfter, draftOf, isBlank } from "./drafts.js";
 import { celebrate, shake } from "./effects.js";
 import { byId, onClick, onKeys, onUndoAndRedo } from "./elements.js";
 import { HintPanel } from "./hint-panel.js";
 import { copyLink, linkTo, showLink } from "./links.js";
 import { announce, clearNotices, notify, withdraw } from "./notices.js";
-import { comparePicture, likeliestGame, readPicture, showPicture } from "./pictures.js";
+import { comparePicture, readPicture, showPicture } from "./pictures.js";
 import { askForGame, connectStreakFields, pickPiece } from "./setup-controls.js";
-import { tintPlaced } from "./tints.js";
 import { TrayView } from "./tray-view.js";
-import { causeOf, outcomeName, paragraph, sentence } from "./words.js";
+import { causeOf, count, outcomeName, paragraph, sentence } from "./words.js";
 
 /**
  * @import { Move } from "../engine/rules.js"
@@ -50,7 +49,7 @@ export class SetupScreen {
     this.#drafts = services.draftsOf(listing);
     this.#services = services;
     this.#board = new BoardView(rules, signal);
-    this.#tray = new TrayView(this.position);
+    this.#tray = new TrayView(this.position, true);
     this.#panel = new HintPanel(this, services, listing.weights, signal);
     this.#showStreak = connectStreakFields(rules, (changes) => this.#setStreak(changes), signal);
     const app = lookalikeOf(listing)?.app;
@@ -71,30 +70,39 @@ export class SetupScreen {
     return doubtful.length + doubtfulSlots.length > 0;
   }
 
+  /** The indexes of the empty slots, followed by those of the preview's empty places. */
+  get #blanks() {
+    const { tray, preview, rules } = this.position;
+    const pieces = [...tray, ...preview];
+    return [...Array(tray.length + rules.preview).keys()].filter((index) => !pieces[index]);
+  }
+
   prompt() {
     const { position } = this;
     if (position.fullLines().length > 0) return "A full line would have cleared. Empty one of its cells.";
     if (this.#hasDoubts) return "Check what is marked “?”.";
     if (isBlank(position)) return "Give a screenshot, or paint the cells and tap a slot.";
     if (!position.tray.some(Boolean)) return "Tap a slot to enter your pieces, or give a screenshot.";
+    if (position.rules.refills && this.#blanks.length > 0)
+      return "Tap a + to enter the new piece, or give a screenshot.";
     return position.dead ? "None of these pieces fits." : "Press Plan when it matches your game.";
   }
 
   note() {
-    const { note, streakUnknown } = this.#drafts.current;
-    return paragraph(note, streakUnknown && "What is your streak? Set it above.");
+    const { note, streakAtMost } = this.#drafts.current;
+    return paragraph(note, streakAtMost && !this.#hasDoubts && "What is your streak? Set it above.");
   }
 
   /** @param {Move} move */
   play(move) {
     const outcome = this.position.after(move);
-    const tints = this.#drafts.current.tints.slice();
+    const draft = draftAfter(this.#drafts.current, move);
     const followed = this.#panel.stepFor(move);
-    tintPlaced(tints, this.position.tray[move.slot], outcome);
-    this.#drafts.add({ ...draftOf(outcome.position), tints });
+    this.#drafts.add(draft);
     clearNotices();
     this.#show(followed);
-    celebrate(this.#board, tints, outcome, false);
+    const known = draft.streakAtMost ? draft.position.with({ streak: 0 }) : draft.position;
+    celebrate(this.#board, draft.tints, { ...outcome, position: known }, false);
     this.#services.sound.move(outcome);
     announce(`${outcomeName(outcome)}.`);
   }
@@ -109,8 +117,11 @@ export class SetupScreen {
     clearNotices();
     notify(READING);
     try {
-      const reading = await readPicture(file, this.#services.catalog, this.#listing.rules.traySize);
-      if (this.#reading === file) this.#showReading(file, reading);
+      const { catalog, preferences } = this.#services;
+      const { listing, reading, ours } = await readPicture(file, catalog, preferences.current, this.#listing);
+      if (this.#reading !== file) return;
+      if (!ours) preferences.change({ setup_game: listing.id });
+      this.#showReading(file, reading, listing);
     } catch (error) {
       if (this.#reading !== file) return;
       withdraw(READING);
@@ -121,43 +132,40 @@ export class SetupScreen {
   /**
    * @param {File} file
    * @param {Reading} reading
+   * @param {Listing} listing
    */
-  #showReading(file, reading) {
-    const { catalog, preferences } = this.#services;
-    const listing = likeliestGame(reading, catalog, preferences.current, this.#listing);
+  #showReading(file, reading, listing) {
     const { rules } = listing;
     const read = Position.fromJSON(rules, { board: reading.board, tray: reading.tray });
     const expected = listing === this.#listing ? this.#expected(read.board) : undefined;
     const app = lookalikeOf(listing)?.app;
     const name = app ? `${rules.title}, like ${app}` : rules.title;
-    preferences.change({ setup_game: listing.id });
     this.#open(listing, {
-      ...draftOf(expected?.with({ tray: read.tray }) ?? read),
+      ...draftOf(expected?.position.with({ tray: read.tray }) ?? read),
       doubtful: reading.doubtful.map(([row, col]) => row * rules.size + col),
       doubtfulSlots: reading.doubtfulSlots,
       screenshot: { file, bounds: reading.bounds },
-      streakUnknown: !expected && rules.highestStreak > 1,
+      streakAtMost: expected ? expected.streakAtMost : anyStreak(rules),
       note: paragraph(
         !expected && sentence(`Read as ${name}`),
         reading.trayCutOff && "The picture is cut off through the tray.",
-        reading.extraPieces > 0 && `It shows more than ${read.tray.length} pieces.`,
+        reading.extraPieces > 0 && `It shows more than ${count(rules.traySize, "piece")}.`,
       ),
     });
   }
 
   /**
-   * Return the position with this board that the hint's plan passes through, if any. It has the streak, which a
-   * screenshot does not show.
+   * Return the draft with this board that the hint's plan passes through, if any. It has what is known of the streak
+   * and the preview, which are not read from a screenshot.
    * @param {Uint8Array} board
    */
   #expected(board) {
-    const { position, streakUnknown } = this.#drafts.current;
-    const positions = streakUnknown || isBlank(position) ? [] : [position];
+    if (isBlank(this.position)) return undefined;
+    const latestFirst = [this.#drafts.current];
     for (const step of this.#panel.plan) {
-      const before = positions.at(-1) ?? position;
-      if (before.isLegal(step)) positions.push(before.after(step).position);
+      if (latestFirst[0].position.isLegal(step)) latestFirst.unshift(draftAfter(latestFirst[0], step));
     }
-    return positions.reverse().find((each) => String(each.board) === String(board));
+    return latestFirst.find(({ position }) => String(position.board) === String(board));
   }
 
   /**
@@ -173,10 +181,11 @@ export class SetupScreen {
     screen.#offerPlan();
   }
 
-  /** Show the plan, unless the position is in doubt or has no move. */
+  /** Show the plan, or with a refill its first move, unless the position is in doubt or has no move. */
   #offerPlan() {
     const { position } = this;
-    if (!this.#hasDoubts && !position.dead && position.fullLines().length === 0) this.#panel.open(true);
+    if (this.#hasDoubts || position.dead || position.fullLines().length > 0) return;
+    this.#panel.open(!position.rules.refills);
   }
 
   /** @param {AbortSignal} signal */
@@ -186,11 +195,11 @@ export class SetupScreen {
       paint: (cell, filled, sameStroke) => this.#paint(cell, filled, sameStroke),
       takeTap: (cell) => this.#tapHint(cell),
     });
-    this.#tray.slots.forEach((button, slot) => {
-      const pick = () => this.#pick(slot);
+    [...this.#tray.slots, ...this.#tray.coming].forEach((button, index) => {
+      const pick = () => this.#pick(index);
       button.ariaHasPopup = "dialog";
       button.addEventListener("click", pick, { signal });
-      onKeys({ [slot + 1]: pick }, signal);
+      onKeys({ [index + 1]: pick }, signal);
     });
     const blank = draftOf(new Position(this.#listing.rules));
     const wipe = () => {
@@ -262,23 +271,28 @@ export class SetupScreen {
   }
 
   /**
-   * Ask for the piece in this slot and in each empty one, and then show the plan.
-   * @param {number} first
+   * Ask for the piece in this place and in each empty one, and then show the plan. A preview is filled in order,
+   * once the tray is full, and "No piece" ends it.
+   * @param {number} tapped among the slots, followed by the preview's places
    */
-  async #pick(first) {
-    const { tray } = this.position;
-    const slots = tray.map((_, order) => (first + order) % tray.length);
-    for (const slot of slots.filter((each) => each === first || !tray[each])) {
-      const piece = await pickPiece(this.position, slot);
+  async #pick(tapped) {
+    const slots = this.position.tray.length;
+    const first = tapped < slots ? tapped : Math.min(tapped, ...this.#blanks);
+    const rank = (/** @type {number} */ index) => (index < slots ? (index - first + slots) % slots : index);
+    const others = this.#blanks.filter((index) => index !== first).sort((a, b) => rank(a) - rank(b));
+    for (const index of [first, ...others]) {
+      const { tray, preview } = this.position;
+      if (index >= slots && this.#blanks[0] < index) break;
+      const piece = await pickPiece(this.position, index);
       if (piece === undefined) return;
       ignoreSecondTap();
-      const { position, doubtfulSlots } = this.#drafts.current;
-      this.#edit({
-        position: position.with({
-          tray: position.tray.map((held, other) => (other === slot ? piece : held)),
-        }),
-        doubtfulSlots: doubtfulSlots.filter((other) => other !== slot),
-      });
+      const place = index - slots;
+      const changes =
+        place < 0
+          ? { tray: tray.map((held, slot) => (slot === index ? piece : held)) }
+          : { preview: [...preview.slice(0, place), ...(piece ? [piece, ...preview.slice(place + 1)] : [])] };
+      const doubtfulSlots = this.#drafts.current.doubtfulSlots.filter((slot) => slot !== index);
+      this.#edit({ position: this.position.with(changes), doubtfulSlots });
     }
     this.#offerPlan();
   }
@@ -294,8 +308,8 @@ export class SetupScreen {
 
   /** @param {{ streak?: number, grace?: number }} changes */
   #setStreak(changes) {
-    const wasOpen = this.#panel.plan.length > 0 || this.#drafts.current.streakUnknown;
-    this.#edit({ position: this.position.with(changes), streakUnknown: false });
+    const wasOpen = this.#panel.plan.length > 0 || this.#drafts.current.streakAtMost;
+    this.#edit({ position: this.position.with(changes), streakAtMost: undefined });
     if (wasOpen) this.#offerPlan();
   }
 
@@ -309,12 +323,17 @@ export class SetupScreen {
     if (listing === this.#listing) return;
     const { rules } = listing;
     const here = this.#drafts.current;
-    const { board, tray } = here.position;
+    const { board, tray, preview } = here.position;
     const replaces = here.screenshot || isBlank(draftsOf(listing).current.position);
     if (!replaces || isBlank(here.position) || rules.size !== this.#listing.rules.size)
       return void setUp(listing);
-    const position = new Position(rules).with({ board, tray });
-    this.#open(listing, { ...here, position, note: "", streakUnknown: rules.highestStreak > 1 });
+    if (here.screenshot && rules.traySize !== tray.length) return this.read(here.screenshot.file);
+    const position = new Position(rules).with({
+      board,
+      tray: Array.from({ length: rules.traySize }, (_, slot) => tray[slot] ?? null),
+      preview: preview.slice(0, rules.preview),
+    });
+    this.#open(listing, { ...here, position, note: "", streakAtMost: anyStreak(rules) });
   }
 
   #undo() {
@@ -350,10 +369,10 @@ export class SetupScreen {
 
   /** @param {Move} [followed] the step of the hint's plan that has just been played */
   #show(followed) {
-    const { position, tints, doubtful, doubtfulSlots, screenshot, streakUnknown } = this.#drafts.current;
+    const { position, tints, doubtful, doubtfulSlots, screenshot, streakAtMost } = this.#drafts.current;
     this.#board.show(position, tints, doubtful);
-    this.#tray.show(position, doubtfulSlots);
-    this.#showStreak(position, streakUnknown);
+    this.#tray.show(position, { doubtful: doubtfulSlots });
+    this.#showStreak(position, streakAtMost !== undefined);
     showPicture(screenshot);
     byId("confirm").hidden = !this.#hasDoubts;
     byId("undo").ariaDisabled = String(!this.#drafts.canUndo);

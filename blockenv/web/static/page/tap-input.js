@@ -74,12 +74,30 @@ export class TapInput {
   }
 
   /**
-   * Choose a piece, or put it back.
+   * Choose a piece. If it is chosen already, turn it, or put it back where the rules have no turning.
    * @param {number} slot
    */
   toggle(slot, byKey = false) {
-    if (this.#slot === slot) this.drop();
-    else this.#choose(slot, byKey);
+    if (this.#slot !== slot) this.#choose(slot, byKey);
+    else if (this.#table.position.rules.turning) this.turn();
+    else this.drop();
+  }
+
+  /** Turn the chosen piece. With none chosen, choose the hint's piece or else the first. */
+  turn(byKey = false) {
+    const { board, tray, position, marks } = this.#table;
+    const slot = this.#slot ?? marks.at(0)?.step.slot ?? position.tray.findIndex(Boolean);
+    if (this.#slot === null) this.#choose(slot, byKey);
+    else this.#table.pickUp();
+    tray.turn(slot);
+    const cell = this.#press?.cell ?? this.#hovered ?? (board.previewed ? board.cursor : null);
+    const outcome = this.#preview(cell === null ? null : this.#centredOn(cell));
+    announce(`Turned. ${tray.slots[slot].ariaLabel}. ${outcome}`);
+  }
+
+  /** The chosen piece as it is on show, or null. */
+  get #piece() {
+    return this.#slot === null ? null : this.#table.tray.pieceIn(this.#slot);
   }
 
   /** Put the chosen piece back. */
@@ -94,15 +112,17 @@ export class TapInput {
    * @param {boolean} byKey if so, the focus moves to the board: to the hint's cell, or else to the mouse's
    */
   #choose(slot, byKey) {
-    const { board, tray, position, marks } = this.#table;
-    const piece = position.tray[slot];
+    const { board, tray, marks } = this.#table;
+    const piece = tray.pieceIn(slot);
     if (!piece) return announce(`Piece ${slot + 1} has been played.`);
     this.#slot = slot;
     tray.showChoice(slot);
     board.clearPreview();
     this.#table.pickUp();
     if (!byKey) return;
-    const advised = marks.find(({ step }) => step.slot === slot)?.step;
+    const advised = marks.find(
+      (mark) => mark.step.slot === slot && mark.piece.picture === piece.picture,
+    )?.step;
     const cell = advised ? board.cellOf(tapForCorner(piece, advised)) : (this.#hovered ?? board.cursor);
     board.cells[cell].focus();
     announce(`Holding ${pieceName(piece)}. ${this.#preview(this.#centredOn(cell))}`);
@@ -151,10 +171,10 @@ export class TapInput {
    * @param {number} cell
    */
   #centredOn(cell) {
-    const { board, position } = this.#table;
-    const piece = this.#slot === null ? null : position.tray[this.#slot];
+    const { board, tray } = this.#table;
+    const piece = this.#piece;
     if (this.#slot === null || !piece) return null;
-    return { slot: this.#slot, ...cornerForTap(piece, board.placeOf(cell), board.size) };
+    return tray.moveTo(this.#slot, cornerForTap(piece, board.placeOf(cell), board.size));
   }
 
   /**
@@ -162,10 +182,10 @@ export class TapInput {
    * @param {number} cell
    */
   #tapped(cell) {
-    const { board, position, marks } = this.#table;
+    const { board, marks } = this.#table;
     const move = this.#centredOn(cell);
     if (!move) return null;
-    const picture = position.tray[move.slot]?.picture;
+    const picture = this.#piece?.picture;
     const mark = marks.find(({ piece, place }) => piece.picture === picture && board.cellOf(place) === cell);
     return mark ? { ...move, row: mark.step.row, col: mark.step.col } : move;
   }
@@ -198,12 +218,15 @@ export class TapInput {
 
   /** Move the focus to the next cell, in reading order, at which the chosen piece fits. */
   #findRoom() {
-    const { board, position } = this.#table;
-    const piece = this.#slot === null ? null : position.tray[this.#slot];
-    if (!piece) return announce(NO_PIECE);
-    const moves = position.legalMoves().filter(({ slot }) => slot === this.#slot);
-    const cells = moves.map((move) => board.cellOf(tapForCorner(piece, move)));
-    if (cells.length === 0) return announce("This piece has no room.");
+    const { board, tray, position } = this.#table;
+    const [slot, piece] = [this.#slot, this.#piece];
+    if (slot === null || !piece) return announce(NO_PIECE);
+    const corners = board.cells.map((_, cell) => board.placeOf(cell));
+    const free = corners.filter((corner) => position.isLegal(tray.moveTo(slot, corner)));
+    const cells = free.map((corner) => board.cellOf(tapForCorner(piece, corner)));
+    if (cells.length === 0) {
+      return announce(position.hasRoom(piece) ? "Turn this piece to find room." : "This piece has no room.");
+    }
     board.cells[cells.find((cell) => cell > board.cursor) ?? cells[0]].focus();
   }
 }
