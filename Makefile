@@ -4,6 +4,7 @@
 # make test-oldest   the tests on the lowest version of each library that pyproject.toml allows
 # make core          build the browser's core again, after a change to the search
 # make test-browsers smoke-test the page in Firefox and WebKit
+# make test-bundlers try the npm package with Vite 6, 7 and the newest, and the newest esbuild and webpack
 # make docs          build the manual and the API reference as a site, in build/site
 # make format        rewrite the code in the project's style
 
@@ -19,7 +20,7 @@ FOLDERS := agents checkpoints training
 # mypy and mkdocstrings cannot follow pyproject.toml's package-dir, so each reads a copy laid out as an install is.
 stage = rm -rf $(1) && mkdir -p $(1) && cp -Rp blockenv $(1) && cp -Rp $(FOLDERS) $(1)/blockenv
 
-.PHONY: benchmark test setup chromium compile lint types docs pytest test-install test-oldest test-browsers core format clean
+.PHONY: benchmark test setup chromium compile lint types docs pytest test-install test-oldest test-browsers test-bundlers core format clean
 
 benchmark: $(VENV)/has-base
 	"$(BIN)/blockenv" benchmark $(ARGS)
@@ -86,6 +87,14 @@ test-oldest:
 test-browsers: $(VENV)/has-dev
 	@.ci/ensure-programs firefox=firefox-esr WebKitWebDriver=webkit2gtk-driver xvfb-run=xvfb xauth=xauth
 	"$(BIN)/python" -m pytest tests/web/other_browsers.py $(ARGS)
+
+# Vitest and jsdom stay at the last versions that run on Node.js 20.
+test-bundlers: $(VENV)/has-dev node_modules/has-tools chromium
+	for vite in 6 7 latest; do \
+		npm install --prefix build/vite-$$vite --no-package-lock --no-audit --no-fund \
+			vite@$$vite esbuild@latest webpack@latest vitest@4 jsdom@26 && \
+		TOOLS=build/vite-$$vite "$(BIN)/python" -m pytest tests/web/test_package.py -k 'vite or build' $(ARGS) || exit; \
+	done
 
 core: $(VENV)/has-base
 	@.ci/ensure-programs wasm-ld=lld

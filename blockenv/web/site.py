@@ -1,5 +1,6 @@
 """Build the browser game's files for a choice of games and agents."""
 
+import base64
 import html
 import json
 import os
@@ -21,7 +22,6 @@ from blockenv.agents.transfer import checkpoint_for
 from blockenv.rules import Rules, RulesSource, load_rules
 
 CATALOG = "site.json"
-CORE = "hint/core.wasm.zlib"
 PACKAGE_FILE = "package.json"
 PACKAGE_NAME = "blockenv-hint"
 
@@ -47,11 +47,11 @@ def build_site(
     setup_only = {} if games or agents else _choose_checkpoints(_SETUP_GAMES, [])
 
     files = dict(_read_static(resources.files("blockenv.web") / "static"))
-    # Compressed here, because many hosts send WebAssembly as it is.
-    files[CORE] = zlib.compress((resources.files("blockenv.web.core") / "core.wasm").read_bytes(), 9)
+    core = zlib.compress((resources.files("blockenv.web.core") / "core.wasm").read_bytes(), 9)
+    files["engine/core.js"] = files["engine/core.js"].replace(b"$core", base64.b64encode(core))
     files["example.html"] = _fill_example(files["example.html"], next(iter(playable)))
     entries, setup_entries = _add_games(files, playable), _add_games(files, setup_only)
-    _add_package(files, entries)
+    _add_package(files, entries, playable)
     on_first_use = [entry["weights"] for entry in setup_entries]
 
     catalog = {
@@ -93,7 +93,7 @@ def _load_agent(agent: str, rules: Rules | None = None) -> Checkpoint:
 
 
 def _read_static(folder: Traversable, prefix: str = "") -> Iterator[tuple[str, bytes]]:
-    """Yield the path and content of each file under a folder, with scripts and styles minified."""
+    """Yield the path and content of each file under a folder, minified where that is safe."""
     for entry in folder.iterdir():
         if entry.is_dir():
             yield from _read_static(entry, f"{prefix}{entry.name}/")
@@ -104,6 +104,8 @@ def _read_static(folder: Traversable, prefix: str = "") -> Iterator[tuple[str, b
 def _minify(name: str, source: bytes) -> bytes:
     if name.endswith(".js") and not _UNSAFE_TO_MINIFY.search(source):
         return bytes(rjsmin.jsmin(source))
+    if name == "index.html":
+        return re.sub(rb"(?m)^ +", b"", source)
     return bytes(rcssmin.cssmin(source)) if name.endswith(".css") else source
 
 
@@ -119,16 +121,16 @@ def _fill_example(page: bytes, rules: Rules) -> bytes:
 
 
 def _add_games(files: dict[str, bytes], checkpoints: Mapping[Rules, Checkpoint]) -> list[dict[str, Any]]:
-    """Add each game's weights to `files`, compressed, and return the games' entries for the catalog."""
+    """Add the page's copy of each game's weights to `files`, and return their entries for the catalog."""
     entries: list[dict[str, Any]] = []
     for rules, checkpoint in checkpoints.items():
         # The id must be safe in a link and in a file name.
         game_id = re.sub(r"[^a-z0-9]+", "-", rules.name.lower())[:40].strip("-") or "game"
         if any(entry["id"] == game_id for entry in entries):
             game_id += f"-{rules.fingerprint[:8]}"
-        path = f"page/weights/{game_id}.safetensors.zlib"
-        weights = replace(checkpoint, critic=None, training={})  # Only training reads those.
-        files[path] = zlib.compress(weights.to_bytes(), 9)
+        # As a script it would be a third larger. It ends in .bin since some hosts refuse unknown endings.
+        path = f"page/weights/{game_id}.zlib.bin"
+        files[path] = _pack_weights(_exported_weights(rules, checkpoint))
         entries.append(
             {
                 "id": game_id,
@@ -142,19 +144,33 @@ def _add_games(files: dict[str, bytes], checkpoints: Mapping[Rules, Checkpoint])
     return entries
 
 
-def _add_package(files: dict[str, bytes], entries: Sequence[Mapping[str, Any]]) -> None:
+def _exported_weights(rules: Rules, checkpoint: Checkpoint) -> bytes:
+    """Return the checkpoint's file under these rules' name, without what only training reads."""
+    return replace(checkpoint, rules=rules, critic=None, training={}).to_bytes()
+
+
+def _pack_weights(content: bytes) -> bytes:
+    """Compress a checkpoint, which few hosts would. A float16's high bytes pack better apart from its low."""
+    return zlib.compress(content[::2] + content[1::2], 9)
+
+
+def _add_package(
+    files: dict[str, bytes], entries: Sequence[Mapping[str, Any]], checkpoints: Mapping[Rules, Checkpoint]
+) -> None:
     """Add what makes `files` an npm package of the hint for these games."""
-    paths = {}
-    for entry in reversed(entries):  # Of two games with one name, the first keeps it.
-        # Not compressed, so that Python and the safetensors library open them too.
+    modules: dict[str, str] = {}
+    for entry, (rules, checkpoint) in zip(entries, checkpoints.items(), strict=True):
         path = f"weights/{entry['id']}.safetensors"
-        files[path] = zlib.decompress(files[entry["weights"]])
-        paths[entry["rules"]["name"]] = f"../{path}"
-    # A bundler takes a file along only if its address is written in this form.
-    pairs = ",".join(
-        f"[{json.dumps(name)},new URL({json.dumps(path)},import.meta.url)]" for name, path in paths.items()
-    )
-    files["hint/games.js"] = files["hint/games.js"].replace(b"new Map([])", f"new Map([{pairs}])".encode())
+        files[path] = _exported_weights(rules, checkpoint)  # For Python, and programs that give an address.
+        files[f"{path}.js"] = b'export default "%s";' % base64.b64encode(files[entry["weights"]])
+        modules.setdefault(rules.name, f"../{path}.js")  # Of two games with one name, the first keeps it.
+    games = [(json.dumps(name), json.dumps(module)) for name, module in modules.items()]
+    lazy = ",".join(f"[{name},()=>import({module})]" for name, module in games)
+    files["hint/games.js"] = files["hint/games.js"].replace(b"new Map([])", f"new Map([{lazy}])".encode())
+    # Bundlers get static imports, because Vite 6 and 7 refuse to build a worker that has lazy ones.
+    imports = "".join(f"import*as game{at} from{module};" for at, (_, module) in enumerate(games))
+    static = ",".join(f"[{name},async()=>game{at}]" for at, (name, _) in enumerate(games))
+    files["weights/bundled.js"] = f"{imports}export const WEIGHTS=new Map([{static}]);".encode()
     package = {
         "name": PACKAGE_NAME,
         "version": __version__,
@@ -169,6 +185,7 @@ def _add_package(files: dict[str, bytes], entries: Sequence[Mapping[str, Any]]) 
             "./screenshot": {"types": "./screenshot/api.d.ts", "default": "./screenshot/index.js"},
             "./weights/*": "./weights/*",
         },
+        "browser": {"./hint/games.js": "./weights/bundled.js"},
         "files": ["engine", "hint", "screenshot", "weights"],
     }
     files[PACKAGE_FILE] = f"{json.dumps(package, indent=2)}\n".encode()

@@ -2,19 +2,19 @@
 
 import json
 import re
-import zlib
+from importlib import resources
 
 import pytest
 from playwright.sync_api import expect
 
 from blockenv.web import export_site
 from blockenv.web.core.entries import tables
-from blockenv.web.site import CORE
 from tests.web.hosting import static_host
 
 
-def test_the_committed_core_was_built_from_this_source(site):
-    assert json.dumps(tables(), separators=(",", ":")).encode() in zlib.decompress(site[CORE]), (
+def test_the_committed_core_was_built_from_this_source():
+    core = (resources.files("blockenv.web.core") / "core.wasm").read_bytes()
+    assert json.dumps(tables(), separators=(",", ":")).encode() in core, (
         "The core is out of date. Run `make core`, and commit core.wasm."
     )
 

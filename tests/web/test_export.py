@@ -38,7 +38,7 @@ def test_the_site_holds_the_packages_own_rules_and_weights(site, tmp_path):
     for game in catalog["games"] + catalog["setup_games"]:
         assert game["rules"] == load_rules(game["id"]).to_dict()
         weights = replace(shipped_checkpoint(game["id"]), critic=None, training={}).to_bytes()
-        assert zlib.decompress(site[game["weights"]]) == weights
+        assert zlib.decompress(site[game["weights"]]) == weights[::2] + weights[1::2]
         assert site.get(f"weights/{game['id']}.safetensors") == (
             weights if game in catalog["games"] else None
         )
@@ -47,7 +47,9 @@ def test_the_site_holds_the_packages_own_rules_and_weights(site, tmp_path):
 def test_minifying_changes_no_token_of_a_script(site):
     static = resources.files("blockenv.web") / "static"
     scripts = [
-        (path, (static / path).read_text(), site[path].decode()) for path in site if path.endswith(".js")
+        (path, (static / path).read_text(), site[path].decode())
+        for path in site
+        if path.endswith(".js") and not path.startswith("weights/")
     ]
     changed = subprocess.check_output(
         ["node", "--input-type=module", "--eval", CHANGED_SCRIPTS],
@@ -55,7 +57,9 @@ def test_minifying_changes_no_token_of_a_script(site):
         cwd=Path(__file__).parent,
         text=True,
     )
-    assert changed.split() == ["hint/games.js"]  # The export writes the games' addresses into it.
+    assert sorted(changed.split()) == ["engine/core.js", "hint/games.js"]  # The export fills these in.
+    commented = [path for path, _, after in scripts if "/**" in after]
+    assert commented == ["engine/files.js"]  # Bundlers need one of its comments.
 
 
 def test_exporting_again_replaces_the_earlier_export_and_nothing_else(site, tmp_path):

@@ -143,7 +143,7 @@ def test_auto_plays_the_hint_until_it_is_stopped(visit):
 
 def test_a_hint_that_cannot_load_says_so_and_works_when_tried_again(visit):
     player = visit("?game=fit&board=1")
-    player.page.context.route("**/*.safetensors.zlib", lambda route: route.fulfill(status=404), times=1)
+    player.page.context.route("**/*.zlib.bin", lambda route: route.fulfill(status=404), times=1)
     player.press("Hint")
     player.is_told("The hint could not be loaded. Check your connection")
     player.press("Hint")
@@ -154,10 +154,8 @@ def test_a_hint_that_cannot_load_says_so_and_works_when_tried_again(visit):
 def test_a_download_that_hangs_is_given_up_and_can_be_tried_again(visit):
     player, hung = visit("?game=fit&board=1"), []
     player.page.clock.install()
-    player.page.context.route("**/*.safetensors.zlib", lambda route: hung.append(route), times=1)
-    with player.page.context.expect_event(
-        "request", lambda request: request.url.endswith(".safetensors.zlib")
-    ):
+    player.page.context.route("**/*.zlib.bin", lambda route: hung.append(route), times=1)
+    with player.page.context.expect_event("request", lambda request: request.url.endswith(".zlib.bin")):
         player.press("Auto")
     player.page.clock.fast_forward(21_000)
     player.is_told("taking too long")

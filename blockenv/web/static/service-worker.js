@@ -12,7 +12,7 @@ const [PAGE, CATALOG] = [`${scope}index.html`, `${scope}site.json`];
 const PREFIX = `blockenv ${scope} `;
 /** The cache for files that are stored on first use: Set up's weights, and whatever the owner added. */
 const ON_DEMAND = `${PREFIX}on demand`;
-const STATIC_FILE = /\.(zlib|m?js|css|woff2?|svg|png|jpe?g|webp)$/;
+const STATIC_FILE = /\.(bin|m?js|css|woff2?|svg|png|jpe?g|webp)$/;
 /** How long to wait for the host when there is a stored copy to fall back on. */
 const TIMEOUT_MS = 2000;
 

@@ -1,6 +1,6 @@
 // The core: Python's engine and search, compiled to WebAssembly by `make core`.
 
-import { download } from "./files.js";
+import { fromBase64, inflate } from "./files.js";
 import { view, write } from "./records.js";
 
 /**
@@ -9,24 +9,17 @@ import { view, write } from "./records.js";
  * @typedef {{ module: WebAssembly.Module, tables: Tables }} Compiled
  */
 
+/** The export writes `core.wasm` here, compressed. Only a script is taken along by every bundler and host. */
+const PACKED_CORE = "$core";
 const PAGE_BYTES = 65536;
 
 /** @type {Promise<Compiled> | undefined} */
 let compiling;
 
-/** Fetched and compiled once, unless that fails. */
-function compiledCore() {
-  compiling ??= compile().catch((error) => {
-    compiling = undefined;
-    throw error;
-  });
-  return compiling;
-}
-
 async function compile() {
   const cannotRun = "this browser cannot run the hint or the game, which need WebAssembly with SIMD";
   if (!globalThis.WebAssembly || !globalThis.DecompressionStream) throw new Error(cannotRun);
-  const bytes = await download(new URL("../hint/core.wasm.zlib", import.meta.url), true);
+  const bytes = await inflate(fromBase64(PACKED_CORE));
   if (!WebAssembly.validate(bytes)) throw new Error(cannotRun);
   const module = await WebAssembly.compile(bytes).catch((cause) => {
     throw new Error("the page's Content-Security-Policy must allow 'wasm-unsafe-eval' in script-src", {
@@ -48,7 +41,7 @@ export class Core {
   #views = new Map();
 
   static async start() {
-    const { module, tables } = await compiledCore();
+    const { module, tables } = await (compiling ??= compile());
     return new Core(await WebAssembly.instantiate(module), tables);
   }
 

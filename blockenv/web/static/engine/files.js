@@ -1,30 +1,43 @@
+// The bytes of the core and the weights, from a script that holds them or from an address.
+
 const IN_NODE = Boolean(/** @type {any} */ (globalThis).process?.versions?.node);
 /** Not written in the `import`, where a bundler would try to follow it. */
 const FILE_SYSTEM = "node:fs/promises";
 
-/**
- * The bytes at an address, inflated if it ends in `.zlib`: many hosts would not compress such a file themselves.
- * In Node, which cannot fetch a file, the address may also be a path.
- * @param {string | URL} address
- * @returns {Promise<Uint8Array<ArrayBuffer>>}
- */
-export async function download(address, isCompressed = String(address).endsWith(".zlib")) {
-  const bytes = await read(String(address));
-  if (!isCompressed) return bytes;
-  const stream = new Blob([bytes]).stream().pipeThrough(new DecompressionStream("deflate"));
-  const inflated = await new Response(stream).arrayBuffer().catch((cause) => {
-    throw new Error(`${address} is damaged`, { cause });
-  });
-  return new Uint8Array(inflated);
+/** @param {string} text a file that the export wrote into a script */
+export function fromBase64(text) {
+  const binary = atob(text);
+  return new Uint8Array(binary.length).map((_, at) => binary.charCodeAt(at));
 }
 
-/** @type {(name: string) => Promise<Uint8Array<ArrayBuffer>>} */
-async function read(name) {
-  if (IN_NODE && !/^(https?|data|blob):/i.test(name)) {
+/**
+ * In Node, which cannot fetch a file, the address may also be a path.
+ * @param {string} address
+ * @returns {Promise<Uint8Array<ArrayBuffer>>}
+ */
+export async function download(address) {
+  if (IN_NODE && !/^(https?|data|blob):/i.test(address)) {
     const { readFile } = await import(/* @vite-ignore */ /* webpackIgnore: true */ FILE_SYSTEM);
-    return readFile(name.startsWith("file:") ? new URL(name) : name);
+    return readFile(address.startsWith("file:") ? new URL(address) : address);
   }
-  const response = await fetch(name);
-  if (!response.ok) throw new Error(`${name} answered ${response.status}`);
-  return new Uint8Array(await response.arrayBuffer());
+  const response = await fetch(address);
+  if (!response.ok) throw new Error(`${address} answered ${response.status}`);
+  const bytes = new Uint8Array(await response.arrayBuffer());
+  return address.endsWith(".zlib.bin") ? unpackWeights(bytes) : bytes;
+}
+
+/** @param {Uint8Array<ArrayBuffer>} packed a checkpoint's even bytes and then its odd ones, compressed */
+export async function unpackWeights(packed) {
+  const bytes = await inflate(packed);
+  const evens = Math.ceil(bytes.length / 2);
+  return bytes.map((_, at) => bytes[(at % 2) * evens + (at >> 1)]);
+}
+
+/** @param {Uint8Array<ArrayBuffer>} bytes */
+export async function inflate(bytes) {
+  const stream = new Response(bytes).body?.pipeThrough(new DecompressionStream("deflate"));
+  const inflated = await new Response(stream).arrayBuffer().catch((cause) => {
+    throw new Error("a file of the export is damaged", { cause });
+  });
+  return new Uint8Array(inflated);
 }

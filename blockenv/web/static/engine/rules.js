@@ -13,7 +13,7 @@ import { pieceRecord, Position } from "./position.js";
 /** A game's settings, and a core that plays by them. */
 export class Rules {
   /**
-   * Rejects if the core cannot be fetched or cannot run here.
+   * Rejects if the core cannot run here.
    * @param {RulesData} data
    */
   static async load(data) {

@@ -1,6 +1,6 @@
 /**
- * The address of each game's weights, by its name. Python lists them as it serves or exports this file,
- * each in the form that makes a bundler take the file along.
- * @type {Map<string, URL>}
+ * For each exported game's name, a function that imports its weights. The export lists them here.
+ * A bundler for browsers reads `weights/bundled.js` in place of this file.
+ * @type {Map<string, () => Promise<{ default: string }>>}
  */
 export const WEIGHTS = new Map([]);

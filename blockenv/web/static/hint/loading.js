@@ -1,7 +1,7 @@
 // Finding weights, and making them into a function that checks a position and advises on it.
 
 import { Core } from "../engine/core.js";
-import { download } from "../engine/files.js";
+import { download, fromBase64, unpackWeights } from "../engine/files.js";
 import { Position } from "../engine/position.js";
 import { readKeys } from "../engine/reading.js";
 import { Rules } from "../engine/rules.js";
@@ -11,9 +11,6 @@ import { WEIGHTS } from "./games.js";
 import { setUpSearch } from "./planner.js";
 
 /** @import * as api from "./api.d.ts" */
-
-/** Not written in the `new URL`, where a bundler would try to follow it. */
-const HERE = import.meta.url;
 
 /** @type {Map<string, Promise<api.Hint>>} */
 const loaded = new Map();
@@ -26,10 +23,10 @@ const loaded = new Map();
  */
 export function hintFor(position, weights, options = {}) {
   const given = readKeys(position);
-  const address = String(weights ?? weightsFor(given.game));
+  const source = String(weights ?? exportedName(given.game));
   const { effort = "normal", goal = given.goal ?? "safe" } = options;
-  const key = JSON.stringify([address, effort, goal]);
-  const loading = loaded.get(key) ?? loadHint(address, { effort, goal });
+  const key = JSON.stringify([source, effort, goal]);
+  const loading = loaded.get(key) ?? loadHint(source, { effort, goal });
   loaded.set(key, loading);
   loading.catch(() => loaded.delete(key));
   return loading;
@@ -37,15 +34,10 @@ export function hintFor(position, weights, options = {}) {
 
 /** @type {typeof api.loadHint} */
 export async function loadHint(weights, { effort = "normal", goal = "safe" } = {}) {
-  const isAddress = typeof weights === "string" || weights instanceof URL;
-  const address = isAddress ? String(WEIGHTS.get(String(weights)) ?? weights) : "";
-  const [core, bytes] = await Promise.all([
-    Core.start(),
-    isAddress ? download(address) : new Uint8Array(weights),
-  ]);
+  const core = await Core.start();
   const { tables } = core;
   const efforts = chosen("goal", goal, tables.efforts);
-  const checkpoint = readCheckpoint(bytes, goal, tables.format);
+  const checkpoint = readCheckpoint(await bytesOf(weights), goal, tables.format);
   const rules = new Rules(checkpoint.rules, core);
   const budgets = checkpoint.trained?.moveOrdering ? efforts : tables.unordered_efforts;
   setUpSearch(rules, checkpoint, goal, chosen("effort", effort, budgets), tables.expectimax_efforts[effort]);
@@ -55,8 +47,7 @@ export async function loadHint(weights, { effort = "normal", goal = "safe" } = {
   function checked(data) {
     const { game, goal: asked = goal } = readKeys(data);
     if (asked !== goal) throw new RangeError(`the position's goal is ${asked}, but this hint's is ${goal}`);
-    // An export may offer a checkpoint's game under another name.
-    if (typeof game === "string" && game !== rules.name && WEIGHTS.get(game)?.href !== address) {
+    if (typeof game === "string" && game !== rules.name) {
       throw new RangeError(`these weights are for ${rules.name}, not ${game}`);
     }
     const position = Position.fromJSON(rules, data);
@@ -85,10 +76,19 @@ function chosen(what, name, table) {
 }
 
 /** @param {api.Position["game"]} game */
-function weightsFor(game) {
+function exportedName(game) {
   const name = typeof game === "object" ? game?.name : game;
-  if (name === undefined && WEIGHTS.size === 1) return [...WEIGHTS.values()][0];
-  if (typeof name !== "string")
-    throw new RangeError('name the game, as in {"game": "fit"}, or give its weights');
-  return WEIGHTS.get(name) ?? new URL(`../weights/${encodeURIComponent(name)}.safetensors`, HERE);
+  const names = [...WEIGHTS.keys()];
+  if (name === undefined && names.length === 1) return names[0];
+  if (name !== undefined && names.includes(name)) return name;
+  const problem = name === undefined ? "name the game" : `this export has no game ${name}: name another`;
+  throw new RangeError(`${problem}, as in ${JSON.stringify({ game: names[0] })}, or give its weights`);
+}
+
+/** @param {Parameters<typeof api.loadHint>[0]} weights */
+async function bytesOf(weights) {
+  if (typeof weights !== "string" && !("href" in weights)) return new Uint8Array(weights);
+  const importWeights = WEIGHTS.get(String(weights));
+  if (!importWeights) return download(String(weights));
+  return unpackWeights(fromBase64((await importWeights()).default));
 }
