@@ -57,10 +57,10 @@ class TurnedMove(Move):
         raise ValueError("a turned move depends on tray_size too; use rules.actions.moves[action]")
 
     @classmethod
-    def _make(cls, iterable: Iterable[Any]) -> Self:  # type: ignore[misc]
+    def _make(cls, iterable: Iterable[Any]) -> Self:  # type: ignore[override]
         return cls(*iterable)
 
-    def _replace(self, **changes: int) -> Self:  # type: ignore[misc]
+    def _replace(self, **changes: int) -> Self:
         return type(self)(**self._asdict() | changes)
 
     @property

@@ -35,7 +35,7 @@ class Frame(NamedTuple):
     box: tuple[int, int] | None
     steps: dict[tuple[int, int], int]  # the highlighted cells; step 0 is drawn with no number
     tray: list[tuple[Cells, bool]]  # each slot's cells, and whether its piece fits anywhere
-    preview: list[Cells]  # the cells in each of its places
+    preview: Sequence[Cells]  # the cells in each of its places
     title: str
     streak: str
     score: str

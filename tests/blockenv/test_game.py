@@ -5,8 +5,7 @@ import pickle
 import numpy as np
 import pytest
 
-from blockenv import Game, IllegalMoveError, Move, Outcome, Position, load_rules
-from blockenv.move import TurnedMove
+from blockenv import Game, IllegalMoveError, Move, Outcome, Position, TurnedMove, load_rules
 from tests.odd_rules import ODD_RULES, OTHER_TRAYS
 
 CORNER = Position(

@@ -59,9 +59,11 @@ def test_every_printed_form_of_a_position_reads_back(position):
     if position.rules.preset:
         assert Position.parse(drawing, "blast") == eval(repr(position)) == position
     arrays = position.observation
-    rest = position.streak, position.grace, position.preview
+    rest = position.streak, position.grace, arrays.get("preview", ())
     assert Position(position.rules, arrays["board"], arrays["tray"], *rest) == position
-    assert pickle.loads(pickle.dumps(position)) == position
+    assert (
+        Position.from_observation(position.rules, arrays) == pickle.loads(pickle.dumps(position)) == position
+    )
 
 
 @settings(max_examples=200)
