@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from blockenv.agents.reasons import FACTS, explain, explain_partial
 from blockenv.agents.search.beam import WORKSPACE, search_tray
-from blockenv.agents.search.expectimax import best_on_average, play_first
+from blockenv.agents.search.expectimax import TREE, best_on_average, play_first
 from blockenv.agents.search.features.block import set_tray, thread_record
 from blockenv.agents.search.plan import (
     NO_MOVE,
@@ -71,6 +71,7 @@ SCRATCH = np.dtype(
         ("work", WORKSPACE),
         ("plans", PLAN, PLANS_COMPARED),  # the search's best
         ("plan", PLAN),  # the one that is advised or rated
+        ("tree", TREE),
         ("facts", FACTS),
     ]
 )
@@ -142,7 +143,7 @@ def _advise(
         plans[rank] = ranked(best, rank)
 
     if _needs_expectimax(rules, search, plans):
-        move = best_on_average(rules, geometry, search, work, state, tray, plans)
+        move = best_on_average(rules, geometry, search, work, scratch.tree, state, tray, plans)
         set_tray(work.block, tray)
         if move == NO_MOVE:
             return

@@ -36,5 +36,7 @@ def features_for(network: str, rules: Rules, shapes: int = MOST_SHAPES) -> tuple
         useless |= {"has_streak", "rest_keeps_streak", "rest_grace"}
     if not rules.highest_grace:
         useless |= {"grace"}
-    known, names = catalog(rules), features_of(rules, *_GROUPS[network])
+    # With a refill, a large piece can wait, and that costly group would slow the expectimax.
+    groups = [group for group in _GROUPS[network] if group is not largest_twice or rules.refill == "tray"]
+    known, names = catalog(rules), features_of(rules, *groups)
     return tuple(name for name in names if name not in useless and known[name].shape < shapes)

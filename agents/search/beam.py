@@ -41,16 +41,18 @@ SWEEP = np.dtype(
         ("threshold", np.float32),  # the sweep runs only if the best plan so far has a higher log risk
         ("shortlists", np.int32, 3),  # widths, by `FIRST`, `LATER` and `LAST`
         ("beams", np.int32, 2),  # 0 takes the whole shortlist, without asking the actor
+        (
+            "is_rough",
+            np.int32,
+        ),  # 1 if the leaf filter alone ranks whole plans, and their ratings mean nothing
     ]
 )
-
-MOST_CANDIDATES = 8
 
 EXPECTIMAX = np.dtype(
     [
         ("threshold", np.float32),  # it runs only if the best plan has a higher log risk
         ("candidates", np.int32),  # how many first moves it compares
-        ("sweeps", SWEEP, (1,)),  # for the search after each piece that might come
+        ("sweeps", SWEEP, (1,)),  # a rough one, for the search after each piece that might come
     ]
 )
 
@@ -76,7 +78,6 @@ WORKSPACE = np.dtype(
         ("shortlist", TOP_K),
         ("beams", TOP_K, 2**MOST_PLANNED),  # indexed by the set of pieces left
         ("state", STATE),  # for replaying a plan
-        ("candidates", np.int16, MOST_CANDIDATES),  # the first moves that expectimax compares
         ("least_streak", np.int32),  # a plan that ends below it has lost a long streak
         ("is_exact", np.int32),  # 1 while a sweep keeps only the plans that can be finished
     ]
@@ -198,11 +199,14 @@ def _fill_beam(
     if left:
         reset(beam, sweep.beams[level] or sweep.shortlists[level])
         kept = sweep.beams[level] * 3 // 4 if sweep.beams[level] else beam.width
+    elif sweep.is_rough:
+        kept, is_ordered = beam.width, 1
     kept = min(kept, work.shortlist.size) if is_ordered else 0
     for rank in range(kept):
         plan, rating = ranked(work.shortlist, rank), np.float32(_ALWAYS_KEPT * (kept - rank))
         beam.plans[insert(beam, rating, load(plan.board), plan.points)] = plan
-    _rate_shortlist(rules, geometry, search, work, length, kept)
+    if left or not sweep.is_rough:
+        _rate_shortlist(rules, geometry, search, work, length, kept)
 
 
 @routine
@@ -233,7 +237,7 @@ def _expand(
         if piece_count(block.left) == 1 and network != ACTOR:  # Dead ends would fill a narrow beam.
             alive = placement_count(block.tray[piece_count(block.left - 1)], boards_of(block))
         store_floats(work.alive, 0, alive)
-        _rate_block(rules, geometry, search, network, work)
+        rate_block(rules, geometry, search, network, work)
         _offer(rules, work, work.shortlist, length, lanes)
 
 
@@ -248,12 +252,13 @@ def _rate_shortlist(
         for lane in range(lanes):
             plan = ranked(work.shortlist, first + lane)
             _load_lane(work, lane, plan, load(plan.board))
-        _rate_block(rules, geometry, search, ACTOR if work.block.left else RISK_NETWORK, work)
+        rate_block(rules, geometry, search, ACTOR if work.block.left else RISK_NETWORK, work)
         _offer(rules, work, work.beams[work.block.left], length, lanes)
 
 
 @routine
-def _rate_block(rules: Record, geometry: Record, search: Record, network: int, work: Record) -> None:
+def rate_block(rules: Record, geometry: Record, search: Record, network: int, work: Record) -> None:
+    """Set `block.rating` by one of the networks."""
     run_network(rules, geometry, work.block, search.networks[network])
     if network == ACTOR:  # Its one output is already a rating.
         store_floats(work.block.rating, 0, load_floats(work.block.outputs, 0))

@@ -7,11 +7,13 @@ piece that might come.
 
 import numpy as np
 
-from blockenv.agents.search.beam import actor_moves, run_sweeps
-from blockenv.agents.search.plan import NO_MOVE, decode_move, is_same_move, play_move
+from blockenv.agents.search.beam import LAST, RISK_NETWORK, actor_moves, rate_block, run_sweeps
+from blockenv.agents.search.features.block import set_lane
+from blockenv.agents.search.plan import NO_MOVE, PLAN, decode_move, is_same_move, play_move
 from blockenv.agents.search.top_k import ranked
 from blockenv.agents.search.value import chance, planned_streak
 from blockenv.compiler.bitboard import has_cell, load
+from blockenv.compiler.floats import LANES
 from blockenv.compiler.jit import inline, routine
 from blockenv.engine.dealing import pick
 from blockenv.engine.moves import held_pieces, piece_count, placement_count, placements
@@ -19,9 +21,21 @@ from blockenv.engine.records import MOST_PLANNED, Record, Records
 
 MOST_DRAWS = 40
 """A larger bag is sampled at this many evenly spaced points of its weight."""
+_MOST_CANDIDATES, _MOST_LEAVES = 8, 16 * MOST_DRAWS
+
+TREE = np.dtype(
+    [
+        ("candidates", np.int16, _MOST_CANDIDATES),  # the first moves that are compared
+        ("leaves", PLAN, _MOST_LEAVES),  # under one of them, the best few plans after each draw
+        ("draws", np.int16, _MOST_LEAVES),  # each leaf's draw
+        ("costs", np.float64, MOST_DRAWS),  # each draw's lowest
+    ]
+)
+"""The working memory of `best_on_average`."""
 
 _DEATH = 8.0
 """The cost of having no legal move, where pieces that cannot all be placed yet cost 1."""
+_DISCOUNT = 0.8  # A risk that is still to come costs less than a stuck piece now.
 
 
 @routine
@@ -30,22 +44,23 @@ def best_on_average(
     geometry: Record,
     search: Record,
     work: Record,
+    tree: Record,
     state: Record,
     tray: Records,
     plans: Records,
 ) -> int:
     """Return the best first move, or `NO_MOVE`. It is given the best plans, and changes the block's tray."""
-    count = _list_candidates(rules, geometry, search, work, state, tray, plans)
+    count = _list_candidates(rules, geometry, search, work, tree, state, tray, plans)
     if count < 2:
-        return int(work.candidates[0]) if count else NO_MOVE
+        return int(tree.candidates[0]) if count else NO_MOVE
     lowest, best = np.inf, NO_MOVE
-    for move in work.candidates[:count]:
+    for move in tree.candidates[:count]:
         left, gain = play_first(rules, search, work, state, tray, move + 0)
         kept = 0
         for index in range(MOST_PLANNED):
             if left >> index & 1:
                 work.block.tray[kept], kept = tray[index], kept + 1
-        cost = _expected_cost(rules, geometry, search, work, kept) - gain
+        cost = _expected_cost(rules, geometry, search, work, tree, kept) - gain
         if cost < lowest:
             lowest, best = cost, move + 0
     return best
@@ -70,11 +85,12 @@ def _list_candidates(
     geometry: Record,
     search: Record,
     work: Record,
+    tree: Record,
     state: Record,
     tray: Records,
     plans: Records,
 ) -> int:
-    """Fill `work.candidates` with moves of the best plans and then the PPO actor's. Return how many.
+    """Fill `tree.candidates` with moves of the best plans and then the PPO actor's. Return how many.
 
     The search keeps one order of moves that reach the same board. Here the order matters, so any move of a
     plan that can be played now is a candidate.
@@ -85,40 +101,68 @@ def _list_candidates(
             index, turn, cell = decode_move(move + 0)
             is_legal = has_cell(placements(tray[index].turns[turn], load(state.board)), cell)
             if is_legal and index < rules.tray_size and count < most - 1:
-                count = _add_if_new(work, count, tray, move + 0)
+                count = _add_if_new(tree, count, tray, move + 0)
     favourites = actor_moves(rules, geometry, search, work, state, held_pieces(tray), most + 0)
     for rank in range(favourites.size):
         if count < most:
-            count = _add_if_new(work, count, tray, ranked(favourites, rank).moves[0] + 0)
+            count = _add_if_new(tree, count, tray, ranked(favourites, rank).moves[0] + 0)
     return count
 
 
 @routine
-def _add_if_new(work: Record, count: int, tray: Records, move: int) -> int:
-    for other in work.candidates[:count]:
+def _add_if_new(tree: Record, count: int, tray: Records, move: int) -> int:
+    for other in tree.candidates[:count]:
         if is_same_move(tray, move, other + 0):
             return count
-    work.candidates[count] = move
+    tree.candidates[count] = move
     return count + 1
 
 
 @inline
-def _expected_cost(rules: Record, geometry: Record, search: Record, work: Record, kept: int) -> float:
-    """Return the mean rating from `work.state`, when a new piece joins the block's first `kept`."""
-    costs, tray, held, total = search.costs, work.block.tray, (2 << kept) - 1, 0.0
+def _expected_cost(
+    rules: Record, geometry: Record, search: Record, work: Record, tree: Record, kept: int
+) -> float:
+    """Return the mean rating from `work.state`, when a new piece joins the block's first `kept`.
+
+    The risk network is most of the work. So it rates the leaves of all draws together, in full blocks.
+    """
+    block, costs, sweeps, held = work.block, search.costs, search.expectimax.sweeps[:], (2 << kept) - 1
     price = np.float64(costs.price) + costs.lapse_price if costs.price else 1.0
-    for draw in range(min(rules.piece_count, MOST_DRAWS)):
-        if rules.piece_count <= MOST_DRAWS:
-            tray[kept], weight = rules.bag[draw], rules.bag[draw].weight / rules.total_weight
-        else:
-            tray[kept], weight = rules.bag[pick(rules, (2 * draw + 1 << 31) // MOST_DRAWS)], 1 / MOST_DRAWS
-        best = run_sweeps(rules, geometry, search, search.expectimax.sweeps[:], work, work.state, held, 1)
-        if best.size:  # With no price, a rating is a log risk.
-            rating = np.float64(ranked(best, 0).rating)
-            total += weight * (rating if costs.price else 0.8 * chance(rating))
-        else:
-            total += weight * price * (_DEATH if _is_early_death(rules, work, held) else 1)
+    draws, count = min(rules.piece_count, MOST_DRAWS), 0
+    for draw in range(draws):
+        block.tray[kept] = rules.bag[_drawn(rules, draw)[0]]
+        best = run_sweeps(
+            rules, geometry, search, sweeps, work, work.state, held, sweeps[0].shortlists[LAST] + 0
+        )
+        tree.costs[draw] = (
+            np.inf if best.size else price * (_DEATH if _is_early_death(rules, work, held) else 1)
+        )
+        for rank in range(best.size):
+            tree.leaves[count], tree.draws[count], count = ranked(best, rank), draw, count + 1
+
+    block.left = 0
+    for first in range(0, count, LANES):
+        leaves = tree.leaves[first : min(first + LANES, count)]
+        for lane in range(len(leaves)):
+            set_lane(block, lane, load(leaves[lane].board), leaves[lane], leaves[lane].points)
+        rate_block(rules, geometry, search, RISK_NETWORK, work)
+        for lane in range(len(leaves)):
+            rating, draw = np.float64(block.rating[lane]), tree.draws[first + lane]
+            cost = rating if costs.price else _DISCOUNT * chance(rating)  # With no price, it is a log risk.
+            tree.costs[draw] = min(tree.costs[draw], cost)
+
+    total = 0.0
+    for draw in range(draws):
+        total += _drawn(rules, draw)[1] * tree.costs[draw]
     return total
+
+
+@inline
+def _drawn(rules: Record, draw: int) -> tuple[int, float]:
+    """Return a draw's piece, and its share of the mean."""
+    if rules.piece_count <= MOST_DRAWS:
+        return draw, rules.bag[draw].weight / rules.total_weight
+    return pick(rules, (2 * draw + 1 << 31) // MOST_DRAWS), 1 / MOST_DRAWS
 
 
 @inline

@@ -141,7 +141,7 @@ class Planner:
         search["networks"] = network_table(rules, [trained.sieve, trained.scout, actor, trained.risk])
         search["sweeps"][0, : len(sweeps)], search["sweep_count"] = sweeps, len(sweeps)
         search["costs"], search["goal"], search["has_risk"] = trained.stakes, GOALS.index(goal), has_risk
-        search["expectimax"] = *expectimax[:2], [_sweep(expectimax.budget, math.inf)]
+        search["expectimax"] = *expectimax[:2], [_sweep(expectimax.budget, math.inf, is_rough=True)]
         self.tables = (*feature_tables(rules), search)
 
     def search(self, states: Records, trays: Records, most: int) -> Records:
@@ -154,8 +154,8 @@ class Planner:
         return plans
 
 
-def _sweep(budget: Budget, threshold: float) -> tuple[object, ...]:
-    return threshold, budget[::2], budget[1::2]  # A budget's shortlists and beams alternate.
+def _sweep(budget: Budget, threshold: float, is_rough: bool = False) -> tuple[object, ...]:
+    return threshold, budget[::2], budget[1::2], is_rough  # A budget's shortlists and beams alternate.
 
 
 def as_records(positions: Sequence[Position]) -> tuple[Records, Records]:

@@ -33,7 +33,7 @@ export function setUpSearch(
     networks: networks.map((each) => (each ? networkRecord(each, features) : {})),
     costs,
     sweeps: budgets.map((widths, index) => sweep(widths, thresholds[index - 1])),
-    expectimax: { threshold, candidates, sweeps: [sweep(budget)] },
+    expectimax: { threshold, candidates, sweeps: [{ ...sweep(budget), is_rough: 1 }] },
     sweep_count: budgets.length,
     goal: Object.keys(core.tables.efforts).indexOf(goal),
     has_risk: trained !== null && !borrowed,
