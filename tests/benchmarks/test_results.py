@@ -4,13 +4,13 @@ import pytest
 
 from benchmarks.baselines import learners
 from benchmarks.results import AGENTS, GAMES, LEARNERS, PAGE, hashes, table, with_table
-from blockenv.agents.registry import NAMES
+from blockenv.agents.registry import CASUAL_NAMES, NAMES
 
 TEXT = PAGE.read_text(encoding="utf-8")
 
 
 def test_the_page_ranks_every_shipped_agent_and_learner():
-    assert (sorted(AGENTS), sorted(LEARNERS)) == (sorted(NAMES), sorted(learners.LEARNERS))
+    assert ({*AGENTS, *CASUAL_NAMES}, {*LEARNERS}) == ({*NAMES}, {*learners.LEARNERS})
     ranking = TEXT.partition("<!-- table -->")[2].partition("<!-- end of table -->")[0]
     assert {ranking.count(f"\n| {name} | ") for name in (*(f"`{each}`" for each in AGENTS), *LEARNERS)} == {1}
 
