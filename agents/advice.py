@@ -204,7 +204,7 @@ def _plan_after(
     best = search_tray(rules, geometry, search, work, work.state, left, 1)
     plan.moves[0], plan.length = move, 1
     if not best.size:
-        return False, gain - costs.price - costs.lapse_price if costs.price else LOST_WORTH
+        return False, gain - costs.price - costs.streak_price if costs.price else LOST_WORTH
     rest = ranked(best, 0)
     plan.length, plan.risk = 1 + rest.length, rest.risk
     for step in range(rest.length):
@@ -295,7 +295,7 @@ def _rate(
         rules, geometry, search, scratch, state, tray, _as_move(rules, action)
     )
     out.lost_tray = not whole and not (rules.refills and rules.tray_size > 1)
-    if search.costs.lapse_price:  # Back from the planned streak to the real one.
+    if search.costs.streak_price:  # Back from the planned streak to the real one.
         out.move_worth = out.move_worth * max(state.streak, 1) / planned_streak(rules, 1)
     if whole and with_risk:
         _follow(rules, geometry, search, scratch, state, tray, 1)

@@ -27,7 +27,9 @@ LARGEST_FILE = 4_000_000
 GENERAL = "general"
 """The name of the shipped networks that were trained on many rules at once."""
 _PREFIXES = {"safe": "", "points": "points."}
-"""What the names of each goal's networks and alarms start with in a file."""
+"""What the names of each goal's networks and thresholds start with in a file."""
+_COST_KEYS = ("price", "lapse_price", "promise_price")
+"""The fields of `Costs`, as a file names them."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -69,12 +71,11 @@ class Checkpoint:
         """The networks that it holds, by name."""
         networks = {"actor": self.actor} | ({"critic": self.critic} if self.critic else {})
         for goal, trained in self.goals.items():
-            named = {"sieve": trained.sieve, "scout": trained.scout, "risk": trained.risk}
-            networks |= {_PREFIXES[goal] + name: each for name, each in named.items() if each}
+            networks |= {_PREFIXES[goal] + name: each for name, each in trained.by_name.items()}
         return networks
 
     def networks_for(self, goal: str) -> SearchNetworks | None:
-        """A goal's networks. Any checkpoint plays `safe`, with None before the search stage."""
+        """Return a goal's networks. Any checkpoint plays `safe`, with None before the search stage."""
         if goal == "points" and not self.points:
             raise ValueError(
                 "this checkpoint has no networks for the goal points; use the goal safe, or add them with "
@@ -105,12 +106,14 @@ class Checkpoint:
         self.require_rules(position.rules)
 
     def to_bytes(self) -> bytes:
-        """The contents of its file."""
+        """Return the contents of its file."""
         about = {
             "format": FORMAT,
             "rules": self.rules.to_dict(),
             "features": {name: network.features for name, network in self.networks.items()},
-            "stakes": {goal: trained.stakes._asdict() for goal, trained in self.goals.items()},
+            "stakes": {
+                goal: dict(zip(_COST_KEYS, each.costs, strict=True)) for goal, each in self.goals.items()
+            },
             "lenders": {goal: trained.borrowed_from for goal, trained in self.goals.items()},
             "training": self.training,
             "digest": self.digest,
@@ -120,7 +123,7 @@ class Checkpoint:
 
     @staticmethod
     def from_bytes(content: bytes) -> "Checkpoint":
-        """The reverse of `to_bytes`."""
+        """Return the checkpoint in the contents of a file."""
         return _decode(content)
 
     def save(self, path: str | os.PathLike[str]) -> None:
@@ -134,10 +137,10 @@ class Checkpoint:
             for depth, layer in enumerate(network.layers)
             for part, array in zip(("weight", "bias"), layer, strict=True)
         }
-        alarms = {
-            f"{_PREFIXES[goal]}alarms": np.array(each.alarms, "f4") for goal, each in self.goals.items()
+        thresholds = {
+            f"{_PREFIXES[goal]}alarms": np.array(each.thresholds, "f4") for goal, each in self.goals.items()
         }
-        return tensors | alarms
+        return tensors | thresholds
 
 
 def load_checkpoint(path: str | os.PathLike[str], rules: RulesSource | None = None) -> Checkpoint:
@@ -161,7 +164,7 @@ def load_checkpoint(path: str | os.PathLike[str], rules: RulesSource | None = No
 
 
 def shipped_checkpoint(game: RulesSource) -> Checkpoint:
-    """The checkpoint that comes with the package for this game."""
+    """Return the checkpoint that comes with the package for this game."""
     rules = load_rules(game)
     if rules.preset is None:
         raise ValueError(
@@ -172,7 +175,7 @@ def shipped_checkpoint(game: RulesSource) -> Checkpoint:
 
 
 def general_checkpoint() -> Checkpoint:
-    """The shipped networks that suit any rules, once they are carried over to them."""
+    """Return the shipped networks that `transfer` fits to any rules."""
     return _shipped(GENERAL)
 
 
@@ -183,7 +186,7 @@ def _shipped(name: str) -> Checkpoint:
 
 
 def _differences(own: Rules, other: Rules) -> str:
-    """The keys in which two games play differently, with both values where those are short."""
+    """Return the keys in which two games play differently, with both values where those are short."""
     found = []
     for key in (each.name for each in fields(Rules) if each.name not in ("name", "title", "par")):
         values = getattr(own, key), getattr(other, key)
@@ -194,7 +197,7 @@ def _differences(own: Rules, other: Rules) -> str:
 
 
 def _halved(array: NDArray[np.float32]) -> NDArray[Any]:
-    """The array as float16, if that loses nothing."""
+    """Return the array as float16, if that loses nothing."""
     with np.errstate(over="ignore"):
         halved = array.astype(np.float16)
     return halved if np.array_equal(halved, array) else array
@@ -239,7 +242,15 @@ def _goal(
     if f"{prefix}risk" not in networks:
         return None
     wide, wider = tensors[f"{prefix}alarms"].tolist()
-    stakes = Costs() if about["format"] == 1 else Costs(**about["stakes"][goal])
-    sieve, risk, scout = networks[f"{prefix}sieve"], networks[f"{prefix}risk"], networks.get(f"{prefix}scout")
+    costs = (
+        Costs()
+        if about["format"] == 1
+        else Costs(*(about["stakes"][goal].get(key, 0.0) for key in _COST_KEYS))
+    )
+    leaf_filter, risk, move_ordering = (
+        networks[f"{prefix}sieve"],
+        networks[f"{prefix}risk"],
+        networks.get(f"{prefix}scout"),
+    )
     lender = about["lenders"][goal] if about["format"] >= 3 else about.get("borrowed_from")
-    return SearchNetworks(sieve, risk, (wide, wider), scout, stakes, lender and str(lender))
+    return SearchNetworks(leaf_filter, risk, (wide, wider), move_ordering, costs, lender and str(lender))

@@ -234,12 +234,12 @@ class HintAgent:
         """Return what each board and its streak are worth as they await a new tray. Trays are ignored."""
         states, trays = self._records(positions)
         plans = self._planner.search(states, np.zeros_like(trays), 1)[:, 0]
-        unit = self._trained.stakes.promise_price if self._trained else 0
+        unit = self._trained.costs.value_unit if self._trained else 0
         return [
             BoardValue(
                 rounded_risk(risk) if self._has_risk else None, unit * value if unit else None, -rating
             )
-            for risk, value, rating in plans[["risk", "promise", "rating"]].tolist()
+            for risk, value, rating in plans[["risk", "value", "rating"]].tolist()
         ]
 
     def _records(self, positions: Sequence[Position]) -> tuple[Records, Records]:

@@ -82,10 +82,10 @@ def _borrowed(rules: Rules, name: str) -> Checkpoint:
     lender = next((preset for preset in presets if _is_close(rules, preset)), None)
     lent = transfer(shipped_checkpoint(lender) if lender else general_checkpoint(), rules)
     assert lent.search
-    safe = replace(lent.search, stakes=Costs())
+    safe = replace(lent.search, costs=Costs())
     if not lender:  # The general risk and the actor's rating together last longer than either does alone.
         risk = _combined((safe.risk, np.eye(2)), (lent.actor, [[_ACTOR_VOTE], [0.0]]))
-        safe = replace(safe, risk=risk, alarms=(math.inf, math.inf), scout=None)
+        safe = replace(safe, risk=risk, thresholds=(math.inf, math.inf), move_ordering=None)
     alike = min(presets, key=lambda preset: _streak_differences(rules, preset))
     return replace(lent, search=safe, points=_borrowed_points(lent, safe, alike), training={})
 
@@ -98,9 +98,9 @@ def _borrowed_points(lent: Checkpoint, safe: SearchNetworks, alike: Rules) -> Se
     """
     rules, is_close = lent.rules, _is_close(lent.rules, alike)
     valuer = (transfer(shipped_checkpoint(alike), rules) if is_close else shipped_checkpoint(alike)).points
-    assert valuer and valuer.scout and lent.search and lent.search.scout
+    assert valuer and valuer.move_ordering and lent.search and lent.search.move_ordering
     underrated, usual_vote, points_per_tray = _trial(lent, safe)
-    costs = Costs(*(price * _line_pay(rules) / _line_pay(alike) for price in valuer.stakes))
+    costs = Costs(*(price * _line_pay(rules) / _line_pay(alike) for price in valuer.costs))
     price = _CAUTION * underrated * max(costs.price, _MOVES_AT_STAKE // plan_length(rules) * points_per_tray)
 
     def joined(risk: Network, value: Network, offset: float = 0) -> Network:
@@ -111,13 +111,15 @@ def _borrowed_points(lent: Checkpoint, safe: SearchNetworks, alike: Rules) -> Se
 
     return replace(
         safe,
-        sieve=joined(safe.sieve, valuer.sieve),
+        leaf_filter=joined(safe.leaf_filter, valuer.leaf_filter),
         # A preset's leaf filter reads no shapes, so its value suits any bag.
-        risk=joined(safe.risk, valuer.risk if is_close else valuer.sieve, -usual_vote),
+        risk=joined(safe.risk, valuer.risk if is_close else valuer.leaf_filter, -usual_vote),
         # Keeping a long streak takes the wider search that move ordering allows.
-        scout=joined(lent.search.scout, valuer.scout) if safe.scout or has_long_streaks(rules) else None,
-        alarms=(safe.alarms[0] - _HEADROOM, safe.alarms[1] - _HEADROOM),
-        stakes=costs._replace(price=float(round(price * math.exp(_HEADROOM)))),
+        move_ordering=joined(lent.search.move_ordering, valuer.move_ordering)
+        if safe.move_ordering or has_long_streaks(rules)
+        else None,
+        thresholds=(safe.thresholds[0] - _HEADROOM, safe.thresholds[1] - _HEADROOM),
+        costs=costs._replace(price=float(round(price * math.exp(_HEADROOM)))),
     )
 
 
@@ -206,7 +208,7 @@ def transfer(checkpoint: Checkpoint, rules: Rules) -> Checkpoint:
     goals = {}
     for goal, each in checkpoint.goals.items():
         carry = by_rank if each.borrowed_from == GENERAL else by_shape
-        goals[goal] = replace(each, sieve=carry(each.sieve), risk=carry(each.risk))
+        goals[goal] = replace(each, leaf_filter=carry(each.leaf_filter), risk=carry(each.risk))
     actor, critic = by_shape(checkpoint.actor), checkpoint.critic and by_shape(checkpoint.critic)
     return Checkpoint(rules, actor, critic, goals.get("safe"), checkpoint.training, goals.get("points"))
 

@@ -42,7 +42,7 @@ def risk_discount(checkpoint: Checkpoint) -> float:
 def repriced(checkpoint: Checkpoint, factor: float) -> Checkpoint:
     """The checkpoint with each goal's price of a death multiplied."""
     goals = {
-        goal: replace(each, stakes=each.stakes._replace(price=each.stakes.price * factor))
+        goal: replace(each, costs=each.costs._replace(price=each.costs.price * factor))
         for goal, each in checkpoint.goals.items()
     }
     return replace(checkpoint, search=goals.get("safe"), points=goals.get("points"))

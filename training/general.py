@@ -95,8 +95,8 @@ def train_general(games: int, rounds: int, seed: int) -> Checkpoint:
             lives = [trainer.step(done / rounds, rng)["estimated_moves_per_death"] for trainer in trainers]
             show((done + 1) / rounds, f"about {geometric_mean(lives):,.0f} moves per death")
     goals = [trainer.networks() for trainer in trainers]
-    wide, wider = np.median([each.alarms for each in goals], axis=0).tolist()
-    search = replace(goals[0], alarms=(wide, wider), stakes=Costs(), borrowed_from=GENERAL)
+    wide, wider = np.median([each.thresholds for each in goals], axis=0).tolist()
+    search = replace(goals[0], thresholds=(wide, wider), costs=Costs(), borrowed_from=GENERAL)
     settings = {"games": games, "rounds": rounds, "seed": seed, "search": asdict(_SETTINGS)}
     return replace(starts[0], search=search, training={"settings": settings, "versions": library_versions()})
 

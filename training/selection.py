@@ -124,7 +124,7 @@ def _candidates(
         found.pop("trained", None)
     if "start" in found and "shipped" in found and found["start"].digest == found["shipped"].digest:
         del found["shipped"]
-    if goal == "safe" and "untrained" in found and not usual.goals[goal].scout:
+    if goal == "safe" and "untrained" in found and not usual.goals[goal].move_ordering:
         # With no move-ordering network the actor picks the whole beam, so a weak one would spoil the hint.
         lives = {
             each: check_policy(each, settings.check_games)["moves_per_death"] for each in (trained, usual)

@@ -169,7 +169,7 @@ def _set_root(rules: Record, search: Record, work: Record, state: Record, held: 
     root = start.plans[insert(start, np.float32(0), load(state.board), np.int64(0))]
     root.length, root.grace = 0, state.grace
     root.streak = planned_streak(rules, state.streak) if search.costs.price else state.streak
-    work.least_streak = max(root.streak, 1) if search.costs.lapse_price else 0
+    work.least_streak = max(root.streak, 1) if search.costs.streak_price else 0
     work.block.left = held
 
 
@@ -286,8 +286,8 @@ def _offer(rules: Record, work: Record, top: Record, length: int, lanes: int) ->
             if index >= 0:
                 plan, outputs = top.plans[index], block.outputs
                 plan.length, plan.streak, plan.grace = length, block.streak[lane], block.grace[lane]
-                plan.risk, plan.promise = outputs[RISK * LANES + lane], outputs[VALUE * LANES + lane]
-                plan.lapse = outputs[STREAK_RISK * LANES + lane]
+                plan.risk, plan.value = outputs[RISK * LANES + lane], outputs[VALUE * LANES + lane]
+                plan.streak_risk = outputs[STREAK_RISK * LANES + lane]
                 for step in range(MOST_PLANNED):
                     plan.moves[step] = work.moves[lane, step]
 

@@ -76,7 +76,9 @@ def play_first(
     if costs.price:
         work.state.streak = streak
     left, points = play_move(rules, work.state, tray, held_pieces(tray), move)
-    return left, points - np.float64(costs.lapse_price) * (work.state.streak < streak) if costs.price else 0.0
+    return left, points - np.float64(costs.streak_price) * (
+        work.state.streak < streak
+    ) if costs.price else 0.0
 
 
 @inline
@@ -127,7 +129,7 @@ def _expected_cost(
     The risk network is most of the work. So it rates the leaves of all draws together, in full blocks.
     """
     block, costs, sweeps, held = work.block, search.costs, search.expectimax.sweeps[:], (2 << kept) - 1
-    price = np.float64(costs.price) + costs.lapse_price if costs.price else 1.0
+    price = np.float64(costs.price) + costs.streak_price if costs.price else 1.0
     draws, count = min(rules.piece_count, MOST_DRAWS), 0
     for draw in range(draws):
         block.tray[kept] = rules.bag[_drawn(rules, draw)[0]]

@@ -63,18 +63,18 @@ class Network:
         return [len(self.features), *(len(bias) for _, bias in self.layers)]
 
     def first_weight_for(self, features: Sequence[str]) -> NDArray[np.float32]:
-        """The first layer's weight for other inputs: 0 for one that it lacks, a sum for one read twice."""
+        """Return the first layer's weight for other inputs. One that the network lacks gets 0."""
         weight: NDArray[np.float32] = self.layers[0][0] @ np.equal.outer(self.features, features)
         return weight
 
     def negated(self) -> "Network":
-        """The network whose outputs are the negatives of this one's."""
+        """Return the network whose outputs are the negatives of this one's."""
         weight, bias = self.layers[-1]
         return Network(self.features, (*self.layers[:-1], (-weight, -bias)))
 
 
 def network_table(rules: Rules, networks: Sequence[Network | None]) -> Records:
-    """An array with a `NETWORK` record for each."""
+    """Return an array with a `NETWORK` record for each."""
     table = np.zeros(len(networks), NETWORK)
     for record, network in zip(table, networks, strict=True):
         if network:

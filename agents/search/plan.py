@@ -19,8 +19,8 @@ PLAN = np.dtype(
         ("points", np.int64),
         ("rating", np.float32),  # lower is better
         ("risk", np.float32),  # these three are the outputs of the network that rated it
-        ("promise", np.float32),
-        ("lapse", np.float32),
+        ("value", np.float32),
+        ("streak_risk", np.float32),
         ("moves", np.int16, MOST_PLANNED),
         ("length", np.int16),
     ],

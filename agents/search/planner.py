@@ -78,27 +78,33 @@ class SearchNetworks:
     """One goal's networks, which the search stage of training learns. `value.py` explains their outputs.
 
     Attributes:
-        sieve: the leaf filter, a cheap estimate of `risk` that picks the whole plans to rate closely.
+        leaf_filter: a cheap estimate of `risk` that picks the whole plans to rate closely.
         risk: rates a board that awaits a new tray.
-        alarms: the thresholds of log risk above which the second and third sweeps run.
-        scout: the move ordering, a cheap estimate of the best plan from a position with pieces left.
+        thresholds: the log risks above which the second and third sweeps run.
+        move_ordering: a cheap estimate of the best plan from a position with pieces left.
             Format 1 had none.
-        stakes: the costs that turn the outputs into points. Format 1 had none, and ranks by risk alone.
+        costs: turn the outputs into points. Format 1 had none, and ranks by risk alone.
         borrowed_from: the preset that trained them, or "general", if these rules did not.
     """
 
-    sieve: Network
+    leaf_filter: Network
     risk: Network
-    alarms: tuple[float, float]
-    scout: Network | None = None
-    stakes: Costs = Costs()  # noqa: RUF009 (a tuple)
+    thresholds: tuple[float, float]
+    move_ordering: Network | None = None
+    costs: Costs = Costs()  # noqa: RUF009 (a tuple)
     borrowed_from: str | None = None
 
+    @property
+    def by_name(self) -> dict[str, Network]:
+        """The networks, by the names that files and settings know them by."""
+        named = {"sieve": self.leaf_filter, "scout": self.move_ordering, "risk": self.risk}
+        return {name: network for name, network in named.items() if network}
+
     def __post_init__(self) -> None:
-        if not all(0 <= price < 1e30 for price in self.stakes):
+        if not all(0 <= price < 1e30 for price in self.costs):
             raise ValueError("its prices must be finite, and not negative")
-        outputs = 3 if self.stakes.lapse_price else 2 if self.stakes.price else 1
-        if any(each and each.widths[-1] < outputs for each in (self.sieve, self.scout, self.risk)):
+        outputs = 3 if self.costs.streak_price else 2 if self.costs.price else 1
+        if any(each.widths[-1] < outputs for each in self.by_name.values()):
             raise ValueError(f"its prices need networks with {outputs} outputs")
 
 
@@ -109,7 +115,7 @@ def plan_length(rules: Rules) -> int:
 
 def budgets_for(trained: SearchNetworks | None, goal: str, effort: str) -> Sequence[Budget]:
     """Return the sweeps with which these networks search."""
-    return (EFFORTS[goal] if trained and trained.scout else UNORDERED_EFFORTS)[effort]
+    return (EFFORTS[goal] if trained and trained.move_ordering else UNORDERED_EFFORTS)[effort]
 
 
 class Planner:
@@ -136,11 +142,13 @@ class Planner:
     ) -> None:
         actor = actor.negated()
         trained = trained or SearchNetworks(actor, actor, (math.inf, math.inf))
-        sweeps = [*map(_sweep, budgets, (math.inf, *trained.alarms))]
+        sweeps = [*map(_sweep, budgets, (math.inf, *trained.thresholds))]
         search = np.zeros(1, SEARCH)
-        search["networks"] = network_table(rules, [trained.sieve, trained.scout, actor, trained.risk])
+        search["networks"] = network_table(
+            rules, [trained.leaf_filter, trained.move_ordering, actor, trained.risk]
+        )
         search["sweeps"][0, : len(sweeps)], search["sweep_count"] = sweeps, len(sweeps)
-        search["costs"], search["goal"], search["has_risk"] = trained.stakes, GOALS.index(goal), has_risk
+        search["costs"], search["goal"], search["has_risk"] = trained.costs, GOALS.index(goal), has_risk
         search["expectimax"] = *expectimax[:2], [_sweep(expectimax.budget, math.inf, is_rough=True)]
         self.tables = (*feature_tables(rules), search)
 

@@ -2,7 +2,7 @@
 
 A network that rates plans has up to three outputs. `RISK` is the logarithm of the chance of dying soon.
 `VALUE` is what the board and its streak will score over the average. `STREAK_RISK` is the logarithm of the
-chance of losing a long streak soon. Records and stored files call the last two `promise` and `lapse`.
+chance of losing a long streak soon.
 """
 
 from typing import Any, NamedTuple
@@ -25,13 +25,13 @@ class Costs(NamedTuple):
 
     Attributes:
         price: what a death costs.
-        lapse_price: what the loss of a long streak costs; 0 for rules that have none.
-        promise_price: what one unit of the output `VALUE` is worth.
+        streak_price: what the loss of a long streak costs; 0 for rules that have none.
+        value_unit: what one unit of the output `VALUE` is worth.
     """
 
     price: float = 0.0
-    lapse_price: float = 0.0
-    promise_price: float = 0.0
+    streak_price: float = 0.0
+    value_unit: float = 0.0
 
 
 COSTS = np.dtype([(name, np.float32) for name in Costs._fields])
@@ -48,7 +48,7 @@ def planned_streak(rules: Any, streak: int) -> int:
     """Return the streak that the search scores plans from.
 
     A network cannot learn a value that grows without bound. So all long streaks are planned as one length,
-    and `lapse_price` stands for what their real length is worth.
+    and `streak_price` stands for what their real length is worth.
     """
     if has_long_streaks(rules):
         return int(min(streak, 1) * min(rules.highest_streak, LONG_STREAK))
@@ -71,11 +71,11 @@ def rate_plans(block: Record, costs: Record, least_streak: int) -> None:
     """
     rating = load_floats(block.outputs, RISK * LANES)
     if costs.price:
-        gain = load_floats(block.points, 0) + load_floats(block.outputs, VALUE * LANES) * costs.promise_price
+        gain = load_floats(block.points, 0) + load_floats(block.outputs, VALUE * LANES) * costs.value_unit
         rating = chance(rating) * costs.price - gain
-    if costs.lapse_price:
-        lapsed = min(max(least_streak - load_floats(block.streak, 0), 0), 1)
-        rating += (lapsed + chance(load_floats(block.outputs, STREAK_RISK * LANES))) * costs.lapse_price
+    if costs.streak_price:
+        is_lost = min(max(least_streak - load_floats(block.streak, 0), 0), 1)
+        rating += (is_lost + chance(load_floats(block.outputs, STREAK_RISK * LANES))) * costs.streak_price
     store_floats(block.rating, 0, rating)
 
 

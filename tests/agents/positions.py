@@ -63,9 +63,9 @@ def random_goal(rules, seed):
         *layers, (weight, bias) = random_network(features_for(name, rules), *hidden, 3, seed=seed).layers
         return Network(features_for(name, rules), (*layers, (weight, bias - np.float32([3, 0, 3]))))
 
-    stakes = Costs(1000, 500 * has_long_streaks(rules), 20)
+    costs = Costs(1000, 500 * has_long_streaks(rules), 20)
     return SearchNetworks(
-        network("sieve", 8), network("risk", 16, 8), (-3.0, -2.0), network("scout", 8), stakes
+        network("sieve", 8), network("risk", 16, 8), (-3.0, -2.0), network("scout", 8), costs
     )
 
 

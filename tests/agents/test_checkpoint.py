@@ -30,8 +30,8 @@ def test_a_checkpoint_carries_its_rules_weights_and_record(tmp_path):
     saved.save(tmp_path / "agent.safetensors")
     agent = load(tmp_path / "agent.safetensors")
     assert (agent.rules, agent.checkpoint.digest) == (saved.rules, saved.digest)
-    assert (agent.checkpoint.training, agent.checkpoint.search.alarms) == ({"seed": 7}, (-3, -2))
-    assert agent.checkpoint.points.stakes == saved.points.stakes
+    assert (agent.checkpoint.training, agent.checkpoint.search.thresholds) == ({"seed": 7}, (-3, -2))
+    assert agent.checkpoint.points.costs == saved.points.costs
 
 
 def test_a_file_of_format_1_gives_the_advice_that_it_always_gave():

@@ -36,8 +36,8 @@ def crowded(game, count):
     ]
 
 
-def search_of(checkpoint, *budgets, alarms=()):
-    trained = replace(checkpoint.search, alarms=alarms)
+def search_of(checkpoint, *budgets, thresholds=()):
+    trained = replace(checkpoint.search, thresholds=thresholds)
     return Planner(checkpoint.rules, checkpoint.actor, trained, budgets)
 
 
@@ -72,9 +72,9 @@ def ratings_by_hand(trained, start, ends):
     features = board_features(start.rules, trained.risk.features, as_records(positions)[0])
     risk, promise, lapse = run_network(trained.risk, features).T
     lapsed = [end.streak < max(start.streak, 1) for end in positions]
-    price, lapse_price, promise_price = trained.stakes
-    costs = price * np.exp(risk.clip(max=0)) + lapse_price * (np.exp(lapse.clip(max=0)) + lapsed)
-    return costs - promise_price * promise - points
+    price, streak_price, value_unit = trained.costs
+    costs = price * np.exp(risk.clip(max=0)) + streak_price * (np.exp(lapse.clip(max=0)) + lapsed)
+    return costs - value_unit * promise - points
 
 
 @pytest.mark.parametrize("game", GAMES.values(), ids=GAMES)
@@ -134,7 +134,9 @@ def test_the_search_widens_only_above_its_threshold():
     narrow, wide = (plans_of(search_of(checkpoint, each), position)[0] for each in (NARROWEST, UNLIMITED))
     assert wide["rating"] < narrow["rating"]
     for alarm, wanted in ((narrow["risk"], narrow), (narrow["risk"] - 0.01, wide)):
-        assert plans_of(search_of(checkpoint, NARROWEST, UNLIMITED, alarms=[alarm]), position)[0] == wanted
+        assert (
+            plans_of(search_of(checkpoint, NARROWEST, UNLIMITED, thresholds=[alarm]), position)[0] == wanted
+        )
 
 
 @pytest.mark.parametrize("goal", EFFORTS)

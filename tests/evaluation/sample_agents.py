@@ -77,7 +77,7 @@ def counting_checkpoint(log_risk_when_empty=_LOG_RISK_WHEN_EMPTY):
     layer = np.float32([[16 * _PER_CELL]]), np.float32([log_risk_when_empty])
     search = SearchNetworks(Network(("filled",), (layer,)), Network(("filled",), (layer,)), (0.0, 0.0))
     promising_nothing = Network(("filled",), (tuple(np.concatenate([each, 0 * each]) for each in layer),))
-    points = SearchNetworks(promising_nothing, promising_nothing, (0.0, 0.0), stakes=Costs(price=PRICE))
+    points = SearchNetworks(promising_nothing, promising_nothing, (0.0, 0.0), costs=Costs(price=PRICE))
     return dataclasses.replace(shipped, search=search, points=points)
 
 

@@ -54,7 +54,7 @@ def test_the_goal_points_learns_to_keep_a_long_streak():
     rules = replace(TIGHT, size=6, highest_streak=1000, streak_grace=2)
     start = random_checkpoint(rules, searched=False)
     checkpoint, _ = trained(start, replace(SMALL, points_share=1), 40)
-    assert checkpoint.search is None and checkpoint.points.stakes.lapse_price > 0
+    assert checkpoint.search is None and checkpoint.points.costs.streak_price > 0
     assert survival(checkpoint, "points").points_per_move > 3 * survival(start).points_per_move
 
 

@@ -77,7 +77,7 @@ def test_a_run_from_nothing_keeps_its_own_weights_and_says_how_they_compare(rule
     out = tmp_path / "run"
     assert main(tiny(out, game=rules, rounds=1, search_rounds=1, settings=CHECKS)) == 0
     agent, latest = (load_checkpoint(out / f"{name}.safetensors") for name in ("agent", "latest"))
-    assert (agent.borrowed_from, agent.search.stakes) == (None, latest.search.stakes)
+    assert (agent.borrowed_from, agent.search.costs) == (None, latest.search.costs)
     lives = record(out)["comparison"]["safe"]["moves_per_death"]
     assert lives["untrained"] > 3 * lives["trained"]
     figures = f"this run's networks {lives['trained']:,}, the untrained hint {lives['untrained']:,}."

@@ -122,13 +122,15 @@ def untrained(rules, searching):
         layers = ([chance.normal(0, 0.2, s).astype(kind).astype(np.float32) for s in pair] for pair in shapes)
         return Network(features, tuple(map(tuple, layers)))
 
-    def for_goal(stakes, kind):
-        sieve, scout, risk = (network(*widths, 3, kind=kind) for widths in ((2, 8), (3, 8), (384, 16, 8)))
-        return SearchNetworks(sieve, risk, (0.0, 0.5), scout, stakes)
+    def for_goal(costs, kind):
+        leaf_filter, move_ordering, risk = (
+            network(*widths, 3, kind=kind) for widths in ((2, 8), (3, 8), (384, 16, 8))
+        )
+        return SearchNetworks(leaf_filter, risk, (0.0, 0.5), move_ordering, costs)
 
-    lapse_price = 70.0 * has_long_streaks(rules)
-    safe = for_goal(Costs(5000.3, lapse_price, 2.0), np.float32) if searching else None
-    points = for_goal(Costs(50.0, lapse_price, 9.1), np.float16) if searching else None
+    streak_price = 70.0 * has_long_streaks(rules)
+    safe = for_goal(Costs(5000.3, streak_price, 2.0), np.float32) if searching else None
+    points = for_goal(Costs(50.0, streak_price, 9.1), np.float16) if searching else None
     return Checkpoint(rules, network(20, 8, 1), network(1, 1), safe, points=points)
 
 

@@ -58,7 +58,7 @@ class ReplayBuffer:
         new["weight"] = importance * (best["length"] > 0) * redeals[:, None]
         new["after"], new["points"] = planned_states(self._rules, best), best["points"]
         new["lost_streak"] = loses_streak(self._rules, deals.states[:, None], best)
-        new["later"] = np.stack([best["risk"], best["promise"], best["lapse"]], axis=-1)
+        new["later"] = np.stack([best["risk"], best["value"], best["streak_risk"]], axis=-1)
         new["rated_at"] = self.count + len(new)
         self.records[np.arange(self.count, self.count + len(new)) % len(self.records)] = new
         self.count += len(new)
@@ -190,7 +190,7 @@ class Learner:
         emphasis = ((2 - settings.tweedie_power) * known.clamp(max=0)).softmax(0)
         risk_loss = (emphasis * (ratios * (known - estimates).exp() + estimates)).sum()
 
-        unit = objective.costs.promise_price / settings.promise_discount
+        unit = objective.costs.value_unit / settings.promise_discount
         gains = (self._tensor(deals["points"]) - objective.usual_points) / unit
         gains = gains + settings.promise_discount * later[..., VALUE]
         value_loss = (

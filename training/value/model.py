@@ -100,7 +100,7 @@ def new_networks(
     }
     networks, outputs = {}, 3 if has_long_streaks(rules) else 2
     for name in NETWORKS:
-        given = start and getattr(start, name)
+        given = start and start.by_name.get(name)
         networks[name] = Whitened([*(given.widths[1:-1] if given else hidden[name]), outputs], samples[name])
         if given:
             networks[name].load(given, inputs[name])

@@ -142,7 +142,7 @@ def ordering_examples(
     that what it overrates gets corrected.
     """
     assert player.trained
-    rules, costs, parts = player.rules, player.trained.stakes, []
+    rules, costs, parts = player.rules, player.trained.costs, []
     for _ in range(max(trays.shape[1] - 1, 1)):
         moves, features = move_features(rules, inputs, states, rules.bag.take(trays))
         chosen = _choose(moves["game"], _ratings(costs, rate(features), moves["points"]), rng)
@@ -154,16 +154,18 @@ def ordering_examples(
         plans = player.best_plans(states, rules.bag.take(trays), np.full(len(states), NEVER_WIDEN), 1)[:, 0]
         outputs = np.zeros((len(plans), 3), np.float32)
         outputs[:, RISK] = plans["risk"].clip(max=0)
-        outputs[:, VALUE] = plans["promise"] + plans["points"] / costs.promise_price
-        outputs[:, STREAK_RISK] = np.where(loses_streak(rules, states, plans), 0, plans["lapse"].clip(max=0))
+        outputs[:, VALUE] = plans["value"] + plans["points"] / costs.value_unit
+        outputs[:, STREAK_RISK] = np.where(
+            loses_streak(rules, states, plans), 0, plans["streak_risk"].clip(max=0)
+        )
         parts.append(Examples(features[chosen], outputs))  # A lost tray's plan is all zeros: its risk is 1.
     return Examples(*map(np.concatenate, zip(*parts, strict=True)))
 
 
 def _ratings(costs: Costs, outputs: NDArray[np.float32], points: NDArray[np.int64]) -> NDArray[np.float64]:
     risks = np.exp(outputs[:, ::2].clip(max=0))
-    cost = risks @ [costs.price, costs.lapse_price][: risks.shape[1]]
-    return np.asarray(cost - outputs[:, VALUE] * costs.promise_price - points)
+    cost = risks @ [costs.price, costs.streak_price][: risks.shape[1]]
+    return np.asarray(cost - outputs[:, VALUE] * costs.value_unit - points)
 
 
 def _choose(

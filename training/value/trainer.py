@@ -190,11 +190,11 @@ class GoalTrainer:
         self._ordering_inputs = opening.inputs["scout"]
         self._learner = Learner(self._rules, opening.inputs, online, target, settings, device, sharers)
         given = opening.player.trained
-        self._thresholds = given.alarms if given else (math.inf, math.inf)
+        self._thresholds = given.thresholds if given else (math.inf, math.inf)
         # Decaying sums of rounds, of their death rates and of their points. They start with a weak guess.
         self._sums = np.array([0.01, 0.0001, 0.01 * self._unit])
-        if given and given.stakes.price:
-            self._sums[1] = 0.01 * self._unit / given.stakes.price
+        if given and given.costs.price:
+            self._sums[1] = 0.01 * self._unit / given.costs.price
 
     def step(self, progress: float, rng: np.random.Generator) -> dict[str, float]:
         """Deal trays to the population, plan them, and learn from these deals and earlier ones."""
@@ -220,7 +220,7 @@ class GoalTrainer:
         self._sums = _RATE_MEMORY * self._sums + [1, weights @ played.loss, generation.points_per_tray]
         objective, best = self._objective(), played.best
         costs = objective.costs.price * np.exp(best["risk"].clip(-30, 0))
-        costs += objective.costs.lapse_price * np.exp(best["lapse"].clip(-30, 0))
+        costs += objective.costs.streak_price * np.exp(best["streak_risk"].clip(-30, 0))
         bias = costs**settings.danger_bias
         self._population = generation.next_population(settings.boards, settings.rival_share, bias, rng)
         life = self._moves / max(self._sums[1] / self._sums[0], 1 / _LONGEST_LIFE)
@@ -248,9 +248,9 @@ class GoalTrainer:
 
     def _objective(self) -> Objective:
         settings, (death_rate, points) = self._settings, (self._sums[1:] / self._sums[0]).tolist()
-        price, lapse_price = (points * trays for trays in self._trays_at_stake(death_rate))
+        price, streak_price = (points * trays for trays in self._trays_at_stake(death_rate))
         costs = Costs(
-            *np.array([price, lapse_price, self._unit * settings.promise_discount], np.float32).tolist()
+            *np.array([price, streak_price, self._unit * settings.promise_discount], np.float32).tolist()
         )
         usual_cost = price * death_rate / (1 - settings.discount) / self._unit
         return Objective(costs, points, 1 / min(max(usual_cost, 0.25), 4))

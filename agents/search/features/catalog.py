@@ -68,7 +68,7 @@ class Feature(NamedTuple):
 
 @functools.lru_cache(maxsize=32)
 def catalog(rules: Rules) -> dict[str, Feature]:
-    """The features of a game, by name."""
+    """Return the features of a game, by name."""
     pictures, found = shape_pictures(rules), {}
     for group, start in zip(GROUPS, STARTS, strict=True):
         for place, (name, text) in enumerate(group.features.items(), start):
@@ -83,19 +83,19 @@ def catalog(rules: Rules) -> dict[str, Feature]:
 
 
 def features_of(rules: Rules, *groups: Group) -> tuple[str, ...]:
-    """The names of these groups' features. Those about boxes are left out where boxes do not clear."""
+    """Return the names of these groups' features, without those about boxes where no boxes clear."""
     wanted = [group for group in groups if rules.box or group not in (box_outline, box_lines)]
     return tuple(name for name, feature in catalog(rules).items() if feature.group in wanted)
 
 
 def wanted_bits(group: Group) -> list[int]:
-    """The bits of `block.wanted` that make a group's features be written."""
+    """Return the bits of `block.wanted` that make a group's features be written."""
     return [GROUPS.index(group), *([GROUPS.index(lines), NOTING] if group.uses_lines else [])]
 
 
 @functools.lru_cache(maxsize=256)
 def inputs_table(rules: Rules, names: tuple[str, ...]) -> Records:
-    """An array of one `INPUTS` record, for `write_inputs`."""
+    """Return an array of one `INPUTS` record, for `write_inputs`."""
     known = catalog(rules)
     if unknown := [name for name in names if name not in known]:
         raise ValueError(
@@ -114,7 +114,7 @@ def inputs_table(rules: Rules, names: tuple[str, ...]) -> Records:
 
 @functools.lru_cache(maxsize=32)
 def feature_tables(rules: Rules) -> tuple[Records, Records]:
-    """What a kernel needs in order to call `write_inputs`: the tables of the rules and of their geometry."""
+    """Return the tables of the rules and of their geometry, which `write_inputs` needs."""
     return rules.table, geometry_table(rules, _writer_address())
 
 
@@ -128,7 +128,7 @@ def write_inputs(rules: Record, geometry: Record, block: Record, inputs: Record)
 
 
 def _writer_of(groups: Sequence[Group]) -> Callable[..., None]:
-    """A function that writes the wanted ones of these first groups. Kernels cannot loop over functions."""
+    """Return a function that writes those of the groups that are wanted. Kernels cannot loop over them."""
     if not groups:
         return inline(lambda rules, geometry, block: None)
     number = len(groups) - 1

@@ -74,12 +74,17 @@ function decode(bytes, goal, newestFormat) {
 
   const prefix = goal === "safe" ? "" : `${goal}.`;
   const has = (/** @type {string} */ name) => prefix + name in about.features;
+  const {
+    price = 0,
+    lapse_price: streakPrice = 0,
+    promise_price: valueUnit = 0,
+  } = about.stakes?.[goal] ?? {};
   const trained = () => ({
     leafFilter: network(`${prefix}sieve`),
     moveOrdering: has("scout") ? network(`${prefix}scout`) : null,
     risk: network(`${prefix}risk`),
     thresholds: [...tensor(`${prefix}alarms`)],
-    costs: about.stakes?.[goal] ?? {},
+    costs: { price, streak_price: streakPrice, value_unit: valueUnit },
   });
   return {
     rules: about.rules,
