@@ -52,6 +52,7 @@ EXPECTIMAX = np.dtype(
     [
         ("threshold", np.float32),  # it runs only if the best plan has a higher log risk
         ("candidates", np.int32),  # how many first moves it compares
+        ("draws", np.int32),  # the most pieces that it averages over
         ("sweeps", SWEEP, (1,)),  # a rough one, for the search after each piece that might come
     ]
 )

@@ -19,16 +19,15 @@ from blockenv.engine.dealing import pick
 from blockenv.engine.moves import held_pieces, piece_count, placement_count, placements
 from blockenv.engine.records import MOST_PLANNED, Record, Records
 
-MOST_DRAWS = 40
-"""A larger bag is sampled at this many evenly spaced points of its weight."""
-_MOST_CANDIDATES, _MOST_LEAVES = 8, 16 * MOST_DRAWS
+_MOST_CANDIDATES, _MOST_DRAWS = 8, 64
+_MOST_LEAVES = 16 * _MOST_DRAWS
 
 TREE = np.dtype(
     [
         ("candidates", np.int16, _MOST_CANDIDATES),  # the first moves that are compared
         ("leaves", PLAN, _MOST_LEAVES),  # under one of them, the best few plans after each draw
         ("draws", np.int16, _MOST_LEAVES),  # each leaf's draw
-        ("costs", np.float64, MOST_DRAWS),  # each draw's lowest
+        ("costs", np.float64, _MOST_DRAWS),  # each draw's lowest
     ]
 )
 """The working memory of `best_on_average`."""
@@ -130,9 +129,10 @@ def _expected_cost(
     """
     block, costs, sweeps, held = work.block, search.costs, search.expectimax.sweeps[:], (2 << kept) - 1
     price = np.float64(costs.price) + costs.streak_price if costs.price else 1.0
-    draws, count = min(rules.piece_count, MOST_DRAWS), 0
+    most = search.expectimax.draws // (2 if rules.turning else 1)  # Turning makes each search dearer.
+    draws, count = min(rules.piece_count, most), 0
     for draw in range(draws):
-        block.tray[kept] = rules.bag[_drawn(rules, draw)[0]]
+        block.tray[kept] = rules.bag[_drawn(rules, draw, draws)[0]]
         best = run_sweeps(
             rules, geometry, search, sweeps, work, work.state, held, sweeps[0].shortlists[LAST] + 0
         )
@@ -155,16 +155,16 @@ def _expected_cost(
 
     total = 0.0
     for draw in range(draws):
-        total += _drawn(rules, draw)[1] * tree.costs[draw]
+        total += _drawn(rules, draw, draws)[1] * tree.costs[draw]
     return total
 
 
 @inline
-def _drawn(rules: Record, draw: int) -> tuple[int, float]:
-    """Return a draw's piece, and its share of the mean."""
-    if rules.piece_count <= MOST_DRAWS:
+def _drawn(rules: Record, draw: int, draws: int) -> tuple[int, float]:
+    """Return a draw's piece and its share of the mean. A large bag is sampled at evenly spaced weights."""
+    if draws == rules.piece_count:
         return draw, rules.bag[draw].weight / rules.total_weight
-    return pick(rules, (2 * draw + 1 << 31) // MOST_DRAWS), 1 / MOST_DRAWS
+    return pick(rules, (2 * draw + 1 << 31) // draws), 1 / draws
 
 
 @inline

@@ -63,13 +63,14 @@ class Expectimax(NamedTuple):
 
     threshold: float
     candidates: int
+    draws: int
     budget: Budget
 
 
 EXPECTIMAX_EFFORTS = {
-    "quick": Expectimax(-4.5, 3, Budget(2, 0, 2, 0, 16)),
-    "normal": Expectimax(-7.0, 4, Budget(3, 0, 3, 0, 16)),
-    "deep": Expectimax(-9.0, 8, Budget(16, 4, 16, 6, 16)),
+    "quick": Expectimax(-3.5, 3, 20, Budget(2, 0, 2, 0, 3)),
+    "normal": Expectimax(-4.6, 4, 28, Budget(3, 0, 3, 0, 4)),
+    "deep": Expectimax(-7.0, 8, 64, Budget(16, 4, 16, 6, 16)),
 }
 
 
@@ -149,7 +150,7 @@ class Planner:
         )
         search["sweeps"][0, : len(sweeps)], search["sweep_count"] = sweeps, len(sweeps)
         search["costs"], search["goal"], search["has_risk"] = trained.costs, GOALS.index(goal), has_risk
-        search["expectimax"] = *expectimax[:2], [_sweep(expectimax.budget, math.inf, is_rough=True)]
+        search["expectimax"] = *expectimax[:3], [_sweep(expectimax.budget, math.inf, is_rough=True)]
         self.tables = (*feature_tables(rules), search)
 
     def search(self, states: Records, trays: Records, most: int) -> Records:

@@ -13,14 +13,14 @@
  * @param {Checkpoint} checkpoint
  * @param {string} goal
  * @param {number[][]} budgets Python's `Budget` for each sweep
- * @param {[number, number, number[]]} expectimax Python's `Expectimax`
+ * @param {[number, number, number, number[]]} expectimax Python's `Expectimax`
  */
 export function setUpSearch(
   rules,
   { actor, trained, borrowed },
   goal,
   budgets,
-  [threshold, candidates, budget],
+  [threshold, candidates, draws, budget],
 ) {
   const { core } = rules;
   const features = catalog(rules, core.view("game").geometry, core.tables);
@@ -33,7 +33,7 @@ export function setUpSearch(
     networks: networks.map((each) => (each ? networkRecord(each, features) : {})),
     costs,
     sweeps: budgets.map((widths, index) => sweep(widths, thresholds[index - 1])),
-    expectimax: { threshold, candidates, sweeps: [{ ...sweep(budget), is_rough: 1 }] },
+    expectimax: { threshold, candidates, draws, sweeps: [{ ...sweep(budget), is_rough: 1 }] },
     sweep_count: budgets.length,
     goal: Object.keys(core.tables.efforts).indexOf(goal),
     has_risk: trained !== null && !borrowed,
