@@ -91,7 +91,7 @@ def test_a_checkpoint_is_refused_for_a_game_that_plays_differently(tmp_path):
 def test_a_shipped_checkpoint_is_small_and_was_made_by_the_settings_beside_it(game):
     assert (ROOT / "checkpoints" / f"{game}.safetensors").stat().st_size < 300_000
     record, manual = shipped_checkpoint(game).training, (ROOT / "docs" / "training.md").read_text()
-    while "settings" in (record or {}):  # The general networks have none.
+    while "command" in (record or {}):  # The general networks record none.
         assert record["command"].partition(" --out ")[0] in manual
         path = ROOT / record["command"].partition("--settings ")[2].split()[0]
         stated, used = tomllib.loads(path.read_text()), record["settings"]
