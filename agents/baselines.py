@@ -87,8 +87,9 @@ class Classic(Baseline):
     name = "classic"
 
     def _action(self, position: Position) -> int:
-        table = _with_paying_lines(position.rules)
-        return _best_move(table, _sides(position.rules.size), *_arguments(position), True)
+        rules = position.rules
+        table = rules.table if rules.line_pays[0] or rules.cleared_cell_points else _with_paying_lines(rules)
+        return _best_move(table, _sides(rules.size), *_arguments(position), True)
 
 
 class Tips(Baseline):
@@ -114,8 +115,7 @@ def _arguments(position: Position) -> tuple[NDArray[np.uint64], Records, int]:
 @functools.lru_cache(maxsize=32)
 def _with_paying_lines(rules: Rules) -> Records:
     table = rules.table.copy()
-    if not rules.line_pays[0] and not rules.cleared_cell_points:
-        table["line_bonus"], table["listed_lines"] = _LINE_VALUE, 0
+    table["line_bonus"], table["listed_lines"] = _LINE_VALUE, 0
     return table
 
 

@@ -4,6 +4,7 @@ import copy
 import secrets
 import struct
 from array import array
+from operator import itemgetter
 from typing import Any
 
 import numpy as np
@@ -50,7 +51,7 @@ def check_playable(position: object) -> None:
 def position_in(rules: Rules, memory: bytes | bytearray) -> Position:
     """Return the position in the bytes of a `records.GAME` record."""
     low, high, coming, ids, streak, grace = _read_position(memory)
-    tray = tuple(map(rules.by_id.__getitem__, ids[: rules.tray_size]))
+    tray = itemgetter(*ids)(rules.by_id)[: rules.tray_size]
     preview = tuple(map(rules.pieces.__getitem__, coming[: rules.preview])) if rules.preview else ()
     return Position._trusted(rules, high << 64 | low, tray, streak, grace, preview)
 
@@ -186,7 +187,7 @@ class Game:
     def legal_moves(self) -> list[Move]:
         """Return every legal move, in action order."""
         rules, (low, high, _, ids, _, _) = self._rules, _read_position(self._memory)
-        legal = legal_mask(rules, rules.table, high << 64 | low, ids)
+        legal = legal_mask(rules, rules.table, high << 64 | low, int.from_bytes(ids, "little"))
         moves: list[Move] = rules.actions.moves[legal].tolist()
         return moves
 

@@ -112,6 +112,8 @@ class Actions:
 
     def number(self, move: Any) -> int:
         """Return the action number of a `MoveLike`. Raise if it is malformed, or outside the action space."""
+        if type(move) is int and 0 <= move < len(self._numbers):
+            return move
         if type(move) in (Move, TurnedMove):
             try:
                 return self._numbers[move]

@@ -189,13 +189,15 @@ class Position:
         return moves
 
     def _legal(self) -> NDArray[np.bool_]:
-        rules = self._rules
-        ids: list[Any] = [piece.id if piece else NO_PIECE for piece in self._tray]
-        if None in ids:  # A piece is from outside the bag, so the tray stands in for the bag.
-            table, records = rules.table.copy(), kernel_arguments(self)[1]
-            table["bag"][0, : len(records)] = records
-            return legal_mask(rules, table, self._bits, bytes(range(rules.tray_size)))
-        return legal_mask(rules, rules.table, self._bits, bytes(ids))
+        rules, table, ids = self._rules, self._rules.table, 0
+        for piece in reversed(self._tray):
+            if (number := piece.id if piece else NO_PIECE) is None:
+                # A piece is from outside the bag, so the tray stands in for the bag.
+                table, records = table.copy(), kernel_arguments(self)[1]
+                table["bag"][0, : len(records)] = records
+                return legal_mask(rules, table, self._bits, int.from_bytes(range(rules.tray_size), "little"))
+            ids = ids << 8 | number
+        return legal_mask(rules, table, self._bits, ids)
 
     def cells(self, move: MoveLike) -> tuple[tuple[int, int], ...]:
         """Return the `(row, col)` pairs that a legal move covers."""
@@ -265,10 +267,10 @@ def covered_cells(piece: Piece, move: Move) -> tuple[tuple[int, int], ...]:
     return tuple((move.row + row, move.col + col) for row, col in piece.cells)
 
 
-def legal_mask(rules: Rules, table: Records, bits: int, ids: bytes) -> NDArray[np.bool_]:
-    """Return which actions are legal on a board. `ids` has each slot's index in the bag of `table`."""
+def legal_mask(rules: Rules, table: Records, bits: int, ids: int) -> NDArray[np.bool_]:
+    """Return which actions are legal on a board. `ids` is as in `mark_legal`, for the bag of `table`."""
     mask = np.zeros(rules.action_count, np.bool_)
-    mark_legal(table, int.from_bytes(ids, "little"), bits & _LOW_BITS, bits >> SIGNED_BITS, mask)
+    mark_legal(table, ids, bits & _LOW_BITS, bits >> SIGNED_BITS, mask)
     return mask
 
 

@@ -143,7 +143,7 @@ class Tally:
             tray = game.position.tray
             for picture in {piece.picture for piece in tray if piece}:
                 self.last_pieces[picture] += 1
-            if not all(tray):  # Else its new tray fitted nowhere.
+            if episode.dealt and not all(tray):  # Else its new tray fitted nowhere.
                 self.avoidable_deaths += agents.can_place_whole(episode.dealt)
         if result.end != "cap":
             bisect.insort(self.worst, (result.score, result.board_number, game))

@@ -16,6 +16,7 @@ from blockenv.evaluation.batch_policy import BatchPolicy
 from blockenv.evaluation.player import Player
 from blockenv.game import Game
 from blockenv.move import IllegalMoveError
+from blockenv.position import Position
 
 T = TypeVar("T")
 
@@ -47,7 +48,7 @@ class Episode:
     """A game that an agent is playing.
 
     Attributes:
-        dealt: the latest position with a full tray, or else the first.
+        dealt: the latest position with a full tray, or else the first; None before any move.
         illegal: where the agent made an illegal move, and why it was illegal. Such a move ends the game.
     """
 
@@ -55,7 +56,7 @@ class Episode:
 
     def __init__(self, game: Game) -> None:
         self.game = game
-        self.dealt = game.position
+        self.dealt: Position | None = None
         self.illegal: str | None = None
 
     @property
@@ -68,30 +69,30 @@ class Episode:
         """The board number and the next move's number, for a message."""
         return f"board {self.game.board_number}, move {self.game.moves + 1}"
 
-    def step(self, move: Any) -> bool:
-        """Play what the agent returned, and return whether the game goes on."""
-        try:
-            self.game.play(move)
-        except IllegalMoveError as error:
-            self.illegal = f"{self.place}: {error}"
-            return False
-        except ValueError as error:
+    def reject(self, error: ValueError) -> None:
+        """Record that `Game.play` refused an illegal move. Raise if what it refused was no move at all."""
+        if not isinstance(error, IllegalMoveError):
             raise AgentError(f"the agent failed on {self.place}: {error}") from None
-        return not self.game.over
+        self.illegal = f"{self.place}: {error}"
 
 
 def play_game(agent: Any, game: Game, max_moves: int) -> Episode:
     """Play a game until it ends or has had `max_moves` moves. A level may be lost before its first move."""
     episode, act = Episode(game), getattr(agent, "act", agent)
-    for _ in () if game.over else range(game.moves, max_moves):
+    for _ in range(game.moves, max_moves):
+        if game.over:
+            break
         position = game.position
-        if all(position.tray):
+        if all(position.tray) or not episode.dealt:
             episode.dealt = position
         try:
             move = act(position)
         except (Exception, SystemExit) as error:
             raise _agent_error(episode.place, error) from error
-        if not episode.step(move):
+        try:
+            game.play(move)
+        except ValueError as error:
+            episode.reject(error)
             break
     return episode
 
@@ -116,12 +117,16 @@ def _play_batch(policy: BatchPolicy, episodes: list[Episode], max_moves: int) ->
             raise _agent_error(_failing_place(policy, episodes), error) from error
         running = []
         for episode, position, action in zip(episodes, positions, actions, strict=True):
-            if all(position.tray):
+            if all(position.tray) or not episode.dealt:
                 episode.dealt = position
-            if episode.step(action):
-                running.append(episode)
-            else:
+            try:
+                episode.game.play(action)
+            except ValueError as error:
+                episode.reject(error)
+            if episode.illegal or episode.game.over:
                 yield episode
+            else:
+                running.append(episode)
         episodes = running
     yield from episodes
 
