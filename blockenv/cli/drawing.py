@@ -14,14 +14,10 @@ from blockenv.move import Move, Outcome
 from blockenv.pictures import Highlight, draw_text
 from blockenv.position import Position
 
-_STYLES = {
-    "#": "blue",
-    ".": "dim",
-    "*": "bold yellow",
-    "1": "bold yellow",
-    "2": "bold green",
-    "3": "bold magenta",
-}
+_STEP_COLOURS = ("yellow", "green", "magenta", "cyan") * 2
+_STYLES = {"#": "blue", ".": "dim", "*": "bold yellow"}
+_STYLES |= {str(step): f"bold {colour}" for step, colour in enumerate(_STEP_COLOURS, 1)}
+_BOARDS_IN_A_ROW = 3
 _ROW_LABEL = 3
 _GAP = 3
 _UNLIMITED_WIDTH = 10_000
@@ -35,7 +31,8 @@ def say(*parts: Text | str) -> None:
 
 def describe_move(position: Position, move: Move) -> str:
     """Return words such as "slot 0 (##/#.) at row 2, column 3"."""
-    return f"slot {move.slot} ({position.tray[move.slot]}) at row {move.row}, column {move.col}"
+    turn = f", turned {90 * move.turn}° clockwise," if move.turn else ""
+    return f"slot {move.slot} ({position.tray[move.slot]}){turn} at row {move.row}, column {move.col}"
 
 
 def describe_outcome(outcome: Outcome) -> str:
@@ -90,7 +87,8 @@ def draw_plan(position: Position, plan: Sequence[Move]) -> Text:
         after, outcome = position.after(move)
         steps.append(Text(f"{step}. {describe_move(position, move)}: {describe_outcome(outcome)}"))
         position = after
-    return Text("\n").join([heading, Text(), tray, Text(), draw_boards(boards), Text(), *steps])
+    rows = (draw_boards(boards[at : at + _BOARDS_IN_A_ROW]) for at in range(0, len(boards), _BOARDS_IN_A_ROW))
+    return Text("\n\n").join([heading, tray, *rows, Text("\n").join(steps)])
 
 
 def _parts(position: Position, score: int | None, highlight: Highlight) -> tuple[Text, list[Text], Text]:

@@ -141,6 +141,7 @@ def _describe(rules: Rules) -> str:
     """Return the settings, and then each piece with its id and its share of the deals."""
     settings = {
         "board": f"{rules.size}×{rules.size}",
+        "tray": _tray(rules),
         "clears": _clears(rules),
         "points": _points(rules),
         **({"streak": _streak(rules)} if rules.highest_streak > 1 else {}),
@@ -167,9 +168,17 @@ def _describe(rules: Rules) -> str:
     return "\n".join(lines)
 
 
+def _tray(rules: Rules) -> str:
+    parts = [f"{rules.tray_size} slot{'s' * (rules.tray_size > 1)}"]
+    parts += ["refilled after each move"] * (rules.refill == "move")
+    parts += [f"a preview of {rules.preview}"] * bool(rules.preview)
+    return ", ".join(parts + ["pieces may be turned"] * rules.turning)
+
+
 def _points(rules: Rules) -> str:
     pays = ", ".join(f"{pay:,}" for pay in rules.line_pays)
-    return f"1 a cell; 1 to {len(rules.line_pays)} lines at once pay {pays}"
+    cleared = f"{rules.cleared_cell_points:,} a cell cleared; " * bool(rules.cleared_cell_points)
+    return f"{rules.cell_points:,} a cell; {cleared}1 to {len(rules.line_pays)} lines at once pay {pays}"
 
 
 def _streak(rules: Rules) -> str:

@@ -212,11 +212,14 @@ def _print_advice(position: Position, advice: Advice | None) -> None:
         say(draw_position(position), "", "No piece fits anywhere: the game is over.")
         return
     say(draw_plan(position, advice.plan), "")
-    points = describe_points(advice.points)
+    points, refills = describe_points(advice.points), position.rules.refill == "move"
     if advice.whole:
-        say(f"Why: {advice.reason}", f"The plan places the whole tray, for {points}.")
+        pieces = "every piece in view" if refills else "the whole tray"
+        say(f"Why: {advice.reason}", f"The plan places {pieces}, for {points}.")
         if advice.risk is not None:
             say(f"Risk afterwards: {describe_risk(advice.risk)}")
+    elif refills:
+        say(f"No plan places every piece in view, though new ones may help. This one scores {points}.")
     else:
         say(f"The tray is lost: no plan places all of it. This one scores the most, {points}.")
     if advice.untrained:
@@ -243,9 +246,10 @@ def _print_review(found: evaluation.Review) -> None:
     for mistake in found.mistakes:
         position, played, better = mistake.position, mistake.played, mistake.better
         tray = " ".join(str(piece or "-") for piece in position.tray)
+        preview = f"   preview: {' '.join(map(str, position.preview))}" if position.preview else ""
         say(
             f"Move {mistake.number:,} {_describe_harm(mistake)}.",
-            f"tray: {tray}",
+            f"tray: {tray}{preview}",
             draw_boards([("played", position, position.cells(played)), ("better", position, better.cells)]),
             f"played: {describe_move(position, played)}",
             f"better: {describe_move(position, better.move)}: {better.reason}",
@@ -257,9 +261,10 @@ def _print_review(found: evaluation.Review) -> None:
 
 
 def _describe_harm(mistake: evaluation.Mistake) -> str:
+    lost = "lost the game" if mistake.position.rules.refill == "move" else "lost the tray"
     if mistake.risk is None:
-        return "lost the tray" if mistake.lost_tray else "was worse than the hint's"
+        return lost if mistake.lost_tray else "was worse than the hint's"
     if mistake.points_lost is not None and not mistake.lost_tray:
         return f"lost about {mistake.points_lost:,.{int(mistake.points_lost < 10)}f} points, now and later"
-    harm = "lost the tray" if mistake.lost_tray else f"raised the risk to {describe_risk(mistake.risk)}"
+    harm = lost if mistake.lost_tray else f"raised the risk to {describe_risk(mistake.risk)}"
     return f"{harm}; the hint's move had a risk of {describe_risk(mistake.better.risk or 0)}"

@@ -18,7 +18,7 @@ from blockenv.envs.settings import start_positions
 from blockenv.evaluation.batch_policy import BatchPolicy
 from blockenv.evaluation.player import Player
 from blockenv.evaluation.results import WORST_KEPT, GameResult, LastPosition, Result
-from blockenv.evaluation.rollout import AgentError, Episode, Interrupted, play_games, run_tasks
+from blockenv.evaluation.rollout import AgentError, Episode, Interrupted, play_games, run_tasks, sees_ahead
 from blockenv.game import Game, check_board_number
 from blockenv.parallel import check_jobs
 from blockenv.position import Position
@@ -143,7 +143,7 @@ class Tally:
             tray = game.position.tray
             for picture in {piece.picture for piece in tray if piece}:
                 self.last_pieces[picture] += 1
-            if episode.dealt and not all(tray):  # Else its new tray fitted nowhere.
+            if episode.dealt and (not all(tray) or sees_ahead(game.rules)):  # Else a new tray fit nowhere.
                 self.avoidable_deaths += agents.can_place_whole(episode.dealt)
         if result.end != "cap":
             bisect.insort(self.worst, (result.score, result.board_number, game))
@@ -216,7 +216,9 @@ def _start_of(board_number: int, starts: Sequence[Position]) -> Position | None:
 
 
 def _starts_hash(starts: Sequence[Position]) -> str | None:
-    text = "\n".join(f"{each.bits} {each.streak} {each.grace} {[*map(str, each.tray)]}" for each in starts)
+    text = repr(
+        [(each.bits, each.streak, each.grace, *map(str, each.tray + each.preview)) for each in starts]
+    )
     return hashlib.sha256(text.encode()).hexdigest()[:16] if starts else None
 
 

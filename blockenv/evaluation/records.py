@@ -62,7 +62,7 @@ class GameLog:
 
     @property
     def position(self) -> Position:
-        """The last position. Its tray is empty if the log ends before the next was dealt."""
+        """The last position. It lacks any pieces that were dealt after the log's last line."""
         return self.steps[-1].position
 
     @property
@@ -77,8 +77,9 @@ class GameLog:
 
     @property
     def over(self) -> bool:
-        """Whether pieces are left, and none has a legal move."""
-        return any(self.position.tray) and not self.position.legal_moves()
+        """Whether no move is legal, and no piece is still to be dealt."""
+        is_dealt = all if self.rules.refill == "move" else any
+        return is_dealt(self.position.tray) and not self.position.legal_moves()
 
 
 def replay_steps(game: Game | GameLog, start: int = 0) -> Iterator[Step]:
@@ -184,7 +185,7 @@ def _parse_log(text: str, game: RulesSource | None) -> GameLog:
                 values.pop("game", None)
             reading = read_position(values, rules, extra_keys=("move",), in_log=True)
             position = reading.position if after is None else _follow(after, reading.position, values)
-            move = _move(reading.extras.get("move"))
+            move = _move(reading.extras.get("move"), position.rules)
             after, outcome = position.after(move) if move else (position, None)
         except ValueError as error:
             raise ValueError(f"line {number}: {error}") from None
@@ -210,15 +211,21 @@ def _parse_line(line: str) -> dict[str, Any]:
     return merged
 
 
-def _move(value: object) -> Move | None:
+def _move(value: object, rules: Rules) -> Move | None:
+    if value is None:
+        return None
     try:
-        return None if value is None else msgspec.convert(value, Move, strict=False)
+        numbers = msgspec.convert(value, tuple[int, int, int, int] if rules.turning else Move, strict=False)
     except msgspec.ValidationError:
-        raise ValueError(f"the move must be [slot, row, col], counted from 0, not {shown(value)}") from None
+        form = "[slot, row, col, turn]" if rules.turning else "[slot, row, col]"
+        raise ValueError(f"the move must be {form}, counted from 0, not {shown(value)}") from None
+    move: Move = rules.actions.moves[rules.actions.number(numbers)]
+    return move
 
 
 def _follow(after: Position, logged: Position, values: Mapping[str, Any]) -> Position:
-    """Return the position `after` a move, with any new tray. Raise a ValueError if the log says otherwise."""
+    """Return the position `after` a move, with any new pieces. Raise a ValueError if the log differs."""
+    deals = after.rules.refill == "move" or not any(after.tray)
     wrong = [
         key
         for key in ("streak", "grace")
@@ -230,15 +237,22 @@ def _follow(after: Position, logged: Position, values: Mapping[str, Any]) -> Pos
         row, col = next(zip(*(logged.board != after.board).nonzero(), strict=True))
         state = "filled" if after.board[row, col] else "empty"
         fault = f"that move leaves the cell at row {row}, column {col} {state}"
-    elif any(after.tray) and logged.tray != after.tray:
+    elif any(
+        (kept or not deals) and kept != seen for kept, seen in zip(after.tray, logged.tray, strict=True)
+    ):
         fault = f"that move leaves the tray {' '.join(str(piece or '-') for piece in after.tray)}"
-    elif not any(after.tray) and any(logged.tray) and not all(logged.tray):
+    elif deals and not all(logged.tray) and after.rules.refill == "move":
+        fault = "the slot that it used is refilled at once"
+    elif deals and not all(logged.tray):
         fault = f"that move empties the tray, so {after.rules.tray_size} new pieces come next"
+    elif any(kept != seen for kept, seen in zip(after.preview, logged.preview, strict=False)):
+        fault = f"that move leaves the preview {' '.join(map(str, after.preview))}"
     elif wrong:
         key = wrong[0]
         fault = f"that move leaves a {key} of {getattr(after, key)}, not {getattr(logged, key)}"
-    elif any(after.tray):
+    elif not deals:
         return after
     else:
-        return Position(after.rules, after.board, logged.tray, after.streak, after.grace)
+        preview = max(after.preview, logged.preview, key=len)
+        return Position(after.rules, after.board, logged.tray, after.streak, after.grace, preview)
     raise ValueError(f"it does not follow from the line before: {fault}")

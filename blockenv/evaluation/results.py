@@ -57,6 +57,7 @@ class Result:
             order in which the board numbers were given.
         par: None if the rules have none; then so is `reached_par`.
         avoidable_deaths: deaths in which the last tray, as it was dealt, could have been placed whole.
+            With a refill, those in which all the pieces in view before the last move could have been.
         first_illegal: where the first illegal move was made, and what was wrong with it.
         worst: the last `board` and `tray` of the six lost games with the lowest scores.
         last_pieces: for each piece's picture, in how many deaths it was left in the tray.

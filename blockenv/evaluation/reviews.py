@@ -9,6 +9,7 @@ from typing import Any
 from blockenv.agents import Advice, HintAgent, can_place_whole
 from blockenv.agents.registry import load_hint
 from blockenv.evaluation.records import GameLog, replay_steps
+from blockenv.evaluation.rollout import sees_ahead
 from blockenv.game import Game
 from blockenv.move import Move
 from blockenv.position import Position
@@ -59,8 +60,8 @@ class Review:
     Attributes:
         mistakes: the moves that raised the risk most, or for the goal `points` lost the most points.
             The worst comes first, and one that lost the tray leads.
-        last_tray: the position in which the last tray was dealt.
-        placeable: whether that tray could be placed whole. This is exact, where risks are estimates.
+        last_tray: the position in which the last tray was dealt. With a refill, that before the fatal move.
+        placeable: whether all the pieces in view there could be placed. Unlike a risk, this is exact.
         rescue: for a death that was avoidable, advice whose plan places that tray.
         rated: False if the checkpoint has had no search stage, so that no move was rated.
         goal: what the moves were judged by, `safe` or `points`.
@@ -77,8 +78,13 @@ class Review:
     @property
     def verdict(self) -> str:
         """A sentence on the last tray."""
+        could = "could" if self.placeable else "could not"
+        if self.game.rules.refill == "move":
+            if not self.game.over:
+                return f"The game is not over. The pieces last in view {could} all be placed."
+            avoidable = ": this death was avoidable" * self.placeable
+            return f"The pieces last in view {could} all have been placed{avoidable}."
         if not self.game.over:
-            could = "could" if self.placeable else "could not"
             return f"The game is not over. As it was dealt, its last tray {could} be placed whole."
         if self.placeable:
             return "The last tray could have been placed whole: this death was avoidable."
@@ -118,6 +124,8 @@ def review(
     top = whole_number("the number of moves to list", top, 1, 10**6)
     hint = load_hint(agent or "hint", game.rules, effort=effort, goal=goal)
     latest = [step.position for step in replay_steps(game, max(game.moves - game.rules.tray_size, 0))]
+    if game.over and sees_ahead(game.rules):
+        latest = latest[:-1] or latest
     dealt = next((each for each in reversed(latest) if all(each.tray)), latest[0])  # A log may start later.
     placeable, rated = can_place_whole(dealt), hint.checkpoint.search is not None
     found = _mistakes(game, hint, progress) if rated else ()

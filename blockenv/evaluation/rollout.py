@@ -17,6 +17,7 @@ from blockenv.evaluation.player import Player
 from blockenv.game import Game
 from blockenv.move import IllegalMoveError
 from blockenv.position import Position
+from blockenv.rules import Rules
 
 T = TypeVar("T")
 
@@ -74,6 +75,14 @@ class Episode:
         if not isinstance(error, IllegalMoveError):
             raise AgentError(f"the agent failed on {self.place}: {error}") from None
         self.illegal = f"{self.place}: {error}"
+
+
+def sees_ahead(rules: Rules) -> bool:
+    """Return whether the tray is refilled after each move, and a piece besides the one played is in view.
+
+    A death is then avoidable if all the pieces in view before the last move could have been placed.
+    """
+    return rules.refill == "move" and rules.tray_size + rules.preview > 1
 
 
 def play_game(agent: Any, game: Game, max_moves: int) -> Episode:

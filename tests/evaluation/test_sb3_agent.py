@@ -15,6 +15,7 @@ from blockenv.envs import MaskInObservation
 from blockenv.evaluation import evaluate
 from blockenv.training import AfterstatePolicy
 from tests.command_line import output, refusal
+from tests.odd_rules import OTHER_TRAYS
 
 SMALL = {"policy_kwargs": {"net_arch": [16]}, "seed": 0}
 OWN_RULES = load_rules("fit").to_dict() | {"name": "mine", "all_clear_bonus": 1}
@@ -50,7 +51,15 @@ def assert_plays_as_predict_does(model, env, game):
 
 
 @pytest.mark.parametrize(
-    ("layout", "game"), [("dict", "fit"), ("flat", "puzzle"), ("planes", "tenten"), ("flat", OWN_RULES)]
+    ("layout", "game"),
+    [
+        ("dict", "fit"),
+        ("flat", "puzzle"),
+        ("planes", "tenten"),
+        ("flat", OWN_RULES),
+        ("planes", OTHER_TRAYS["nine-with-everything"]),
+        ("dict", OTHER_TRAYS["one-and-four-to-come"]),
+    ],
 )
 def test_a_model_plays_its_own_game_in_the_layout_that_it_was_trained_on(layout, game):
     env = make(layout, game)
@@ -110,7 +119,12 @@ def test_a_model_that_does_not_record_its_game_needs_it_named_and_is_never_guess
     assert evaluate("sb3:old.zip", "tenten", "1-3", jobs=1).scores == expected
 
 
-def test_such_a_model_is_refused_for_a_game_that_lacks_the_pieces_that_it_last_saw():
+def test_a_trained_model_of_a_game_with_a_preview_and_turning_plays():
+    rules = OTHER_TRAYS["nine-with-everything"]
+    assert_plays_as_predict_does(briefly_trained(make("flat", rules)), make("flat", rules), rules)
+
+
+def test_a_model_with_no_record_is_refused_for_a_game_that_lacks_the_pieces_that_it_last_saw():
     diagonals = {"size": 10, "pieces": ["#./.#"]}
     briefly_trained(make("flat", diagonals), unrecorded=True).save("old.zip")
     assert "not in the bag of tenten" in refusal("benchmark --agent sb3:old.zip --game tenten")
