@@ -113,7 +113,7 @@ function readPosition(rules, { cells = "", tray = "", preview = "", streak = "0"
   const badPieces = "its pieces are cut off or mistyped";
   if (pieces.length !== data.tray.length || pieces.includes("")) throw new RangeError(badPieces);
   add({ tray: pieces }, badPieces);
-  if (preview && rules.preview === 0) throw new RangeError("this game has no preview");
+  if (preview && rules.preview === 0) throw new RangeError(`${rules.title} has no preview`);
   if (preview) add({ preview: preview.split("_").map(toPicture) }, badPieces);
   const counts = { streak: Number(streak), grace: grace === undefined ? undefined : Number(grace) };
   return add(counts, "its streak is not one that this game can have");
