@@ -87,7 +87,9 @@ function exportedName(game) {
 
 /** @param {Parameters<typeof api.loadHint>[0]} weights */
 async function bytesOf(weights) {
-  if (typeof weights !== "string" && !("href" in weights)) return new Uint8Array(weights);
+  // Not `instanceof URL`, since under jsdom there are two such classes.
+  const isAddress = typeof weights === "string" || "href" in Object(weights);
+  if (!isAddress) return new Uint8Array(/** @type {ArrayBuffer} */ (weights));
   const importWeights = WEIGHTS.get(String(weights));
   if (!importWeights) return download(String(weights));
   return unpackWeights(fromBase64((await importWeights()).default));
