@@ -17,18 +17,23 @@ from blockenv.agents.search.features.pieces import (
 from blockenv.agents.search.value import has_long_streaks
 from blockenv.rules import Rules
 
-MOST_SHAPES = 24  # The smaller shapes of a large bag are seen only in the means over the bag.
-_GLANCE = outline, box_outline, lines, box_lines, streak
+MOST_SHAPES = 24
+_CHEAP = outline, box_outline, lines, box_lines, streak
 _GROUPS: dict[str, tuple[Group, ...]] = {
-    "actor": (*_GLANCE, scoring, bag_room, pieces_left, pair, rest_of_tray, prospects, space),
-    "sieve": _GLANCE,
-    "scout": (*_GLANCE, pieces_left, rest_of_tray),
-    "risk": (*_GLANCE, bag_room, prospects, space, shape_room, next_piece, largest_twice),
+    "actor": (*_CHEAP, scoring, bag_room, pieces_left, pair, rest_of_tray, prospects, space),
+    "leaf_filter": _CHEAP,
+    "move_ordering": (*_CHEAP, pieces_left, rest_of_tray),
+    "risk": (*_CHEAP, bag_room, prospects, space, shape_room, next_piece, largest_twice),
 }
 
 
-def features_for(network: str, rules: Rules, shapes: int = MOST_SHAPES) -> tuple[str, ...]:
-    """The inputs of the `actor`, `sieve`, `scout` or `risk` network, which sees so many shapes one by one."""
+def features_for(network: str, rules: Rules, most_shapes: int = MOST_SHAPES) -> tuple[str, ...]:
+    """Return the inputs of the `actor`, `leaf_filter`, `move_ordering` or `risk` network.
+
+    Args:
+        most_shapes: how many of the bag's largest shapes get features of their own. The others count only
+            in the means over the bag.
+    """
     useless = {"streak"}  # `short_streak` says the same, on a scale that suits any rules.
     if rules.highest_streak == 1 or has_long_streaks(rules):
         useless |= {"short_streak", "rest_streak"}
@@ -39,4 +44,4 @@ def features_for(network: str, rules: Rules, shapes: int = MOST_SHAPES) -> tuple
     # With a refill, a large piece can wait, and that costly group would slow the expectimax.
     groups = [group for group in _GROUPS[network] if group is not largest_twice or rules.refill == "tray"]
     known, names = catalog(rules), features_of(rules, *groups)
-    return tuple(name for name in names if name not in useless and known[name].shape < shapes)
+    return tuple(name for name in names if name not in useless and known[name].shape < most_shapes)

@@ -25,24 +25,26 @@ from blockenv.training.run import library_versions
 from blockenv.training.settings import SearchSettings
 from blockenv.training.value.model import NETWORKS, Whitened, imitate_actor, new_networks
 from blockenv.training.value.rollouts import Player
-from blockenv.training.value.trainer import GoalTrainer, Opening, play_opening
+from blockenv.training.value.trainer import GoalTrainer, Warmup, warm_up
 
 _SIZES = range(6, 12)
 _CLASSIC_LIFE = 30, 300  # In moves. Easier rules show no danger, and harder ones no skill.
 _MOST_PIECES = 48
-_STEPS = np.array([(0, 1), (1, 0), (0, -1), (-1, 0)])
+_DIRECTIONS = np.array([(0, 1), (1, 0), (0, -1), (-1, 0)])
 
 
 def made_up_games(rng: np.random.Generator) -> Iterator[Rules]:
     """Rules with random bags, of each board size in turn."""
     for size in itertools.cycle(_SIZES):
-        yield next(rules for rules in (_rules(size, rng) for _ in itertools.count()) if _is_fair(rules))
+        yield next(
+            rules for rules in (_random_rules(size, rng) for _ in itertools.count()) if _is_usable(rules)
+        )
 
 
-def _rules(size: int, rng: np.random.Generator) -> Rules:
-    side, block_share = min(size - 2, LARGEST), rng.uniform(0.2, 0.9)
+def _random_rules(size: int, rng: np.random.Generator) -> Rules:
+    side, rectangle_share = min(size - 2, LARGEST), rng.uniform(0.2, 0.9)
     drawn = (
-        _block(side, size + 5, rng) if rng.random() < block_share else _grown(side, rng)
+        _rectangle(side, size + 5, rng) if rng.random() < rectangle_share else _polyomino(side, rng)
         for _ in range(rng.integers(5, 17))
     )
     pictures = {canonical_shape(Piece(picture)): picture for picture in drawn}
@@ -52,25 +54,25 @@ def _rules(size: int, rng: np.random.Generator) -> Rules:
     return Rules.from_dict({"size": size, "pieces": pieces})
 
 
-def _block(side: int, most_cells: int, rng: np.random.Generator) -> str:
+def _rectangle(side: int, most_cells: int, rng: np.random.Generator) -> str:
     """A bar or a rectangle."""
     width = int(rng.integers(1, side + 1))
     height = 1 if rng.random() < 0.4 else int(rng.integers(1, min(most_cells // width, side) + 1))
     return "/".join(["#" * width] * height)
 
 
-def _grown(side: int, rng: np.random.Generator) -> str:
+def _polyomino(side: int, rng: np.random.Generator) -> str:
     """Three to six cells, each beside an earlier one."""
     cells, count = {(0, 0)}, rng.choice([3, 4, 4, 5, 5, 6])
     while len(cells) < count:
-        row, col = rng.choice(sorted(cells)) + rng.choice(_STEPS)
+        row, col = rng.choice(sorted(cells)) + rng.choice(_DIRECTIONS)
         if np.ptp([*cells, (row, col)], axis=0).max() < side:
             cells.add((row, col))
     rows, cols = (range(min(each), max(each) + 1) for each in zip(*cells, strict=True))
     return "/".join("".join(".#"[(row, col) in cells] for col in cols) for row in rows)
 
 
-def _is_fair(rules: Rules) -> bool:
+def _is_usable(rules: Rules) -> bool:
     if len(rules.pieces) > _MOST_PIECES or len(shapes(rules)) < 3:
         return False
     life = measure_survival("classic", rules, 3000, jobs=1).moves_per_death.value
@@ -78,7 +80,7 @@ def _is_fair(rules: Rules) -> bool:
 
 
 _SETTINGS = SearchSettings(boards=128, memory=32_768, batch_size=256, learning_rate=0.001, following=0.03)
-_SHAPES = 2  # The networks see so many of a bag's largest shapes one by one.
+_SHAPES = 2  # So many of a bag's largest shapes get features of their own.
 
 
 def train_general(games: int, rounds: int, seed: int) -> Checkpoint:
@@ -87,10 +89,10 @@ def train_general(games: int, rounds: int, seed: int) -> Checkpoint:
     starts = [transfer(lender, rules) for rules in itertools.islice(made_up_games(rng), games)]
     with one_torch_thread(), ThreadPoolExecutor(1) as thread, progress_bar("general", lasting=True) as show:
         players = [Player(start.rules, "safe", start.actor, None) for start in starts]
-        openings = [play_opening(player, _SETTINGS, seed, thread, _SHAPES) for player in players]
-        online = _first_networks(openings, seed)
+        warmups = [warm_up(player, _SETTINGS, seed, thread, _SHAPES) for player in players]
+        online = _first_networks(warmups, seed)
         target = copy.deepcopy(online)
-        trainers = [GoalTrainer(each, online, target, _SETTINGS, "cpu", thread, games) for each in openings]
+        trainers = [GoalTrainer(each, online, target, _SETTINGS, "cpu", thread, games) for each in warmups]
         for done in range(rounds):
             lives = [trainer.step(done / rounds, rng)["estimated_moves_per_death"] for trainer in trainers]
             show((done + 1) / rounds, f"about {geometric_mean(lives):,.0f} moves per death")
@@ -101,14 +103,12 @@ def train_general(games: int, rounds: int, seed: int) -> Checkpoint:
     return replace(starts[0], search=search, training={"settings": settings, "versions": library_versions()})
 
 
-def _first_networks(openings: list[Opening], seed: int) -> dict[str, Whitened]:
-    """Return networks that rank every game's opening boards as the actor does."""
-    samples = {name: np.concatenate([each.samples[name] for each in openings]) for name in NETWORKS}
+def _first_networks(warmups: list[Warmup], seed: int) -> dict[str, Whitened]:
+    """Return networks that rank every game's warm-up boards as the actor does."""
+    samples = {name: np.concatenate([each.samples[name] for each in warmups]) for name in NETWORKS}
     torch.manual_seed(seed)
-    networks = new_networks(openings[0].player.rules, None, _SETTINGS, openings[0].inputs, samples)
-    imitate_actor(
-        networks, samples, np.concatenate([each.ratings - each.ratings.mean() for each in openings])
-    )
+    networks = new_networks(warmups[0].player.rules, None, _SETTINGS, warmups[0].inputs, samples)
+    imitate_actor(networks, samples, np.concatenate([each.ratings - each.ratings.mean() for each in warmups]))
     return networks
 
 

@@ -1,7 +1,6 @@
 """`PPOTrainer`: the first stage of a run, on sb3-contrib's `MaskablePPO`."""
 
 import math
-from dataclasses import replace
 from typing import Any, cast
 
 import numpy as np
@@ -18,6 +17,7 @@ from blockenv.agents.afterstates import observed_records
 from blockenv.agents.checkpoint import Checkpoint
 from blockenv.agents.policy import Actor
 from blockenv.agents.search.loss_chance import loss_chances
+from blockenv.agents.transfer import with_goals
 from blockenv.compiler.bitboard import load
 from blockenv.compiler.jit import kernel
 from blockenv.engine.actions import NO_ACTION, decode_action
@@ -31,6 +31,7 @@ from blockenv.training.policy import AfterstatePolicy, load_weights, policy_argu
 from blockenv.training.settings import TrainingSettings
 
 _METRICS = ("loss", "value_loss", "entropy_loss", "approx_kl", "explained_variance")
+_EXAMINED = 8
 
 
 class PPOTrainer:
@@ -88,11 +89,7 @@ class PPOTrainer:
     def checkpoint(self) -> Checkpoint:
         """The weights as they are now, with any search networks that the run started from."""
         weights, start = self._policy.checkpoint(), self._start
-        return (
-            replace(weights, search=start.search, points=start.points)
-            if isinstance(start, Checkpoint)
-            else weights
-        )
+        return with_goals(weights, start.goals) if isinstance(start, Checkpoint) else weights
 
     def state(self) -> dict[str, NDArray[Any]]:
         """The round, the weights and Adam's moments."""
@@ -104,9 +101,8 @@ class PPOTrainer:
         restore_learner(self._policy, self._policy.optimizer, state)
 
     def _seed_round(self, number: int) -> None:
-        choices, games = np.random.SeedSequence(self._settings.seed, spawn_key=[number]).generate_state(
-            2, "u8"
-        )
+        seeds = np.random.SeedSequence(self._settings.seed, spawn_key=[number])
+        choices, games = seeds.generate_state(2, "u8")
         set_random_seed(int(choices) % 2**32)
         self._env.seed(int(games))
 
@@ -179,9 +175,6 @@ class ShortlistPolicy(AfterstatePolicy):
 
     def _check(self, space: spaces.Space[Any]) -> None:
         """The observation is the shortlist's, and no user's."""
-
-
-_EXAMINED = 8
 
 
 def move_dangers(

@@ -25,7 +25,7 @@ from blockenv.training.settings import TrainingSettings
 FIRST_CHECK_BOARD = 4_000_000_000
 """The first of the validation boards that only a run's checks play."""
 
-_GAMES_IN_A_TASK, _GAMES_IN_A_HEAT = 5, 25
+_GAMES_IN_A_TASK, _GAMES_IN_A_BATCH = 5, 25
 _LONGEST_GAME = 5000
 _SAMPLED_TRAYS = 16
 _LEAST_DEATH_RATE = 1e-7
@@ -87,7 +87,7 @@ def choose_goals(
             return None
         kept = next(name for name in candidates if not (start and _is_behind(name, figures, _TIED)))
         result = candidates[kept]
-        shown = {name: _for_people(goal, each.mean) for name, each in figures.items()}
+        shown = {name: _rounded(goal, each.mean) for name, each in figures.items()}
         life = "moves_per_death" if trained.rules.refill == "tray" else "moves_per_stuck_piece"
         report[goal] = {"kept": kept, life if goal == "safe" else "mean_score": shown}
     return result, report
@@ -133,7 +133,7 @@ def _candidates(
     return found
 
 
-class _Figure(NamedTuple):
+class _Performance(NamedTuple):
     """How well a hint played, where higher is better: its mean score, or minus its deaths per move."""
 
     mean: float
@@ -146,27 +146,27 @@ def _race(
     settings: TrainingSettings,
     executor: Executor,
     stop: StopRequest,
-) -> dict[str, _Figure]:
+) -> dict[str, _Performance]:
     """Play the candidates on the same boards, and drop each as soon as it is clearly behind another."""
     # The search for points is several times wider, and scores vary less than deaths do.
     count = max(settings.check_games // (1 if goal == "safe" else 4), 2)
     boards = range(FIRST_CHECK_BOARD, FIRST_CHECK_BOARD + count)
     moves = min(settings.search.game_moves, _LONGEST_GAME)
     agents = {name: HintAgent(each, goal=goal) for name, each in candidates.items()}
-    games, figures = {name: np.zeros(0, _GAME) for name in agents}, dict[str, _Figure]()
+    games, figures = {name: np.zeros(0, _GAME) for name in agents}, dict[str, _Performance]()
     with progress_bar(f"comparing hints for {goal}") as show:
-        for number, heat in enumerate(heats := _split(boards, _GAMES_IN_A_HEAT)):
+        for number, batch in enumerate(batches := _split(boards, _GAMES_IN_A_BATCH)):
             running = [name for name in agents if not _is_behind(name, figures, _CLEARLY_BEHIND)]
             if len(running) < 2:
                 break
-            tasks = list(product(running, _split(heat, _GAMES_IN_A_TASK)))
+            tasks = list(product(running, _split(batch, _GAMES_IN_A_TASK)))
             played = executor.map(_play, [(agents[name], some, moves) for name, some in tasks])
             for (name, _), more in zip(tasks, played, strict=True):
                 if stop.signal:
                     return {}
                 games[name] = np.concatenate([games[name], more])
-            figures = {name: _figure(goal, each) for name, each in games.items()}
-            show((number + 1) / len(heats), f"{heat.stop - boards.start} games each")
+            figures = {name: _performance(goal, each) for name, each in games.items()}
+            show((number + 1) / len(batches), f"{batch.stop - boards.start} games each")
     return figures
 
 
@@ -199,16 +199,16 @@ def _play(task: tuple[HintAgent, range, int]) -> NDArray[np.void]:
     return np.array([(game.score, game.moves, lost) for game, lost in zip(games, deaths, strict=True)], _GAME)
 
 
-def _figure(goal: str, games: NDArray[np.void]) -> _Figure:
+def _performance(goal: str, games: NDArray[np.void]) -> _Performance:
     if goal == "points":
-        return _Figure(games["score"].mean(), games["score"].var(ddof=1) / len(games))
+        return _Performance(games["score"].mean(), games["score"].var(ddof=1) / len(games))
     moves = max(games["moves"].sum(), 1)
     rate = games["expected_deaths"].sum() / moves
     residuals = games["expected_deaths"] - rate * games["moves"]  # The delta method for a ratio.
-    return _Figure(-rate, residuals.var(ddof=1) * len(games) / moves**2)
+    return _Performance(-rate, residuals.var(ddof=1) * len(games) / moves**2)
 
 
-def _is_behind(name: str, figures: dict[str, _Figure], errors: float) -> bool:
+def _is_behind(name: str, figures: dict[str, _Performance], errors: float) -> bool:
     """Return whether another candidate leads this one by more than so many standard errors."""
     return any(
         other.mean - figures[name].mean > errors * math.sqrt(other.variance + figures[name].variance)
@@ -216,7 +216,7 @@ def _is_behind(name: str, figures: dict[str, _Figure], errors: float) -> bool:
     )
 
 
-def _for_people(goal: str, mean: float) -> int | None:
+def _rounded(goal: str, mean: float) -> int | None:
     """Return a score or the moves per death, to three digits; None if the games met hardly any danger."""
     if goal == "safe" and mean > -_LEAST_DEATH_RATE:
         return None

@@ -69,7 +69,7 @@ class SearchSettings:
     rival_share: Annotated[float, Meta(ge=0, le=0.5)] = 0.2
     """The share of a round's boards that come from plans that the search turned down."""
     plain_share: Annotated[float, Meta(ge=0.01, le=1)] = 0.35
-    """The share of trays that come from the bag as it is. The rest lean toward the pieces that do harm."""
+    """The share of trays that come from the bag as it is. The rest favour dangerous pieces."""
     tweedie_power: Annotated[float, Meta(ge=1, le=2)] = 1.5
     """2 weighs every board's relative error alike, and 1 weighs it by the board's risk."""
     memory: Annotated[int, Meta(ge=FEWEST_BOARDS, le=10**8)] = 1_000_000

@@ -65,7 +65,7 @@ def random_goal(rules, seed):
 
     costs = Costs(1000, 500 * has_long_streaks(rules), 20)
     return SearchNetworks(
-        network("sieve", 8), network("risk", 16, 8), (-3.0, -2.0), network("scout", 8), costs
+        network("leaf_filter", 8), network("risk", 16, 8), (-3.0, -2.0), network("move_ordering", 8), costs
     )
 
 

@@ -72,8 +72,8 @@ def test_rules_that_lose_every_tray_are_refused_with_the_cause():
         trainer_of(random_checkpoint(hopeless, searched=False))
 
 
-def test_sample_trays_favour_harmful_pieces_and_their_weights_undo_it():
-    chances, harmful = np.array([0.7, 0.2, 0.1]), np.tile([0.2, 0.2, 0.6], (50_000, 1))
+def test_sample_trays_favour_dangerous_pieces_and_their_weights_undo_it():
+    chances, piece_danger = np.array([0.7, 0.2, 0.1]), np.tile([0.2, 0.2, 0.6], (50_000, 1))
     rules = Rules.from_dict(
         {
             "size": 5,
@@ -83,7 +83,7 @@ def test_sample_trays_favour_harmful_pieces_and_their_weights_undo_it():
             ],
         }
     )
-    trays, weights = sample_trays(rules, harmful, SearchSettings(), np.random.default_rng(0))
+    trays, weights = sample_trays(rules, piece_danger, SearchSettings(), np.random.default_rng(0))
     worst = (trays == 2).all(axis=-1)
     assert worst.mean() > 0.1
     assert (weights * worst).mean() == pytest.approx(0.1**3, rel=0.03)
@@ -91,10 +91,10 @@ def test_sample_trays_favour_harmful_pieces_and_their_weights_undo_it():
 
 
 def test_resampling_favours_risky_boards_and_the_weights_undo_it():
-    best, dangers = np.zeros((1000, 1), PLAN), np.ones((1000, 1))
-    best["length"], best["board"][:10], dangers[:10] = 3, 1, 120
+    best, priorities = np.zeros((1000, 1), PLAN), np.ones((1000, 1))
+    best["length"], best["board"][:10], priorities[:10] = 3, 1, 120
     generation = Generation(TIGHT, best, best, np.full((1000, 1), 0.001))
-    states, weights = generation.next_population(4000, 0.125, dangers, np.random.default_rng(0))
+    states, weights = generation.next_population(4000, 0.125, priorities, np.random.default_rng(0))
     risky = states["board"][:, 0] == 1
     assert risky.mean() > 0.4
     assert weights[risky].sum() == pytest.approx(0.01, rel=0.01)

@@ -1,7 +1,7 @@
 """The networks that the search stage trains for a goal, in torch.
 
-They have the names under which a checkpoint stores them. `risk` rates a board that awaits a tray. `sieve` is
-the leaf filter, a cheap copy of `risk`. `scout` is the move ordering, which rates a half-played tray.
+`risk` rates a board that awaits a tray. `leaf_filter` is a cheap copy of it. `move_ordering` rates a
+half-played tray.
 """
 
 from collections.abc import Mapping
@@ -19,8 +19,8 @@ from blockenv.rules import Rules
 from blockenv.training.networks import as_network, linear_layers, load_network, new_module
 from blockenv.training.settings import SearchSettings
 
-NETWORKS = ("risk", "sieve", "scout")
-_FIRST_GUESS = -8.0
+NETWORKS = ("risk", "leaf_filter", "move_ordering")
+_INITIAL_LOG_RISK = -8.0
 _IMITATION_STEPS, _IMITATION_BATCH = 200, 256
 _LEAST_VARIANCE = 0.05
 _LARGEST_WEIGHT = float(np.finfo(np.float16).max)
@@ -35,19 +35,19 @@ class Whitened(nn.Module):
     """A network that learns on centred, decorrelated features, and is stored as one that reads them raw."""
 
     centre: Tensor
-    mixer: Tensor
+    whitening: Tensor
 
     def __init__(self, widths: list[int], sample: NDArray[np.float32]) -> None:
         super().__init__()
         self.layers = new_module([sample.shape[1], *widths])
         spread = sample.std(axis=0, dtype=np.float64) + 0.1
         variances, axes = np.linalg.eigh(np.cov(sample / spread, rowvar=False))
-        mixer = axes / np.sqrt(variances + _LEAST_VARIANCE) @ axes.T / spread
+        whitening = axes / np.sqrt(variances + _LEAST_VARIANCE) @ axes.T / spread
         self.register_buffer("centre", torch.tensor(sample.mean(axis=0)))
-        self.register_buffer("mixer", torch.tensor(mixer, dtype=torch.float32))
+        self.register_buffer("whitening", torch.tensor(whitening, dtype=torch.float32))
         last = linear_layers(self.layers)[-1]
         nn.init.zeros_(last.weight[VALUE:])
-        nn.init.constant_(last.bias, _FIRST_GUESS)
+        nn.init.constant_(last.bias, _INITIAL_LOG_RISK)
         nn.init.zeros_(last.bias[VALUE])
 
     def hidden(self, features: Tensor) -> Tensor:
@@ -75,7 +75,7 @@ class Whitened(nn.Module):
         (_, bias), *middle, last = network.layers
         weight = network.first_weight_for(features)
         first = (
-            weight @ np.linalg.inv(self.mixer.numpy(force=True)),
+            weight @ np.linalg.inv(self.whitening.numpy(force=True)),
             bias + weight @ self.centre.numpy(force=True),
         )
         final = as_network(self.layers, features).layers[-1]
@@ -85,7 +85,7 @@ class Whitened(nn.Module):
 
     def _raw_first_layer(self) -> tuple[Tensor, Tensor]:
         first = linear_layers(self.layers)[0]
-        weight = first.weight @ self.mixer
+        weight = first.weight @ self.whitening
         return weight, first.bias - weight @ self.centre
 
 
@@ -95,12 +95,12 @@ def new_networks(
     """Return each of `NETWORKS`, with the widths and weights of `start` where that has it."""
     hidden = {
         "risk": [settings.first_width, settings.second_width],
-        "sieve": [settings.sieve_width],
-        "scout": [settings.scout_width],
+        "leaf_filter": [settings.sieve_width],
+        "move_ordering": [settings.scout_width],
     }
     networks, outputs = {}, 3 if has_long_streaks(rules) else 2
     for name in NETWORKS:
-        given = start and start.by_name.get(name)
+        given = start and getattr(start, name)
         networks[name] = Whitened([*(given.widths[1:-1] if given else hidden[name]), outputs], samples[name])
         if given:
             networks[name].load(given, inputs[name])
@@ -108,9 +108,9 @@ def new_networks(
 
 
 def imitate_actor(networks: Mapping[str, Whitened], samples: Samples, ratings: NDArray[np.float32]) -> None:
-    """Pretrain `risk` and `sieve` to rank boards as the actor's ratings do, since random ones play badly."""
-    students = [(networks[name], torch.from_numpy(samples[name])) for name in ("risk", "sieve")]
-    wanted = torch.tensor(_FIRST_GUESS + (ratings - ratings.mean()) / (ratings.std() + 1e-6))
+    """Pretrain `risk` and `leaf_filter` to rank boards as the actor does, since random ones play badly."""
+    students = [(networks[name], torch.from_numpy(samples[name])) for name in ("risk", "leaf_filter")]
+    wanted = torch.tensor(_INITIAL_LOG_RISK + (ratings - ratings.mean()) / (ratings.std() + 1e-6))
     parameters = [each for network, _ in students for each in network.parameters()]
     adam = torch.optim.Adam(parameters, 0.003, weight_decay=0.001)
     for rows in torch.randint(len(wanted), (_IMITATION_STEPS, _IMITATION_BATCH)):
@@ -121,25 +121,25 @@ def imitate_actor(networks: Mapping[str, Whitened], samples: Samples, ratings: N
 
 
 class GoalModel(nn.Module):
-    """A goal's networks, which several games may share, and a `dealer` for one game's bag.
+    """A goal's networks, which several games may share, and a `proposal` for one game's bag.
 
-    The dealer is the proposal distribution for importance sampling: it learns which pieces harm a board.
+    That is the proposal distribution for importance sampling: it learns which pieces endanger a board.
     """
 
     log_chances: Tensor
 
     def __init__(self, rules: Rules, networks: Mapping[str, Whitened]) -> None:
         super().__init__()
-        self.risk, self.sieve, self.scout = (networks[name] for name in NETWORKS)
-        self.dealer = nn.Linear(linear_layers(self.risk.layers)[0].out_features, len(rules.pieces))
-        nn.init.zeros_(self.dealer.weight)
-        nn.init.zeros_(self.dealer.bias)
+        self.risk, self.leaf_filter, self.move_ordering = (networks[name] for name in NETWORKS)
+        self.proposal = nn.Linear(linear_layers(self.risk.layers)[0].out_features, len(rules.pieces))
+        nn.init.zeros_(self.proposal.weight)
+        nn.init.zeros_(self.proposal.bias)
         weights = torch.tensor(rules.weights, dtype=torch.float32)
         self.register_buffer("log_chances", weights.log().log_softmax(0))
 
-    def harmful_pieces(self, hidden: Tensor) -> Tensor:
+    def log_piece_danger(self, hidden: Tensor) -> Tensor:
         """Return the logarithm of each piece's share in the risk of a board with this first hidden layer."""
-        return torch.log_softmax(self.log_chances + self.dealer(hidden.detach()), -1)
+        return torch.log_softmax(self.log_chances + self.proposal(hidden.detach()), -1)
 
 
 def _rounded(array: NDArray[np.float32]) -> NDArray[np.float32]:

@@ -25,7 +25,7 @@ _NEW_GAMES_SHARE, _NEW_GAMES_WEIGHT = 1 / 128, 1 / 500
 
 
 class Population(NamedTuple):
-    """`STATE` records that await a tray, and their weights, which sum to 1. Rival boards weigh nothing."""
+    """`STATE` records that await a tray, and their weights, which sum to 1. A runner-up weighs nothing."""
 
     states: Records
     weights: NDArray[np.float64]
@@ -43,74 +43,80 @@ class Generation(NamedTuple):
 
     Attributes:
         best: the best plan, with length 0 if the tray could not be placed whole.
-        rivals: a plan that lost to it, likewise.
+        runner_ups: a plan that lost to it, likewise.
         likelihood: the share of real play that each tray stands for.
     """
 
     rules: Rules
     best: Records
-    rivals: Records
+    runner_ups: Records
     likelihood: NDArray[np.float64]
 
     @property
     def points_per_tray(self) -> float:
-        """What a tray of real play scores, if it is placed whole. It is a unit, so it is never 0."""
-        alive = self._alive()
-        points = np.average(self.best["points"][alive], weights=self.likelihood[alive]) if alive.any() else 0
-        return max(float(points), 0.1)
+        """What a tray of real play scores, if it is placed whole. Others divide by it, so it is never 0."""
+        survived = self._survived()
+        points, weights = self.best["points"][survived], self.likelihood[survived]
+        return max(float(np.average(points, weights=weights)) if survived.any() else 0, 0.1)
 
     def thresholds(self) -> tuple[float, float]:
         """The logarithms of the risks above which the search should widen, once and again."""
-        alive = self._alive()
-        if not alive.any():
+        survived = self._survived()
+        if not survived.any():
             return 0.0, 0.0
-        risks, weights = self.best["risk"][alive], self.likelihood[alive]
+        risks, weights = self.best["risk"][survived], self.likelihood[survived]
         wide, wider = np.quantile(risks, _THRESHOLD_QUANTILES, weights=weights, method="inverted_cdf")
         return float(wide), float(wider)
 
     def next_population(
-        self, count: int, rival_share: float, dangers: NDArray[Any], rng: np.random.Generator
+        self, count: int, runner_up_share: float, priorities: NDArray[Any], rng: np.random.Generator
     ) -> Population:
-        """Resample the best plans' boards, in proportion to their likelihoods times `dangers`."""
-        alive, new = self._alive(), Population.of_new_games(self.rules, math.ceil(count * _NEW_GAMES_SHARE))
-        if not alive.any():
+        """Resample the best plans' boards, in proportion to their likelihoods times `priorities`.
+
+        The search must also rate boards that it then turns down, so some runner-ups' boards are kept too.
+        """
+        survived = self._survived()
+        new = Population.of_new_games(self.rules, math.ceil(count * _NEW_GAMES_SHARE))
+        if not survived.any():
             return Population.of_new_games(self.rules, count)
-        rivals = rng.permutation(self.rivals[self.rivals["length"] > 0])[: int(count * rival_share)]
-        bias = dangers[alive].astype(np.float64)
+        whole = self.runner_ups[self.runner_ups["length"] > 0]
+        runner_ups = rng.permutation(whole)[: int(count * runner_up_share)]
+        priority = priorities[survived].astype(np.float64)
         chosen = _systematic_resample(
-            self.likelihood[alive] * bias, count - len(rivals) - len(new.states), rng
+            self.likelihood[survived] * priority, count - len(runner_ups) - len(new.states), rng
         )
-        weights = (1 - _NEW_GAMES_WEIGHT) / bias[chosen] / (1 / bias[chosen]).sum()
-        ends = planned_states(self.rules, np.concatenate([self.best[alive][chosen], rivals]))
+        weights = (1 - _NEW_GAMES_WEIGHT) / priority[chosen] / (1 / priority[chosen]).sum()
+        ends = planned_states(self.rules, np.concatenate([self.best[survived][chosen], runner_ups]))
         return Population(
             np.concatenate([ends, new.states]),
-            np.concatenate([weights, np.zeros(len(rivals)), new.weights * _NEW_GAMES_WEIGHT]),
+            np.concatenate([weights, np.zeros(len(runner_ups)), new.weights * _NEW_GAMES_WEIGHT]),
         )
 
-    def _alive(self) -> Any:
+    def _survived(self) -> Any:
         return (self.best["length"] > 0) & (self.likelihood > 0)
 
 
 def sample_trays(
-    rules: Rules, harmful: NDArray[Any], settings: SearchSettings, rng: np.random.Generator
+    rules: Rules, piece_danger: NDArray[Any], settings: SearchSettings, rng: np.random.Generator
 ) -> tuple[NDArray[np.int64], NDArray[np.float64]]:
-    """Return trays of ids that favour harmful pieces, and for each the importance weight that undoes this.
+    """Return trays of ids that favour dangerous pieces, and the importance weights that undo this.
 
     Args:
-        harmful: for each board, the proposal distribution over the pieces.
+        piece_danger: for each board, the proposal distribution over the pieces.
     """
-    shape, plain_share = (len(harmful), settings.trays), settings.plain_share
-    chances, harmful = np.divide(rules.weights, sum(rules.weights)), harmful.astype(np.float64)[:, None]
-    running = np.where(rng.random((*shape, 1)) < plain_share, chances, harmful).cumsum(axis=-1)
-    trays = (running[:, :, None, :-1] <= rng.random((*shape, plan_length(rules), 1))).sum(axis=-1)
-    bias = np.take_along_axis(harmful / chances, trays, axis=-1).prod(axis=-1)
-    return trays, 1 / (plain_share + (1 - plain_share) * bias)
+    shape, plain_share = (len(piece_danger), settings.trays), settings.plain_share
+    chances = np.divide(rules.weights, sum(rules.weights))
+    piece_danger = piece_danger.astype(np.float64)[:, None]
+    cumulative = np.where(rng.random((*shape, 1)) < plain_share, chances, piece_danger).cumsum(axis=-1)
+    trays = (cumulative[:, :, None, :-1] <= rng.random((*shape, plan_length(rules), 1))).sum(axis=-1)
+    likelihood_ratio = np.take_along_axis(piece_danger / chances, trays, axis=-1).prod(axis=-1)
+    return trays, 1 / (plain_share + (1 - plain_share) * likelihood_ratio)
 
 
 def _systematic_resample(
     priorities: NDArray[np.float64], count: int, rng: np.random.Generator
 ) -> NDArray[np.intp]:
     """Return indices in proportion to their priorities. Evenly spaced draws repeat as few as can be."""
-    running = np.cumsum(priorities)
-    draws: NDArray[np.float64] = (np.arange(count) + rng.random()) / count * running[-1]
-    return np.searchsorted(running, draws).clip(max=len(running) - 1)
+    cumulative = np.cumsum(priorities)
+    draws: NDArray[np.float64] = (np.arange(count) + rng.random()) / count * cumulative[-1]
+    return np.searchsorted(cumulative, draws).clip(max=len(cumulative) - 1)

@@ -20,7 +20,7 @@ from blockenv.rules import Rules
 
 PLANS_KEPT = 16
 NEVER_WIDEN = np.float32(1e9)
-"""An expected log risk that no plan exceeds."""
+"""A log risk that no plan exceeds."""
 _LAST_SWEEP = Budget(ALL_PLACEMENTS, ALL_PLACEMENTS, 48, 32, 32)
 _SWEEPS = {
     "safe": (Budget(16, 5, 16, 7, 16), Budget(24, 16, 32, 20, 16), _LAST_SWEEP),
@@ -40,7 +40,7 @@ class Player(NamedTuple):
     trained: SearchNetworks | None
 
     def best_plans(
-        self, states: Records, trays: Records, expected: NDArray[np.float32], most: int
+        self, states: Records, trays: Records, log_risks: NDArray[np.float32], most: int
     ) -> Records:
         """Search narrowly, and again more widely where the result is bad enough to sway a board's mean."""
         plans = np.zeros((len(states), most), PLAN)
@@ -48,7 +48,7 @@ class Player(NamedTuple):
         for margin, budget in zip(_MARGINS, _SWEEPS[self.goal], strict=True):
             todo = (
                 (best["length"] == 0)
-                | (best["risk"] > expected + margin)
+                | (best["risk"] > log_risks + margin)
                 | loses_streak(self.rules, states, best)
             )
             planner = Planner(self.rules, self.actor, self.trained, [budget])
@@ -62,15 +62,16 @@ class Deals(NamedTuple):
 
     Attributes:
         states: `STATE` records, with planned streaks.
-        expected: the logarithm of the board's own risk.
+        log_risks: the logarithm of the board's own risk.
         trays: for each tray, its ids. With a refill, a tray here is as many pieces as a plan has.
-        rival_ranks: for each tray, which of its lesser plans to keep, from 1 to `PLANS_KEPT - 1`.
+        runner_up_ranks: for each tray, the rank of the runner-up plan to keep, from 1 to `PLANS_KEPT - 1`.
+            It is random, so that the networks learn on close and on distant runner-ups.
     """
 
     states: Records
-    expected: NDArray[np.float32]
+    log_risks: NDArray[np.float32]
     trays: NDArray[np.int64]
-    rival_ranks: NDArray[np.int64]
+    runner_up_ranks: NDArray[np.int64]
 
 
 class Played(NamedTuple):
@@ -78,15 +79,15 @@ class Played(NamedTuple):
 
     Attributes:
         best: for each board and tray the best `PLAN`, with length 0 if the tray cannot be placed whole.
-        rivals: a plan that lost to it, likewise.
-        loss: for each board, the chance that the game deals it a lost tray.
-        placed: the chance that a tray of plain draws from the bag can be placed.
+        runner_ups: a plan that lost to it, likewise.
+        death_chance: for each board, the chance that the game deals it a tray that cannot be placed whole.
+        fit_chance: the chance that a tray drawn from the bag, with no re-deals, can be placed whole.
     """
 
     best: Records
-    rivals: Records
-    loss: NDArray[np.float64]
-    placed: NDArray[np.float64]
+    runner_ups: Records
+    death_chance: NDArray[np.float64]
+    fit_chance: NDArray[np.float64]
 
 
 def play_deals(player: Player, deals: Deals, executor: Executor, rng: np.random.Generator) -> Played:
@@ -111,14 +112,16 @@ def loses_streak(rules: Rules, states: Records, plans: Records) -> NDArray[np.bo
 
 
 def _play(player: Player, deals: Deals, rng: np.random.Generator) -> Played:
-    shape = deals.rival_ranks.shape
-    states, expected = deals.states.repeat(shape[1]), deals.expected.repeat(shape[1])
+    shape = deals.runner_up_ranks.shape
+    states, log_risks = deals.states.repeat(shape[1]), deals.log_risks.repeat(shape[1])
     plans = player.best_plans(
-        states, player.rules.bag.take(deals.trays.reshape(len(states), -1)), expected, PLANS_KEPT
+        states, player.rules.bag.take(deals.trays.reshape(len(states), -1)), log_risks, PLANS_KEPT
     )
-    rivals = plans[np.arange(len(plans)), deals.rival_ranks.ravel()]
-    losses = loss_chances(player.rules, deals.states["board"], rng)
-    return Played(plans[:, 0].reshape(shape).copy(), rivals.reshape(shape), losses.dealt, 1 - losses.drawn)
+    runner_ups = plans[np.arange(len(plans)), deals.runner_up_ranks.ravel()]
+    chances = loss_chances(player.rules, deals.states["board"], rng)
+    return Played(
+        plans[:, 0].reshape(shape).copy(), runner_ups.reshape(shape), chances.dealt, 1 - chances.drawn
+    )
 
 
 class Examples(NamedTuple):
