@@ -13,7 +13,7 @@ from matplotlib.figure import Figure
 from numpy.typing import NDArray
 
 from benchmarks.hint_survival import kept_log, risk_discount
-from benchmarks.long_games import Log
+from benchmarks.long_games import Log, is_measurable
 from blockenv.agents.checkpoint import shipped_checkpoint
 from blockenv.cli.benchmark import DEFAULT_GAMES
 from blockenv.rules import PRESETS, load_rules
@@ -75,7 +75,7 @@ def draw_risk() -> Figure:
     span = np.array([1e-7, 0.4])
     for axes, goal in zip(figure.subplots(1, len(_GOAL_MARKS)), _GOAL_MARKS, strict=True):
         axes.fill_between(span, span / 1.5, span * 1.5, color="0.88", label="within a factor of 1.5")
-        for game in PRESETS:
+        for game in (name for name in PRESETS if is_measurable(load_rules(name))):
             checkpoint = shipped_checkpoint(game)
             risks, outcomes = grouped(
                 *kept_log(checkpoint, goal).risks_and_outcomes(risk_discount(checkpoint))

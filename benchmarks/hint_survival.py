@@ -14,6 +14,7 @@ import numpy as np
 from benchmarks.long_games import Log, play
 from benchmarks.markdown import heading, row
 from blockenv.agents.checkpoint import Checkpoint, load_checkpoint, shipped_checkpoint
+from blockenv.agents.transfer import with_goals
 from blockenv.files import write_atomically
 
 LOGS = Path("runs/long-games")
@@ -45,7 +46,7 @@ def repriced(checkpoint: Checkpoint, factor: float) -> Checkpoint:
         goal: replace(each, costs=each.costs._replace(price=each.costs.price * factor))
         for goal, each in checkpoint.goals.items()
     }
-    return replace(checkpoint, search=goals.get("safe"), points=goals.get("points"))
+    return with_goals(checkpoint, goals)
 
 
 def kept_log(

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import signal, stats
 
-from blockenv import Game
+from blockenv import Game, Rules
 from blockenv.agents.advice import ADVISE, answer_all
 from blockenv.agents.checkpoint import Checkpoint
 from blockenv.agents.search.loss_chance import loss_chances
@@ -61,9 +61,16 @@ class Log(NamedTuple):
         return self.risk[~self.died], followed[~self.died]
 
 
+def is_measurable(rules: Rules) -> bool:
+    """Return whether these rules deal whole trays of three, as a `Log` assumes."""
+    return (rules.tray_size, rules.refill) == (3, "tray")
+
+
 def play(checkpoint: Checkpoint, goal: str, effort: str, moves: int) -> Log:
     """Follow the hint for about so many moves in all."""
     rules, numbers, rng = checkpoint.rules, itertools.count(FIRST_BOARD), np.random.default_rng(0)
+    if not is_measurable(rules):
+        raise ValueError(f"{rules.name} does not deal trays of three; use `blockenv benchmark --survival`")
     trained = checkpoint.networks_for(goal)
     planner = Planner(rules, checkpoint.actor, trained, budgets_for(trained, goal, effort), goal)
     games, rows = [Game(rules, next(numbers)) for _ in range(SEATS)], []

@@ -4,6 +4,7 @@ import pytest
 from benchmarks.borrowed import GAMES
 from benchmarks.long_games import SEATS, Log, play
 from blockenv import Rules, load_rules
+from blockenv.agents.checkpoint import shipped_checkpoint
 from tests.agents.positions import random_checkpoint
 
 TIGHT = Rules.from_dict(
@@ -17,6 +18,11 @@ def test_the_chances_of_a_lost_tray_add_up_to_the_deaths():
     assert deaths > 100
     assert log.loss.sum() == pytest.approx(deaths, abs=3 * deaths**0.5)
     assert log.moves_per_death.low < log.moves / log.loss.sum() < log.moves_per_death.high
+
+
+def test_rules_with_a_refill_are_refused_since_their_moves_would_be_miscounted():
+    with pytest.raises(ValueError, match="does not deal trays of three"):
+        play(shipped_checkpoint("tetro"), "safe", "quick", 120)
 
 
 def test_what_followed_a_board_is_discounted_and_stops_at_a_death():
