@@ -242,15 +242,9 @@ def _goal(
     if f"{prefix}risk" not in networks:
         return None
     wide, wider = tensors[f"{prefix}alarms"].tolist()
-    costs = (
-        Costs()
-        if about["format"] == 1
-        else Costs(*(about["stakes"][goal].get(key, 0.0) for key in _COST_KEYS))
-    )
-    leaf_filter, risk, move_ordering = (
-        networks[f"{prefix}sieve"],
-        networks[f"{prefix}risk"],
-        networks.get(f"{prefix}scout"),
-    )
+    prices = {} if about["format"] == 1 else about["stakes"][goal]
+    costs = Costs(*(prices.get(key, 0.0) for key in _COST_KEYS))
+    leaf_filter, risk = networks[f"{prefix}sieve"], networks[f"{prefix}risk"]
+    move_ordering = networks.get(f"{prefix}scout")
     lender = about["lenders"][goal] if about["format"] >= 3 else about.get("borrowed_from")
     return SearchNetworks(leaf_filter, risk, (wide, wider), move_ordering, costs, lender and str(lender))

@@ -15,7 +15,7 @@ from blockenv.agents.search.value import GOALS
 from blockenv.engine.records import Record, Records
 from blockenv.move import IllegalMoveError, Move, MoveLike
 from blockenv.position import Position, covered_cells
-from blockenv.validation import shown
+from blockenv.validation import check_choice
 
 Cells = tuple[tuple[int, int], ...]
 
@@ -221,13 +221,10 @@ class HintAgent:
     def judge(self, position: Position, move: MoveLike) -> Judgement:
         """Compare a legal move with the hint's."""
         answer = self._answer_about(position, move, JUDGE)
-        advice, risk, loss = (
-            self._advice(position, answer),
-            _known(answer["move_risk"]),
-            float(answer["loss"]),
-        )
+        advice, loss = self._advice(position, answer), float(answer["loss"])
         assert advice
         points_lost = round(loss, 1) if self.goal == "points" and self._has_risk else None
+        risk = _or_none(answer["move_risk"])
         return Judgement(advice, risk, loss, bool(answer["lost_tray"]), points_lost)
 
     def board_values(self, positions: Sequence[Position]) -> list[BoardValue]:
@@ -260,32 +257,25 @@ class HintAgent:
         if not length:
             return None
         plan = tuple(self._move_of[action] for action in actions[:length].tolist())
-        alternatives = tuple(
-            Alternative(
-                self._move_of[action], action, _cells(position, self._move_of[action]), _known(risk), pay
-            )
-            for action, risk, pay in others[:count].tolist()
-        )
+        alternatives = []
+        for action, other_risk, pay in others[:count].tolist():
+            move = self._move_of[action]
+            alternatives.append(Alternative(move, action, _cells(position, move), _or_none(other_risk), pay))
         reason, about = text[:size].tobytes().decode(), (self.goal, self._untrained)
-        return Advice(position, plan, points, bool(whole), _known(risk), alternatives, reason, *about)
+        return Advice(position, plan, points, bool(whole), _or_none(risk), (*alternatives,), reason, *about)
 
 
 def check_effort(effort: str) -> None:
     """Raise unless it names an effort."""
-    _check("effort", effort, [*EFFORTS["safe"]])
+    check_choice("effort", effort, [*EFFORTS["safe"]])
 
 
 def check_goal(goal: str) -> None:
     """Raise unless it names a goal."""
-    _check("goal", goal, GOALS)
+    check_choice("goal", goal, GOALS)
 
 
-def _check(what: str, name: object, names: Sequence[str]) -> None:
-    if not isinstance(name, str) or name not in names:
-        raise ValueError(f"unknown {what} {shown(name)}; choose from {', '.join(names)}")
-
-
-def _known(risk: float) -> float | None:
+def _or_none(risk: float) -> float | None:
     return None if math.isnan(risk) else float(risk)
 
 

@@ -35,12 +35,12 @@ from blockenv.piece import Piece
 from blockenv.rules import PRESETS, Rules, RulesSource, load_rules
 
 _CLOSE = 0.25  # The share of deals in which a close relative's shapes may differ.
-_ACTOR_VOTE = -0.1  # What a unit of the actor's rating adds to the logarithm of the general risk.
+_ACTOR_WEIGHT = -0.1  # What a unit of the actor's rating adds to the logarithm of the general risk.
 _CAUTION = 2  # Borrowed estimates are rough, so `points` prices a death at so many times what it loses.
 _MOVES_AT_STAKE = 501  # A death loses half of a game of 1,000 moves, on average.
 _RISK_HORIZON = 5  # A risk is the discounted chance of a death, over about so many trays.
-_PRIOR_DEATHS = 0.01  # A trial that meets less danger than this says little about the risk.
-_HEADROOM = 6  # How far `points` lowers the logarithm of a borrowed risk.
+_PRIOR_DEATHS = 0.01  # Self-play that meets less danger than this says little about the risk.
+_LOG_RISK_SHIFT = 6  # How far `points` lowers the logarithm of a borrowed risk.
 
 
 def find_checkpoint(source: str | os.PathLike[str]) -> Checkpoint:
@@ -76,7 +76,7 @@ def as_borrowed(checkpoint: Checkpoint, lender: str) -> Checkpoint:
 
 @functools.lru_cache(maxsize=16)
 def _borrowed(rules: Rules, name: str) -> Checkpoint:
-    """Equal rules may differ in name, and a checkpoint shows its own."""
+    """Return borrowed networks for both goals. `name` keys the cache, since equal rules may differ in it."""
     presets = sorted(map(load_rules, PRESETS), key=lambda preset: _distance(rules, preset))
     presets = [preset for preset in presets if preset.refill in ("tray", rules.refill)]
     lender = next((preset for preset in presets if _is_close(rules, preset)), None)
@@ -84,7 +84,7 @@ def _borrowed(rules: Rules, name: str) -> Checkpoint:
     assert lent.search
     safe = replace(lent.search, costs=Costs())
     if not lender:  # The general risk and the actor's rating together last longer than either does alone.
-        risk = _combined((safe.risk, np.eye(2)), (lent.actor, [[_ACTOR_VOTE], [0.0]]))
+        risk = _combined((safe.risk, np.eye(2)), (lent.actor, [[_ACTOR_WEIGHT], [0.0]]))
         safe = replace(safe, risk=risk, thresholds=(math.inf, math.inf), move_ordering=None)
     alike = min(presets, key=lambda preset: _streak_differences(rules, preset))
     return replace(lent, search=safe, points=_borrowed_points(lent, safe, alike), training={})
@@ -97,33 +97,34 @@ def _borrowed_points(lent: Checkpoint, safe: SearchNetworks, alike: Rules) -> Se
     tie. So the risk is scaled far down, and its price up.
     """
     rules, is_close = lent.rules, _is_close(lent.rules, alike)
-    valuer = (transfer(shipped_checkpoint(alike), rules) if is_close else shipped_checkpoint(alike)).points
-    assert valuer and valuer.move_ordering and lent.search and lent.search.move_ordering
-    underrated, usual_vote, points_per_tray = _trial(lent, safe)
-    costs = Costs(*(price * _line_pay(rules) / _line_pay(alike) for price in valuer.costs))
+    preset = shipped_checkpoint(alike)
+    value_source = (transfer(preset, rules) if is_close else preset).points
+    assert value_source and value_source.move_ordering and lent.search and lent.search.move_ordering
+    underrated, mean_offset, points_per_tray = _calibrate(lent, safe)
+    costs = Costs(*(price * _line_pay(rules) / _line_pay(alike) for price in value_source.costs))
     price = _CAUTION * underrated * max(costs.price, _MOVES_AT_STAKE // plan_length(rules) * points_per_tray)
 
     def joined(risk: Network, value: Network, offset: float = 0) -> Network:
         takes_risk, takes_value = np.zeros((value.widths[-1], risk.widths[-1])), np.eye(value.widths[-1])
         takes_risk[RISK, RISK], takes_value[RISK, RISK] = 1, 0
-        shift = (offset - _HEADROOM) * takes_risk[:, RISK]
+        shift = (offset - _LOG_RISK_SHIFT) * takes_risk[:, RISK]
         return _combined((risk, takes_risk), (value, takes_value), offset=shift)
 
     return replace(
         safe,
-        leaf_filter=joined(safe.leaf_filter, valuer.leaf_filter),
+        leaf_filter=joined(safe.leaf_filter, value_source.leaf_filter),
         # A preset's leaf filter reads no shapes, so its value suits any bag.
-        risk=joined(safe.risk, valuer.risk if is_close else valuer.leaf_filter, -usual_vote),
+        risk=joined(safe.risk, value_source.risk if is_close else value_source.leaf_filter, -mean_offset),
         # Keeping a long streak takes the wider search that move ordering allows.
-        move_ordering=joined(lent.search.move_ordering, valuer.move_ordering)
+        move_ordering=joined(lent.search.move_ordering, value_source.move_ordering)
         if safe.move_ordering or has_long_streaks(rules)
         else None,
-        thresholds=(safe.thresholds[0] - _HEADROOM, safe.thresholds[1] - _HEADROOM),
-        costs=costs._replace(price=float(round(price * math.exp(_HEADROOM)))),
+        thresholds=(safe.thresholds[0] - _LOG_RISK_SHIFT, safe.thresholds[1] - _LOG_RISK_SHIFT),
+        costs=costs._replace(price=float(round(price * math.exp(_LOG_RISK_SHIFT)))),
     )
 
 
-def _trial(lent: Checkpoint, safe: SearchNetworks) -> tuple[float, float, float]:
+def _calibrate(lent: Checkpoint, safe: SearchNetworks) -> tuple[float, float, float]:
     """Play `safe` briefly, to calibrate the lent risk, which can be wrong by orders of magnitude.
 
     Returns:
@@ -138,10 +139,10 @@ def _trial(lent: Checkpoint, safe: SearchNetworks) -> tuple[float, float, float]
     states["board"] = plans["board"]
     log_risks = _quick_planner(lent).search(states, rules.bag.take(no_trays), 1)["risk"][:, 0]
     deaths = loss_chances(rules, states["board"], np.random.default_rng(0), examined=8).dealt.sum()
-    foreseen = np.exp(log_risks.clip(max=0), dtype=np.float64).sum() / _RISK_HORIZON
-    underrated = 2.0 ** round(math.log2((deaths + _PRIOR_DEATHS) / (foreseen + _PRIOR_DEATHS)))
-    usual_vote = round(float(np.mean(plans["risk"] - log_risks, dtype=np.float64)), 1)
-    return underrated, usual_vote, float(plans["points"].mean())
+    predicted = np.exp(log_risks.clip(max=0), dtype=np.float64).sum() / _RISK_HORIZON
+    underrated = 2.0 ** round(math.log2((deaths + _PRIOR_DEATHS) / (predicted + _PRIOR_DEATHS)))
+    mean_offset = round(float(np.mean(plans["risk"] - log_risks, dtype=np.float64)), 1)
+    return underrated, mean_offset, float(plans["points"].mean())
 
 
 def _combined(*parts: tuple[Network, ArrayLike], offset: ArrayLike = 0) -> Network:
@@ -169,7 +170,7 @@ def _is_close(rules: Rules, preset: Rules) -> bool:
     return (
         (rules.size, rules.box) == (preset.size, preset.box)
         and _distance(rules, preset) < _CLOSE
-        and set(map(_meaning, read)) <= set(map(_meaning, catalog(rules)))
+        and set(map(_canonical_feature, read)) <= set(map(_canonical_feature, catalog(rules)))
     )
 
 
@@ -207,37 +208,41 @@ def transfer(checkpoint: Checkpoint, rules: Rules) -> Checkpoint:
     by_shape, by_rank = _by_shape(checkpoint, rules), _by_rank(checkpoint, rules)
     goals = {}
     for goal, each in checkpoint.goals.items():
-        carry = by_rank if each.borrowed_from == GENERAL else by_shape
-        goals[goal] = replace(each, leaf_filter=carry(each.leaf_filter), risk=carry(each.risk))
+        convert = by_rank if each.borrowed_from == GENERAL else by_shape
+        goals[goal] = replace(each, leaf_filter=convert(each.leaf_filter), risk=convert(each.risk))
     actor, critic = by_shape(checkpoint.actor), checkpoint.critic and by_shape(checkpoint.critic)
     return Checkpoint(rules, actor, critic, goals.get("safe"), checkpoint.training, goals.get("points"))
 
 
 def _by_shape(checkpoint: Checkpoint, rules: Rules) -> Callable[[Network], Network]:
-    """A feature about a shape that the new bag lacks gives way to its mean in the checkpoint's own games."""
-    known = {_meaning(name): name for name in catalog(rules)}
+    """Return a function that fits a network to a new bag, by matching the shapes that its features name.
+
+    A feature of a shape that the new bag lacks is fixed at its mean in the checkpoint's own games.
+    """
+    known = {_canonical_feature(name): name for name in catalog(rules)}
 
     @functools.cache
-    def usual_boards() -> Records:
+    def typical_boards() -> Records:
         states = np.zeros(256, STATE)
         states["board"] = _self_play(checkpoint, len(states), trays=6)["board"][-1]
         return states
 
-    def carry(network: Network) -> Network:
+    def convert(network: Network) -> Network:
         (weight, bias), *rest = network.layers
-        kept = np.array([_meaning(name) in known for name in network.features])
+        keys = [*map(_canonical_feature, network.features)]
+        kept = np.array([key in known for key in keys])
         if not kept.all():
-            means = board_features(checkpoint.rules, network.features, usual_boards()).mean(axis=0)
+            means = board_features(checkpoint.rules, network.features, typical_boards()).mean(axis=0)
             for column in np.flatnonzero(~kept):  # One by one, so that every machine gets the same bits.
                 bias = bias + weight[:, column] * means[column]
-        names = tuple(known[_meaning(name)] for name in network.features if _meaning(name) in known)
+        names = tuple(known[key] for key in keys if key in known)
         return Network(names, ((weight[:, kept], bias), *rest))
 
-    return carry
+    return convert
 
 
 def _by_rank(checkpoint: Checkpoint, rules: Rules) -> Callable[[Network], Network]:
-    """The general networks know a bag's largest shapes by their rank, whatever they look like."""
+    """Return a function that fits a general network to a new bag, by matching shapes in order of size."""
     old, pictures = catalog(checkpoint.rules), shape_pictures(rules)
 
     def rename(feature: str) -> str:
@@ -247,8 +252,8 @@ def _by_rank(checkpoint: Checkpoint, rules: Rules) -> Callable[[Network], Networ
     return lambda network: Network(tuple(map(rename, network.features)), network.layers)
 
 
-def _meaning(feature: str) -> object:
-    """The same for a shape's feature whichever of its turns the bag names it by."""
+def _canonical_feature(feature: str) -> object:
+    """Return a key that is the same for a shape's feature, whichever of its turns the bag names it by."""
     name, _, picture = feature.partition(" ")
     return name, picture and canonical_shape(Piece(picture))
 

@@ -108,7 +108,7 @@ def test_a_checkpoint_that_is_written_again_is_read_again(tmp_path):
         (lambda: load("best", "fit"), "random, greedy, tips, classic, ppo, hint"),
         (lambda: load("ppo:", "fit"), "path after"),
         (lambda: load("hint"), "name the game"),
-        (lambda: hint(Game("fit", 5000), goal="fun"), "unknown goal 'fun'; choose from safe, points"),
+        (lambda: hint(Game("fit", 5000), goal="fun"), "unknown goal 'fun'; choose from 'safe', 'points'"),
         (
             lambda: hint(Game("fit", 5000), SAMPLES / "fit.safetensors", goal="points"),
             "no networks for the goal",
