@@ -1,9 +1,11 @@
-"""Reading users' text files and JSON, and writing files atomically."""
+"""Reading users' text files, JSON and TOML, and writing files atomically."""
 
 import json
 import os
+import re
 import secrets
 import sys
+import tomllib
 from pathlib import Path
 from typing import Any
 
@@ -65,6 +67,18 @@ def _without_repeated_keys(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
             raise ValueError(f"the key {shown(key)} is given twice")
         found[key] = value
     return found
+
+
+def parse_toml(text: str) -> dict[str, Any]:
+    """Return parsed TOML, or raise a ValueError that quotes the faulty line."""
+    try:
+        return tomllib.loads(text)
+    except tomllib.TOMLDecodeError as error:
+        place = re.search(r"\(at line (\d+), column \d+\)$", str(error))
+        line = ": " + shown(text.split("\n")[int(place[1]) - 1].strip()) if place else ""
+        raise ValueError(f"it is not valid TOML: {error}{line}") from None
+    except RecursionError:
+        raise ValueError("it is nested too deeply") from None
 
 
 def write_atomically(path: str | os.PathLike[str], content: str | bytes) -> None:

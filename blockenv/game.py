@@ -16,7 +16,8 @@ from blockenv.engine.game import ILLEGAL, begin, play
 from blockenv.engine.records import GAME, NO_PIECE, Records
 from blockenv.move import Move, MoveLike, Outcome, outcome
 from blockenv.pictures import draw_text
-from blockenv.position import Position, Preview, Tray, begin_from, legal_mask, why_illegal
+from blockenv.position import Position, begin_from, legal_mask, why_illegal
+from blockenv.position_reader import Preview, Tray
 from blockenv.rules import Rules, RulesSource, load_rules
 from blockenv.validation import shown, whole_number
 

@@ -160,8 +160,5 @@ def describe_exception(error: BaseException) -> str:
 
 def _is_user_code(frame: FrameType) -> bool:
     file, package = frame.f_code.co_filename, str(frame.f_globals.get("__name__")).partition(".")[0]
-    libraries = (
-        "blockenv",
-        *sys.stdlib_module_names - {"builtins"},
-    )  # A user's file may run under that name.
+    libraries = "blockenv", *sys.stdlib_module_names - {"builtins"}  # A user's file may run under that name.
     return package not in libraries and "site-packages" not in file and not file.startswith("<")

@@ -6,7 +6,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from blockenv.formats.text import write_drawing
-from blockenv.position import OWN_RULES, Position
+from blockenv.position import Position
+from blockenv.position_reader import OWN_RULES
 from blockenv.rules import preset_named
 from blockenv.validation import whole_number
 

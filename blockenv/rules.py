@@ -22,9 +22,9 @@ from blockenv.engine.records import (
     cell_bits,
     rules_table,
 )
-from blockenv.files import read_text
+from blockenv.files import parse_toml, read_text
 from blockenv.formats.cells import read_rows
-from blockenv.formats.rules_file import LARGEST_FILE, check_keys, parse_toml, preset_file, read_entry
+from blockenv.formats.rules_file import LARGEST_FILE, check_keys, orientations, preset_file, read_bag
 from blockenv.formats.rules_file import PRESETS as PRESETS
 from blockenv.move import Actions
 from blockenv.piece import Piece
@@ -256,7 +256,7 @@ class Rules:
         check_keys(data, KEYS)
         settings = {key: value for key, value in data.items() if key != "format"}
         settings.setdefault("title", settings.setdefault("name", "custom"))
-        settings["pieces"], settings["weights"] = _read_bag(data["pieces"])
+        settings["pieces"], settings["weights"] = read_bag(data["pieces"], KEYS)
         return cls(**settings)
 
 
@@ -301,40 +301,6 @@ def _preset(name: str) -> Rules:
 def _parse(text: str, name: str) -> Rules:
     """The cache is by content, so that many games of one file share their tables, and an edit is noticed."""
     return Rules.from_dict({"name": name, **parse_toml(text)})
-
-
-def _read_bag(entries: object) -> tuple[tuple[Piece, ...], tuple[int, ...]]:
-    """Return the pieces and weights that `pieces` lists. Their order fixes the deals, so it never changes."""
-    if not isinstance(entries, list | tuple):
-        raise ValueError(f'pieces must be a list such as [{{ picture = "##" }}], not {shown(entries)}')
-    given_by: dict[Piece, int] = {}
-    weights: list[int] = []
-    for number, entry in enumerate(entries, 1):
-        with error_prefix(f"pieces, entry {number}"):
-            pictures, weight, ways = read_entry(entry, KEYS)
-            pieces = [each for picture in pictures for each in dict.fromkeys(_ways(Piece(picture), ways))]
-            weight = whole_number("weight", weight, 0, HIGHEST_TOTAL_WEIGHT)
-            for piece in pieces if weight else ():
-                if piece in given_by:
-                    raise ValueError(
-                        f"piece {piece.picture!r} is given twice; entry {given_by[piece]} already gives it, "
-                        "as drawn or by its ways. Remove one picture, and raise weight to deal it more often"
-                    )
-                if len(weights) == MOST_PIECES:
-                    raise ValueError(f"a bag holds at most {MOST_PIECES} pieces, turns and mirrors included")
-                given_by[piece] = number
-                weights.append(weight)
-    if entries and not weights:
-        raise ValueError("pieces: every weight is 0, so nothing can be dealt; raise at least one")
-    return tuple(given_by), tuple(weights)
-
-
-def _ways(piece: Piece, ways: str) -> Iterator[Piece]:
-    """Yield the piece and its clockwise turns, then its mirror image and those, as far as `ways` asks."""
-    for each in (piece, piece.mirrored()) if ways == "all" else (piece,):
-        yield each
-        for _ in range(0 if ways == "drawn" else 3):
-            yield (each := each.turned())
 
 
 def _check_simple_keys(rules: Rules) -> dict[str, Any]:
@@ -410,7 +376,7 @@ def _check_dealing(rules: Rules) -> dict[str, Any]:
         size = rules.size
         if all(
             bits >> top * size + left & cell_bits(size, piece.cells)
-            for piece in _orientations(rules)
+            for piece in _placeable_pieces(rules)
             for top, left in product(range(size - piece.height + 1), range(size - piece.width + 1))
         ):
             raise ValueError("no piece of the bag fits on this board; empty some of its cells")
@@ -452,10 +418,10 @@ def _check_scoring(rules: Rules) -> dict[str, Any]:
     return {"line_bonus": bonus, "line_points": points, "streak_multiplies": multiplies}
 
 
-def _orientations(rules: Rules) -> Iterator[Piece]:
+def _placeable_pieces(rules: Rules) -> Iterator[Piece]:
     """Yield each way in which a piece of the bag may be placed."""
     for piece in rules.pieces:
-        yield from _ways(piece, "turns" if rules.turning else "drawn")
+        yield from orientations(piece, "turns" if rules.turning else "drawn")
 
 
 def _most_lines(rules: Rules) -> int:
@@ -463,7 +429,7 @@ def _most_lines(rules: Rules) -> int:
     box_height, box_width = rules.box or (1, 1)
     return max(
         sum(len({((top + row) // h, (left + col) // w) for row, col in piece.cells}) for h, w in rules.tiles)
-        for piece in _orientations(rules)
+        for piece in _placeable_pieces(rules)
         for top, left in product(range(box_height), range(box_width))
         if top + piece.height <= rules.size and left + piece.width <= rules.size
     )

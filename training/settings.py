@@ -3,7 +3,6 @@
 import contextlib
 import json
 import math
-import tomllib
 from collections.abc import Iterable, Mapping
 from dataclasses import asdict, dataclass, field, fields, replace
 from pathlib import Path
@@ -13,8 +12,8 @@ import msgspec
 import numpy as np
 from msgspec import Meta
 
-from blockenv.files import read_text
-from blockenv.validation import known_keys, shown
+from blockenv.files import parse_toml, read_text
+from blockenv.validation import error_prefix, known_keys, shown
 
 FILE_FORMAT = 1
 DEFAULT_STEPS = 1_000_000
@@ -226,12 +225,9 @@ def _lines(values: Mapping[str, Any]) -> str:
 
 
 def _read(path: Path) -> dict[str, Any]:
-    try:
-        values = tomllib.loads(read_text(path, limit=64 * 1024, what="settings file"))
-    except tomllib.TOMLDecodeError as error:
-        raise ValueError(f"{path} is not valid TOML: {error}") from None
-    except RecursionError:
-        raise ValueError(f"{path} is nested too deeply to be a settings file") from None
+    text = read_text(path, limit=64 * 1024, what="settings file")
+    with error_prefix(path):
+        values = parse_toml(text)
     if not values:
         raise ValueError(f"{path} holds no settings; to train with the defaults, leave out --settings")
     if (version := values.pop("format", FILE_FORMAT)) != FILE_FORMAT:
@@ -242,7 +238,7 @@ def _read(path: Path) -> dict[str, Any]:
 
 
 def _parse(assignment: str) -> dict[str, Any]:
-    with contextlib.suppress(ValueError, RecursionError):
-        if values := tomllib.loads(assignment):
+    with contextlib.suppress(ValueError):
+        if values := parse_toml(assignment):
             return values
     raise ValueError(f"--set takes a name and a number, such as epochs=3, not {shown(assignment)}")

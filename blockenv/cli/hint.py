@@ -28,7 +28,8 @@ from blockenv.cli.messages import compile_notice, tell
 from blockenv.cli.options import AsJson, Effort, Goal
 from blockenv.evaluation.records import GameLog, read_record_or_log
 from blockenv.files import decode_text, parse_json, read_text
-from blockenv.position import LARGEST_POSITION, Position, Reading, read_position
+from blockenv.position import Position, Reading, read_position
+from blockenv.position_reader import LARGEST_POSITION
 from blockenv.progress import progress_bar
 from blockenv.rules import Rules, load_rules
 

@@ -12,7 +12,8 @@ import msgspec
 from blockenv.files import decode_text, parse_json, read_text, write_atomically
 from blockenv.game import RECORD_FORMAT, Game
 from blockenv.move import Move, Outcome
-from blockenv.position import LARGEST_POSITION, Position, read_position
+from blockenv.position import Position, read_position
+from blockenv.position_reader import LARGEST_POSITION
 from blockenv.rules import PRESETS, Rules, RulesSource, load_rules
 from blockenv.validation import shown
 

@@ -1,4 +1,4 @@
-"""Text, JSON, TOML and images, to and from plain data. Nothing here imports `Rules` or `Position`."""
+"""Text, JSON, TOML and images, to and from plain data and pieces. Nothing here imports `Rules`."""
 
 LARGEST = 5
 """A piece's picture has at most this many rows and columns."""

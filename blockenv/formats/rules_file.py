@@ -1,14 +1,15 @@
-"""Rules files, which are TOML: finding a preset's, parsing one, and reading the entries of its `pieces`."""
+"""Rules files, which are TOML: finding a preset's, checking their keys, and reading their bag of `pieces`."""
 
 import re
-import tomllib
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
+from blockenv.engine.records import HIGHEST_TOTAL_WEIGHT, MOST_PIECES
 from blockenv.formats.cells import listed, read_picture
 from blockenv.formats.keys import MISSING_RULES, OTHER_NAMES, TURNING_NAMES, key_name
-from blockenv.validation import known_keys, shown
+from blockenv.piece import Piece
+from blockenv.validation import error_prefix, known_keys, shown, whole_number
 
 LARGEST_FILE = 64 * 1024
 
@@ -35,18 +36,6 @@ def preset_file(name: str) -> Path:
     return _GAMES / f"{name}.toml"
 
 
-def parse_toml(text: str) -> dict[str, Any]:
-    """Return parsed TOML, or raise a ValueError that quotes the faulty line."""
-    try:
-        return tomllib.loads(text)
-    except tomllib.TOMLDecodeError as error:
-        place = re.search(r"\(at line (\d+), column \d+\)$", str(error))
-        line = ": " + shown(text.split("\n")[int(place[1]) - 1].strip()) if place else ""
-        raise ValueError(f"it is not valid TOML: {error}{line}") from None
-    except RecursionError:
-        raise ValueError("it is nested too deeply to be a rules file") from None
-
-
 def check_keys(data: Mapping[str, Any], known: tuple[str, ...]) -> None:
     """Raise if rules have an unknown key, ask for something that rules cannot express, or lack a key."""
     for key in data:
@@ -63,7 +52,43 @@ def check_keys(data: Mapping[str, Any], known: tuple[str, ...]) -> None:
         raise ValueError(f"size must be one number, not {shown(size)}: {_SQUARE}")
 
 
-def read_entry(entry: object, rule_keys: Collection[str]) -> tuple[list[str], object, str]:
+def read_bag(entries: object, rule_keys: Collection[str]) -> tuple[tuple[Piece, ...], tuple[int, ...]]:
+    """Return the pieces and weights that `pieces` lists. Their order fixes the deals, so it never changes."""
+    if not isinstance(entries, list | tuple):
+        raise ValueError(f'pieces must be a list such as [{{ picture = "##" }}], not {shown(entries)}')
+    given_by: dict[Piece, int] = {}
+    weights: list[int] = []
+    for number, entry in enumerate(entries, 1):
+        with error_prefix(f"pieces, entry {number}"):
+            pictures, weight, ways = _read_entry(entry, rule_keys)
+            pieces = [
+                each for picture in pictures for each in dict.fromkeys(orientations(Piece(picture), ways))
+            ]
+            weight = whole_number("weight", weight, 0, HIGHEST_TOTAL_WEIGHT)
+            for piece in pieces if weight else ():
+                if piece in given_by:
+                    raise ValueError(
+                        f"piece {piece.picture!r} is given twice; entry {given_by[piece]} already gives it, "
+                        "as drawn or by its ways. Remove one picture, and raise weight to deal it more often"
+                    )
+                if len(weights) == MOST_PIECES:
+                    raise ValueError(f"a bag holds at most {MOST_PIECES} pieces, turns and mirrors included")
+                given_by[piece] = number
+                weights.append(weight)
+    if entries and not weights:
+        raise ValueError("pieces: every weight is 0, so nothing can be dealt; raise at least one")
+    return tuple(given_by), tuple(weights)
+
+
+def orientations(piece: Piece, ways: str) -> Iterator[Piece]:
+    """Yield the piece and its clockwise turns, then its mirror image and those, as far as `ways` asks."""
+    for each in (piece, piece.mirrored()) if ways == "all" else (piece,):
+        yield each
+        for _ in range(0 if ways == "drawn" else 3):
+            yield (each := each.turned())
+
+
+def _read_entry(entry: object, rule_keys: Collection[str]) -> tuple[list[str], object, str]:
     """Return the pictures, weight and ways of one entry of `pieces`, which is a table or a picture alone."""
     if isinstance(listed(entry), str | list):
         entry = {"picture": entry}
