@@ -48,7 +48,7 @@ def build_site(
 
     files = dict(_read_static(resources.files("blockenv.web") / "static"))
     core = zlib.compress((resources.files("blockenv.web.core") / "core.wasm").read_bytes(), 9)
-    files["engine/core.js"] = files["engine/core.js"].replace(b"$core", base64.b64encode(core))
+    files["engine/core.js"] = files["engine/core.js"].replace(b"$core", base64.b85encode(core))
     files["example.html"] = _fill_example(files["example.html"], next(iter(playable)))
     entries, setup_entries = _add_games(files, playable), _add_games(files, setup_only)
     _add_package(files, entries, playable)
@@ -162,7 +162,7 @@ def _add_package(
     for entry, (rules, checkpoint) in zip(entries, checkpoints.items(), strict=True):
         path = f"weights/{entry['id']}.safetensors"
         files[path] = _exported_weights(rules, checkpoint)  # For Python, and programs that give an address.
-        files[f"{path}.js"] = b'export default "%s";' % base64.b64encode(files[entry["weights"]])
+        files[f"{path}.js"] = b'export default "%s";' % base64.b85encode(files[entry["weights"]])
         modules.setdefault(rules.name, f"../{path}.js")  # Of two games with one name, the first keeps it.
     games = [(json.dumps(name), json.dumps(module)) for name, module in modules.items()]
     lazy = ",".join(f"[{name},()=>import({module})]" for name, module in games)

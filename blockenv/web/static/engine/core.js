@@ -1,6 +1,6 @@
 // The core: Python's engine and search, compiled to WebAssembly by `make core`.
 
-import { fromBase64, inflate } from "./files.js";
+import { fromBase85, inflate } from "./files.js";
 import { view, write } from "./records.js";
 
 /**
@@ -19,7 +19,7 @@ let compiling;
 async function compile() {
   const cannotRun = "this browser cannot run the hint or the game, which need WebAssembly with SIMD";
   if (!globalThis.WebAssembly || !globalThis.DecompressionStream) throw new Error(cannotRun);
-  const bytes = await inflate(fromBase64(PACKED_CORE));
+  const bytes = await inflate(fromBase85(PACKED_CORE));
   if (!WebAssembly.validate(bytes)) throw new Error(cannotRun);
   const module = await WebAssembly.compile(bytes).catch((cause) => {
     throw new Error("the page's Content-Security-Policy must allow 'wasm-unsafe-eval' in script-src", {

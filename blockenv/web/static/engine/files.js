@@ -3,11 +3,17 @@
 const IN_NODE = Boolean(/** @type {any} */ (globalThis).process?.versions?.node);
 /** Not written in the `import`, where a bundler would try to follow it. */
 const FILE_SYSTEM = "node:fs/promises";
+const DIGITS = "0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz!#$%&()*+-;<=>?@^_`{|}~";
 
-/** @param {string} text a file that the export wrote into a script */
-export function fromBase64(text) {
-  const binary = atob(text);
-  return new Uint8Array(binary.length).map((_, at) => binary.charCodeAt(at));
+/** @param {string} text what Python's `base64.b85encode` wrote: five digits for every four bytes */
+export function fromBase85(text) {
+  const words = new DataView(new ArrayBuffer(Math.ceil(text.length / 5) * 4));
+  for (let start = 0; start < text.length; start += 5) {
+    let word = 0;
+    for (let at = start; at < start + 5; at++) word = word * 85 + DIGITS.indexOf(text[at] ?? "~");
+    words.setUint32((start / 5) * 4, word);
+  }
+  return new Uint8Array(words.buffer, 0, Math.floor((text.length * 4) / 5));
 }
 
 /**

@@ -1,7 +1,7 @@
 // Finding weights, and making them into a function that checks a position and advises on it.
 
 import { Core } from "../engine/core.js";
-import { download, fromBase64, unpackWeights } from "../engine/files.js";
+import { download, fromBase85, unpackWeights } from "../engine/files.js";
 import { Position } from "../engine/position.js";
 import { readKeys } from "../engine/reading.js";
 import { Rules } from "../engine/rules.js";
@@ -92,5 +92,5 @@ async function bytesOf(weights) {
   if (!isAddress) return new Uint8Array(/** @type {ArrayBuffer} */ (weights));
   const importWeights = WEIGHTS.get(String(weights));
   if (!importWeights) return download(String(weights));
-  return unpackWeights(fromBase64((await importWeights()).default));
+  return unpackWeights(fromBase85((await importWeights()).default));
 }
