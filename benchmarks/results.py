@@ -29,7 +29,7 @@ class Figures(NamedTuple):
     """An agent's cells for one game."""
 
     mean: Estimate
-    at_par: int
+    at_par: int | None
     moves_per_death: Estimate | str
 
 

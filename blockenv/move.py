@@ -43,10 +43,10 @@ class TurnedMove(Move):
     """A move in rules with turning: `(slot, row, col, turn)`. `(row, col)` is the turned piece's corner."""
 
     __slots__ = ()
-    _fields = __match_args__ = ("slot", "row", "col", "turn")  # type: ignore[assignment, misc]
+    _fields = __match_args__ = ("slot", "row", "col", "turn")  # type: ignore[assignment]
 
     def __new__(cls, slot: int, row: int, col: int, turn: int = 0) -> Self:
-        return tuple.__new__(cls, (slot, row, col, turn))  # type: ignore[type-var]
+        return tuple.__new__(cls, (slot, row, col, turn))
 
     def __repr__(self) -> str:
         return "TurnedMove(slot={}, row={}, col={}, turn={})".format(*self)
