@@ -57,11 +57,11 @@ def points(games: Iterable[Rules], boards: int) -> bool:
     print(heading("rules", "title", "board", "`safe`", "`points`", "ratio", "standard errors", "", words=2))
     numbers, leads = range(FIRST_BOARD, FIRST_BOARD + boards), []
     for rules in games:
-        safe, greedy = (
+        safe, for_points = (
             np.array(evaluate(name, rules, numbers, jobs=1).scores) for name in ("hint", "points")
         )
-        leads.append(float(stats.ttest_rel(greedy, safe).statistic))
-        figures = safe.mean(), greedy.mean(), greedy.mean() / safe.mean(), round(leads[-1], 1)
+        leads.append(float(stats.ttest_rel(for_points, safe).statistic))
+        figures = safe.mean(), for_points.mean(), for_points.mean() / safe.mean(), round(leads[-1], 1)
         about = f"`{rules.name}`", rules.title, f"{rules.size}×{rules.size}"
         print(row(*about, *figures, verdict(leads[-1] > -2)), flush=True)
     return min(leads) > -2

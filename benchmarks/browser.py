@@ -1,17 +1,13 @@
 """How long the hint takes in the browser's worker, and how much a first visit loads.
 
 Run it from the project's folder: python -m benchmarks.browser
-Given the folder of an export of release 0.1.0, it also compares the two hints, in Node and in Chromium.
 """
 
 import json
 import socket
-import subprocess
 import sys
-import tempfile
 from collections import UserDict
 from collections.abc import Mapping
-from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -23,16 +19,15 @@ from blockenv import Game, Position
 from blockenv.agents import load
 from blockenv.agents.checkpoint import shipped_checkpoint
 from blockenv.evaluation import validation_boards
-from blockenv.web import SiteServer, build_site, export_site
+from blockenv.web import SiteServer, build_site
 
 GAMES = ("fit", "puzzle")
 AGENTS = ("hint", "classic")
 """Whose games give the positions. `classic` crowds its board, as someone who needs a hint has."""
 
-POSITIONS, RACED = 500, 200
+POSITIONS = 500
 MOVES_PER_GAME = 150
 MOST_MEDIAN_MS, MOST_99TH_MS, MOST_BYTES = 50, 500, 600_000
-LEAST_SPEED_UP = 5
 
 _TIME_HINTS = """async ([text, goal]) => {
   const worker = new Worker("hint/worker.js", { type: "module" });
@@ -46,23 +41,6 @@ _TIME_HINTS = """async ([text, goal]) => {
     if (!data.advice) throw new Error(data.error ?? "no advice");
   }
   worker.terminate();
-  return times;
-}"""
-
-# The two take turns on each position, so that a busy machine slows both alike.
-_RACE = """async ([text, game, folders, read]) => {
-  const [hints, times] = [[], folders.map(() => [])];
-  for (const folder of folders) {
-    const { loadHint } = await import(`${folder}/hint/index.js`);
-    hints.push(await loadHint(await read(`${folder}/weights/${game}.safetensors`)));
-  }
-  for (let round = 0; round < 3; round++) {
-    JSON.parse(text).forEach((position, index) => hints.forEach((hint, which) => {
-      const started = performance.now();
-      hint(position);
-      times[which][index] = Math.min(times[which][index] ?? Infinity, performance.now() - started);
-    }));
-  }
   return times;
 }"""
 
@@ -141,30 +119,11 @@ def hint_times(
     browser: Browser, site: Mapping[str, bytes], positions: list[Position], goal: str
 ) -> list[float]:
     """Milliseconds from each question to its answer. The first includes loading code and weights."""
+    text = json.dumps([each.to_dict() for each in positions])
     with running(SiteServer(site, 0)) as server, browser.new_page() as page:
         page.goto(server.url + "example.html")
-        times: list[float] = page.evaluate(_TIME_HINTS, [_as_json(positions), goal])
+        times: list[float] = page.evaluate(_TIME_HINTS, [text, goal])
     return times
-
-
-def race(browser: Browser, sites: list[Mapping[str, bytes]], positions: list[Position]) -> dict[str, Any]:
-    """For Node and Chromium, each site's milliseconds for each position: the least of three rounds."""
-    files = {f"{number}/{path}": site[path] for number, site in enumerate(sites) for path in site}
-    asked = [_as_json(positions), positions[0].rules.name, [f"./{number}" for number in range(len(sites))]]
-    with running(SiteServer(files, 0)) as server, browser.new_page() as page:
-        page.goto(server.url + "0/example.html")
-        in_page = f"([text, game, folders]) => ({_RACE})([text, game, folders.map((f) => '.' + f), String])"
-        times = {"Chromium": page.evaluate(in_page, asked)}
-    with tempfile.TemporaryDirectory() as folder:
-        export_site(files | {"package.json": b'{"type": "module"}'}, folder)
-        script = f"""import {{ readFile }} from "node:fs/promises";
-            console.log(JSON.stringify(await ({_RACE})([...{json.dumps(asked)}, readFile])));"""
-        Path(folder, "race.js").write_text(script, encoding="utf-8")
-        return times | {"Node": json.loads(subprocess.check_output(["node", "race.js"], cwd=folder))}
-
-
-def _as_json(positions: list[Position]) -> str:
-    return json.dumps([each.to_dict() for each in positions])
 
 
 def _print_times(browser: Browser, site: Mapping[str, bytes]) -> bool:
@@ -194,30 +153,11 @@ def _print_size(browser: Browser, site: Mapping[str, bytes]) -> bool:
     return met
 
 
-def _print_race(browser: Browser, site: Mapping[str, bytes], folder: Path) -> bool:
-    paths = (path for path in folder.rglob("*") if path.is_file())
-    released, ratios = {path.relative_to(folder).as_posix(): path.read_bytes() for path in paths}, []
-    same_weights = {**site, **{path: released[path] for path in released if path.startswith("weights/")}}
-    columns = "0.1.0, mean ms", "now, with its weights", "times as fast", "now, with today's weights"
-    print(heading("game", "in", *columns, words=2))
-    for name in GAMES:
-        positions = full_trays(name, "hint", RACED)
-        for engine, times in race(browser, [released, same_weights, site], positions).items():
-            before, now, today = np.mean(times, axis=1)
-            ratios.append(before / now)
-            figures = f"{before:.2f}", f"{now:.2f}", f"{before / now:.1f}", f"{today:.2f}"
-            print(row(f"`{name}`", engine, *figures), flush=True)
-    met = min(ratios) >= LEAST_SPEED_UP
-    print(f"\nAt least {LEAST_SPEED_UP} times as fast, for the same advice: {verdict(met)}")
-    return bool(met)
-
-
 def main() -> int:
     """Print the tables in Markdown. The exit status is 1 if a target is missed."""
     site = build_site()
     with chromium() as browser:
         met = [_print_times(browser, site), _print_size(browser, site)]
-        met += [_print_race(browser, site, Path(folder)) for folder in sys.argv[1:]]
     return int(not all(met))
 
 

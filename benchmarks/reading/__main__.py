@@ -10,6 +10,7 @@ from statistics import median
 import typer
 
 from benchmarks.chromium import chromium, running
+from benchmarks.markdown import heading, row
 from benchmarks.reading.reader import read
 from benchmarks.reading.scenes import random_scene, saved
 from benchmarks.reading.themes import STYLES
@@ -34,9 +35,9 @@ def main(pictures: int = 210, first_seed: int = 10_000) -> None:
                 exact.update([style, "all"])
             elif "error" in reading or reading["doubtful"] or reading["doubtfulSlots"]:
                 marked.update([style, "all"])
-    print("| tiles | pictures | exact | wrong, with a mark or a refusal |\n|---|---|---|---|")
+    print(heading("tiles", "pictures", "exact", "wrong, with a mark or a refusal"))
     for style in [*STYLES, "all"]:
-        print(f"| {style} | {drawn[style]} | {exact[style]} | {marked[style]} |")
+        print(row(style, drawn[style], exact[style], marked[style]))
     print(f"\nA picture took {median(seconds):.2f} s (median), and {max(seconds):.2f} s at most.")
 
 
