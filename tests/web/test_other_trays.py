@@ -9,6 +9,8 @@ from playwright.sync_api import expect
 
 from blockenv import Game, Position, load_rules
 from blockenv.agents import hint
+from blockenv.agents.checkpoint import general_checkpoint
+from blockenv.agents.transfer import transfer
 from blockenv.web import build_site, export_site
 from tests.web.games import random_game
 from tests.web.hosting import static_host
@@ -26,8 +28,15 @@ READ_PREVIEW = "() => [...document.querySelector('#preview').children].map((plac
 
 
 @pytest.fixture(scope="module")
-def at(tmp_path_factory):
-    export_site(build_site([ONE, FOUR]), folder := tmp_path_factory.mktemp("site"))
+def agent(tmp_path_factory):
+    """Networks for FOUR. The untrained hint would first play trial games, which is slow with these rules."""
+    transfer(general_checkpoint(), FOUR).save(path := tmp_path_factory.mktemp("agent") / "four.safetensors")
+    return path
+
+
+@pytest.fixture(scope="module")
+def at(tmp_path_factory, agent):
+    export_site(build_site([ONE, FOUR], [agent]), folder := tmp_path_factory.mktemp("site"))
     with static_host(folder) as address:
         yield address
 
@@ -64,8 +73,8 @@ def test_a_piece_turns_by_tap_button_and_key_and_plays_its_lowest_turn(visit, at
     assert_sees(player.reload(), game)
 
 
-def test_a_hint_turns_its_piece_and_a_refill_is_planned_afresh_after_each_move(visit, at):
-    game = random_game(FOUR, 1001, lambda game: hint(game.position).move.turn)
+def test_a_hint_turns_its_piece_and_a_refill_is_planned_afresh_after_each_move(visit, at, agent):
+    game = random_game(FOUR, 1001, lambda game: hint(game.position, agent).move.turn)
     player = visit(game=game, at=at)
     player.press("Plan")
     expect(player["#reason"]).to_contain_text("Turned clockwise")
@@ -73,7 +82,7 @@ def test_a_hint_turns_its_piece_and_a_refill_is_planned_afresh_after_each_move(v
     assert_fits_every_screen(player)
     assert player.findings() == []
     for _ in range(3):
-        advice = hint(game.position)
+        advice = hint(game.position, agent)
         assert player.marks() == [tuple(map(tuple, step["cells"])) for step in advice.to_dict()["plan"]]
         player.keys(str(advice.move.slot + 1), "Enter")
         game.play(advice.move)
