@@ -32,10 +32,15 @@ from blockenv.engine.actions import decode_action, encode_action
 from blockenv.engine.moves import held_pieces, placements
 from blockenv.engine.records import MOST_PLANNED, Record, Records
 
-TASKS = ("act", "advise", "judge", "rate", "value")
-ACT, ADVISE, JUDGE, RATE, VALUE = range(len(TASKS))
-"""`ACT` sets only the first action, and `ADVISE` the advice. `VALUE` sets a move's worth, `RATE` its risk
-too, and `JUDGE` all of these.
+TASKS = ("act", "advise", "judge", "rate", "worth")
+ACT, ADVISE, JUDGE, RATE, WORTH = range(len(TASKS))
+"""What to work out.
+
+- `ACT`: only the first action.
+- `ADVISE`: the advice, which is the fields of `ANSWER` up to `reason`.
+- `JUDGE`: the advice, and a given move's `move_risk`, `regret` and `lost_tray` beside it.
+- `RATE`: a given move's `move_worth` and `move_risk`.
+- `WORTH`: only its `move_worth`.
 """
 
 PLANS_COMPARED = 24
@@ -55,14 +60,14 @@ ANSWER = np.dtype(
         ("pieces", np.int64, MOST_PLANNED),  # for each, its piece's index in the tray followed by the preview
         ("points", np.int64),
         ("whole", np.int64),
-        ("risk", np.float64),  # every risk is NaN if the networks cannot tell
+        ("risk", np.float64),  # a chance; 1 if the plan is not whole, else NaN if the networks cannot tell
         ("alternative_count", np.int64),
         ("alternatives", ALTERNATIVE, MOST_ALTERNATIVES),
         ("reason", TEXT),
         ("move_risk", np.float64),  # of the best plan that starts with the move asked about
         ("move_worth", np.float64),
-        ("lost_tray", np.int64),  # 1 if no plan that starts with it places the tray, so the game is lost
-        ("loss", np.float64),  # how much worse it is than the advice, in risk or in worth; 0 for no mistake
+        ("lost_tray", np.int64),  # 1 if that move loses the game, and the advice would not
+        ("regret", np.float64),  # how much worse it is than the advice, in risk or in worth
     ]
 )
 
@@ -234,7 +239,10 @@ def _follow(
 def _list_alternatives(
     rules: Record, search: Record, scratch: Record, state: Record, tray: Records, plans: Records, out: Record
 ) -> None:
-    """List the first moves of the lesser plans, but none that the advice plays or that is already listed."""
+    """List the first moves of the lesser plans, but none that the advice plays or that is already listed.
+
+    Their risks are those of the plans as found. Following each, as `_rate` does, would cost several searches.
+    """
     work, listed = scratch.work, out.alternatives
     for plan in plans:
         move, count, is_new = plan.moves[0] + 0, out.alternative_count, True
@@ -295,7 +303,7 @@ def _rate(
         rules, geometry, search, scratch, state, tray, _as_move(rules, action)
     )
     out.lost_tray = not whole and not (rules.refills and rules.tray_size > 1)
-    if search.costs.streak_price:  # Back from the planned streak to the real one.
+    if search.costs.streak_price:  # Points grow with the streak, so scale from the planned one to the real.
         out.move_worth = out.move_worth * max(state.streak, 1) / planned_streak(rules, 1)
     if whole and with_risk:
         _follow(rules, geometry, search, scratch, state, tray, 1)
@@ -320,13 +328,13 @@ def _judge(
         out.move_risk = out.risk
     elif search.goal == SAFE and search.has_risk:
         _rate(rules, geometry, search, scratch, state, tray, action, True, out)
-        out.loss = max(out.move_risk - out.risk, 0)
+        out.regret = max(out.move_risk - out.risk, 0)
     else:
         _rate(rules, geometry, search, scratch, state, tray, out.actions[0], False, out)
         best_worth = out.move_worth
         _rate(rules, geometry, search, scratch, state, tray, action, True, out)
-        loss = best_worth - out.move_worth
-        out.loss = loss if loss > 0.05 * search.has_risk else 0  # Less than that shows as 0.0 points.
+        regret = best_worth - out.move_worth
+        out.regret = regret if regret > 0.05 * search.has_risk else 0  # Less than that shows as 0.0 points.
 
 
 @routine

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from blockenv.agents.advice import ACT, ADVISE, JUDGE, RATE, VALUE, answer_all, rounded_risk
+from blockenv.agents.advice import ACT, ADVISE, JUDGE, RATE, WORTH, answer_all, rounded_risk
 from blockenv.agents.checkpoint import Checkpoint
 from blockenv.agents.search.planner import EFFORTS, EXPECTIMAX_EFFORTS, Planner, as_records, budgets_for
 from blockenv.agents.search.value import GOALS
@@ -205,7 +205,7 @@ class HintAgent:
         Only differences between the moves of one position mean anything. A checkpoint of format 1 gives
         numbers that only rank the moves.
         """
-        return float(self._answer_about(position, move, VALUE)["move_worth"])
+        return float(self._answer_about(position, move, WORTH)["move_worth"])
 
     def move_values(self, positions: Sequence[Position]) -> list[NDArray[np.float64]]:
         """Return for each position an array over the actions: `worth_after`, or NaN for an illegal one."""
@@ -214,14 +214,14 @@ class HintAgent:
             states, trays = self._records([position])
             legal, worths = position.action_mask.nonzero()[0], np.full(self.rules.action_count, np.nan)
             copies = states.repeat(len(legal)), trays.repeat(len(legal), axis=0)
-            worths[legal] = answer_all(self._planner, *copies, VALUE, legal)["move_worth"]
+            worths[legal] = answer_all(self._planner, *copies, WORTH, legal)["move_worth"]
             values.append(worths)
         return values
 
     def judge(self, position: Position, move: MoveLike) -> Judgement:
         """Compare a legal move with the hint's."""
         answer = self._answer_about(position, move, JUDGE)
-        advice, loss = self._advice(position, answer), float(answer["loss"])
+        advice, loss = self._advice(position, answer), float(answer["regret"])
         assert advice
         points_lost = round(loss, 1) if self.goal == "points" and self._has_risk else None
         risk = _or_none(answer["move_risk"])

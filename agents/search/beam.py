@@ -80,11 +80,12 @@ WORKSPACE = np.dtype(
         ("beams", TOP_K, 2**MOST_PLANNED),  # indexed by the set of pieces left
         ("state", STATE),  # for replaying a plan
         ("least_streak", np.int32),  # a plan that ends below it has lost a long streak
-        ("is_exact", np.int32),  # 1 while a sweep keeps only the plans that can be finished
+        ("only_completable", np.int32),  # 1 while a sweep keeps only the plans that can be finished
     ]
 )
 
-_ALWAYS_KEPT = np.float32(-1e6)
+_ORDERED_SHARE = 0.75  # Of a beam. The actor fills the rest.
+_UNBEATABLE = np.float32(-1e6)
 
 
 @kernel
@@ -137,15 +138,16 @@ def run_sweeps(
     _set_root(rules, search, work, state, held)
     if not held:
         _rate_shortlist(rules, geometry, search, work, 0, 0)
+        return best
     for sweep in sweeps:  # Each sweep's whole plans join the earlier ones'.
         leader = ranked(best, 0)
         if best.size and leader.risk <= sweep.threshold and leader.streak >= work.least_streak:
             break
         _sweep(rules, geometry, search, sweep, work, held)
     if not best.size and tray_fits(rules, load(state.board), work.block.tray[:], held):
-        work.is_exact = 1
+        work.only_completable = 1
         _sweep(rules, geometry, search, sweeps[len(sweeps) - 1], work, held)
-        work.is_exact = 0
+        work.only_completable = 0
     return best
 
 
@@ -169,6 +171,7 @@ def _set_root(rules: Record, search: Record, work: Record, state: Record, held: 
     reset(start, 1)
     root = start.plans[insert(start, np.float32(0), load(state.board), np.int64(0))]
     root.length, root.grace = 0, state.grace
+    # Networks with no price ignore points, so they need no `planned_streak`.
     root.streak = planned_streak(rules, state.streak) if search.costs.price else state.streak
     work.least_streak = max(root.streak, 1) if search.costs.streak_price else 0
     work.block.left = held
@@ -176,38 +179,61 @@ def _set_root(rules: Record, search: Record, work: Record, state: Record, held: 
 
 @routine
 def _sweep(rules: Record, geometry: Record, search: Record, sweep: Record, work: Record, held: int) -> None:
-    for left in range(held - 1, -1, -1):  # Each set comes after all those that contain it.
+    """Fill the beam of each subset of `held`, and last the beam of whole plans."""
+    for left in range(held - 1, 0, -1):  # Each set comes after all those that contain it.
         if not left & ~held:
             _fill_beam(rules, geometry, search, sweep, work, held, left)
+    _fill_shortlist(rules, geometry, search, LEAF_FILTER, work, held, 0, sweep.shortlists[LAST] + 0)
+    if sweep.is_rough:
+        _keep_first(work, work.beams[0], work.beams[0].width)
+    else:
+        _rate_shortlist(rules, geometry, search, work, piece_count(held), 0)
 
 
 @inline
 def _fill_beam(
     rules: Record, geometry: Record, search: Record, sweep: Record, work: Record, held: int, left: int
 ) -> None:
-    """Fill the beam of plans that leave the pieces `left`."""
-    is_ordered, length = left and search.networks[MOVE_ORDERING].depth, piece_count(held ^ left)
-    level = LAST if not left else LATER if length > 1 or (is_ordered and piece_count(left) == 1) else FIRST
+    """Fill the beam of plans that leave the pieces `left`: by move ordering, and then by the actor."""
+    has_ordering, length = search.networks[MOVE_ORDERING].depth > 0, piece_count(held ^ left)
+    # Move ordering looks just as closely at a tray's last two pieces when the search starts from them.
+    level = LATER if length > 1 or (has_ordering and piece_count(left) == 1) else FIRST
+    network, width = MOVE_ORDERING if has_ordering else LEAF_FILTER, sweep.beams[level] + 0
+    _fill_shortlist(rules, geometry, search, network, work, held, left, sweep.shortlists[level] + 0)
+    reset(work.beams[left], width or work.shortlist.width)
+    ordered = int(width * _ORDERED_SHARE) if width else work.shortlist.width
+    kept = _keep_first(work, work.beams[left], ordered if has_ordering else 0)
+    _rate_shortlist(rules, geometry, search, work, length, kept)
+
+
+@routine
+def _fill_shortlist(
+    rules: Record,
+    geometry: Record,
+    search: Record,
+    network: int,
+    work: Record,
+    held: int,
+    left: int,
+    width: int,
+) -> None:
+    """Shortlist the plans that leave the pieces `left`, trying each placed piece as the last move."""
     work.block.left = left
-    reset(work.shortlist, sweep.shortlists[level])
+    reset(work.shortlist, width)
     for index in range(MOST_PLANNED):
-        is_next = (held ^ left) >> index & 1 and is_playable(rules, left | 1 << index, index)
-        if is_next and not _has_earlier_twin(work.block, index):
-            _expand(
-                rules, geometry, search, MOVE_ORDERING if is_ordered else LEAF_FILTER, work, index, length
-            )
-    beam, kept = work.beams[left], 0
-    if left:
-        reset(beam, sweep.beams[level] or sweep.shortlists[level])
-        kept = sweep.beams[level] * 3 // 4 if sweep.beams[level] else beam.width
-    elif sweep.is_rough:
-        kept, is_ordered = beam.width, 1
-    kept = min(kept, work.shortlist.size) if is_ordered else 0
+        is_last = (held ^ left) >> index & 1 and is_playable(rules, left | 1 << index, index)
+        if is_last and not _has_earlier_twin(work.block, index):
+            _expand(rules, geometry, search, network, work, index, piece_count(held ^ left))
+
+
+@routine
+def _keep_first(work: Record, beam: Record, most: int) -> int:
+    """Put the shortlist's first plans in an empty beam, rated so that they stay. Return how many."""
+    kept = min(most, work.shortlist.size)
     for rank in range(kept):
-        plan, rating = ranked(work.shortlist, rank), np.float32(_ALWAYS_KEPT * (kept - rank))
+        plan, rating = ranked(work.shortlist, rank), np.float32(_UNBEATABLE * (kept - rank))
         beam.plans[insert(beam, rating, load(plan.board), plan.points)] = plan
-    if left or not sweep.is_rough:
-        _rate_shortlist(rules, geometry, search, work, length, kept)
+    return int(kept)
 
 
 @routine
@@ -281,7 +307,7 @@ def _offer(rules: Record, work: Record, top: Record, length: int, lanes: int) ->
     for lane in range(lanes):
         if block.rating[lane] <= top.cutoff[0] and work.alive[lane]:
             board = lane_board(block, lane)
-            if work.is_exact and not tray_fits(rules, board, block.tray[:], block.left):
+            if work.only_completable and not tray_fits(rules, board, block.tray[:], block.left):
                 continue
             index = insert(top, block.rating[lane], board, np.int64(block.points[lane]))
             if index >= 0:

@@ -25,7 +25,7 @@ export function rate(position, action) {
 export function judge(position, action, about) {
   const reply = ask(position, "judge", action);
   const advice = /** @type {Advice} */ (adviceIn(reply, position, about));
-  return { advice, risk: known(reply.move_risk), loss: reply.loss, lost_tray: reply.lost_tray === 1 };
+  return { advice, risk: known(reply.move_risk), loss: reply.regret, lost_tray: reply.lost_tray === 1 };
 }
 
 /**
