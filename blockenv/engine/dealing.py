@@ -57,7 +57,7 @@ def deal(rules: Record, game: Record) -> None:
     if rules.refills:
         _refill(rules, game)
         return
-    board, tray = load(game.board), np.int64(game.trays)
+    board, tray = load(game.board), game.trays + 0
     game.trays += 1
     if rules.all_fit and _deal_whole(rules, game, tray):
         return
@@ -74,7 +74,7 @@ def deal_first_attempt(rules: Record, game: Record) -> None:
     if rules.all_fit | rules.refills:
         deal(rules, game)
     else:
-        _attempt(rules, game, np.int64(game.trays), 0)
+        _attempt(rules, game, game.trays + 0, 0)
         game.trays += 1
 
 
@@ -107,14 +107,14 @@ def _refill(rules: Record, game: Record) -> None:
         if game.tray[slot] == NO_PIECE:
             piece = _next_piece(rules, game)
             for index in range(rules.preview - 1, -1, -1):
-                piece, game.preview[index] = np.int64(game.preview[index]), piece
+                piece, game.preview[index] = game.preview[index] + 0, piece
             game.tray[slot] = piece
 
 
 @inline
 def _next_piece(rules: Record, game: Record) -> int:
     game.trays += 1
-    return pick(rules, draw(game.board_number, np.int64(game.trays) - 1, 0, 0))
+    return pick(rules, draw(game.board_number, game.trays - 1, 0, 0))
 
 
 @routine

@@ -173,9 +173,14 @@ def queue_fits(rules: Record, board: Bitboard, pieces: Records, queue: int) -> b
     return not queue or _fits(rules, board, pieces, queue, 0)
 
 
+@inline
+def _past_the_depth(rules: Record, board: Bitboard, pieces: Records, queue: int, first: int) -> bool:
+    return False
+
+
 def _depth_first_search(depth: int) -> Callable[..., bool]:
     """Return the search behind `queue_fits`. Compiled code cannot recurse, so each depth gets a function."""
-    rest_fits = _depth_first_search(depth - 1) if depth > 1 else inline(lambda a, b, c, d, e: False)
+    rest_fits = _depth_first_search(depth - 1) if depth > 1 else _past_the_depth
 
     @routine
     def fits(rules: Record, board: Bitboard, pieces: Records, queue: int, first: int) -> bool:
