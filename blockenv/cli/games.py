@@ -120,10 +120,11 @@ def _site_files(games: list[str] | None, agents: list[str] | None) -> dict[str, 
         files = build_site(games or (), agents or ())
     for game in json.loads(files[CATALOG])["games"]:
         if source := game["borrowed_from"]:
+            start = source if source in PRESETS else "general"
             tell(
                 f"The hint is untrained for {game['rules']['name']}: it borrows the {source} networks, "
                 "and gives no risks.",
-                f"To train it: blockenv train --game RULES.toml --from {source} --minutes 10 --out runs/mine",
+                f"To train it: blockenv train --game RULES.toml --from {start} --minutes 10 --out runs/mine",
             )
     return files
 
