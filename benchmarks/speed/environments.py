@@ -40,7 +40,7 @@ def batch_rows(repeats: int) -> Iterator[Row]:
     rate = functools.partial(for_each_game, best_rates(rounds, repeats))
     yield Row("256 games", rate("256"), "256 CartPoles", rate("cartpole 256"), least=3)
     yield Row("256 games", rate("256"), "the limit: only filling a step's arrays", rate("filling"))
-    yield Row("4,096 games", rate("4096"), "4,096 CartPoles", rate("cartpole 4096"), least=1)
+    yield Row("4,096 games", rate("4096"), "4,096 CartPoles", rate("cartpole 4096"), least=1.2)
     yield Row("4,096 games, two threads", rate("threads"), "one thread", rate("4096"), least=1.5)
     yield Row("4,096 games, same-step, `flat`", rate("same step"), "next-step, `dict`", rate("4096"))
     yield Row("65,536 games", rate("65536"), "4,096 games", rate("4096"), least=0.5)

@@ -42,7 +42,9 @@ from blockenv.validation import whole_number
 BYTE, _BOOL = np.dtype(np.int8), np.dtype(np.bool_)
 _FLOAT, _INTEGER = np.dtype(np.float32), np.dtype(np.int64)
 
-_STEP_BATCH, _ALL_IN_SPACE = Direct(kernels.step_batch), Direct(kernels.all_in_space)
+_ALL_IN_SPACE = Direct(kernels.all_in_space)
+OWN_KERNEL = 256
+"""A batch of at least so many games is worth compiling a kernel for its rules alone."""
 _NO_FINALS = np.empty(0, kernels.EPISODE)
 _AUTORESET_CODES = {
     AutoresetMode.NEXT_STEP: kernels.NEXT_STEP,
@@ -203,6 +205,7 @@ class Batch(Episodes):
 
     def __init__(self, settings: Settings, *, illegal_ends_to_warn: int = 10) -> None:
         super().__init__(settings, illegal_ends_to_warn=illegal_ends_to_warn)
+        self._built_in = self.rules if settings.num_envs >= OWN_KERNEL else None
         self.pool = ThreadPool(settings.threads)
         self._scratches = np.zeros(settings.threads, kernels.SCRATCH)
         self._autoreset = _AUTORESET_CODES[AutoresetMode(settings.autoreset_mode)]
@@ -223,7 +226,7 @@ class Batch(Episodes):
         masks, rewards = np.empty((count, self._action_count), BYTE), np.empty(count, _FLOAT)
         counts, flags = np.empty((kernels.COUNTS, count), _INTEGER), np.empty((kernels.FLAGS, count), _BOOL)
         self.pool.run(
-            _STEP_BATCH[self.layout],
+            kernels.batch_kernel(self._built_in)[self.layout],
             self._scratches,
             self.rules.table,
             records,

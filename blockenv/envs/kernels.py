@@ -1,9 +1,10 @@
 """The environments' compiled code: starting episodes, stepping one game, and stepping a batch.
 
-A kernel that writes observations takes `layout, board, tray, streak` as `_write_observation` does.
+A kernel that writes observations takes `layout, board, tray, streak` as `_write_observations` does.
 One that starts games takes `starts`: `GAME` records that lack a board number, and may lack their pieces.
 """
 
+import functools
 from typing import Any
 
 import numpy as np
@@ -12,7 +13,6 @@ from blockenv.compiler.bitboard import (
     Bitboard,
     clear_lsb,
     copy_bytes,
-    has_cell,
     high_word,
     join_words,
     load,
@@ -27,7 +27,7 @@ from blockenv.compiler.bitboard import (
     write_cells,
 )
 from blockenv.compiler.floats import LANES, store_floats
-from blockenv.compiler.jit import inline, kernel, routine
+from blockenv.compiler.jit import Direct, inline, kernel, routine
 from blockenv.engine.actions import decode_action, encode_action
 from blockenv.engine.dealing import (
     FIRST_TRAINING_BOARD,
@@ -42,9 +42,10 @@ from blockenv.engine.dealing import (
 )
 from blockenv.engine.game import advance, finish_move, make_move
 from blockenv.engine.moves import clear_lines, footprint, placement_count, placements
-from blockenv.engine.records import GAME, MOST_PREVIEW, MOST_SLOTS, NO_PIECE, TURNS, Record, Records
+from blockenv.engine.records import GAME, MOST_PREVIEW, MOST_SLOTS, NO_PIECE, RULES, Record, Records
 from blockenv.envs.thread_pool import Counters, begin_step, claim_chunk, finish_chunk, spin_wait
 from blockenv.observations import FLAT, PICTURE_CELLS, PLANES
+from blockenv.rules import Rules
 
 EPISODE = np.dtype(
     [
@@ -196,7 +197,8 @@ def first_illegal(table: Records, episodes: Records, actions: Any) -> int:
 @inline
 def _is_legal(rules: Record, game: Record, slot: int, turn: int, cell: int) -> bool:
     piece = rules.bag[game.tray[slot]].turns[turn]
-    return has_cell(load(piece.anchors), cell) & (not bool(footprint(piece, cell) & load(game.board)))
+    is_inside = piece.anchors[cell >> 6 & 1] >> np.uint64(cell & 63) & np.uint64(1)
+    return bool(is_inside) & (not bool(footprint(piece, cell) & load(game.board)))
 
 
 @kernel
@@ -204,30 +206,36 @@ def write_observations(
     table: Records, episodes: Records, layout: int, board: Any, tray: Any, streak: Any
 ) -> None:
     """Write every episode's observation."""
-    for index in range(len(episodes)):
-        _write_observation(table[0], episodes[index].game, layout, index, board, tray, streak)
+    _write_observations(table[0], episodes, 0, layout, board, tray, streak)
 
 
 @inline
-def _write_observation(
-    rules: Record, game: Record, layout: int, index: int, board: Any, tray: Any, streak: Any
+def _write_observations(
+    rules: Record, episodes: Records, first: int, layout: int, board: Any, tray: Any, streak: Any
 ) -> None:
-    """Write a `GAME` record into row `index` of a batch's arrays, without any grace or preview.
+    """Write games into a batch's arrays from row `first` on, without any grace or preview.
 
     For `FLAT` and `PLANES`, `board`, `tray` and `streak` are all the same int8 array.
     """
-    cells, tray_cells = rules.size * rules.size, rules.tray_size * PICTURE_CELLS
+    cells, slots = rules.size * rules.size, rules.tray_size
     if layout == PLANES:
-        _write_planes(rules, game, board, index * (rules.tray_size + 2) * cells)
+        for index in range(len(episodes)):
+            _write_planes(rules, episodes[index].game, board, (first + index) * (slots + 2) * cells)
         return
-    board_at, streak_at, tray_at = index * cells, index, index * tray_cells
+    board_row, streak_row, tray_row, streak_at, tray_at = cells, 1, slots * PICTURE_CELLS, 0, 0
     if layout == FLAT:
-        board_at = index * (cells + 1 + tray_cells)
-        streak_at, tray_at = board_at + cells, board_at + cells + 1
-    write_cells(board, board_at, load(game.board), cells)
-    streak.flat[np.uint64(streak_at)] = game.streak
-    for slot in range(rules.tray_size):
-        copy_bytes(tray, tray_at + slot * PICTURE_CELLS, rules.bag[game.tray[slot]].picture, PICTURE_CELLS)
+        streak_at, tray_at = cells, cells + 1
+        board_row = streak_row = tray_row = tray_at + tray_row
+    for index in range(len(episodes)):
+        game = episodes[index].game
+        write_cells(board, (first + index) * board_row, load(game.board), cells)
+        streak.flat[np.uint64((first + index) * streak_row + streak_at)] = game.streak
+    for slot in range(slots):
+        for index in range(len(episodes)):
+            picture = rules.bag[episodes[index].game.tray[slot]].picture
+            copy_bytes(
+                tray, (first + index) * tray_row + tray_at + slot * PICTURE_CELLS, picture, PICTURE_CELLS
+            )
 
 
 @inline
@@ -285,7 +293,7 @@ def reset_one(
     """Start a single environment's next game, write its observation and mask, and return its board number."""
     rules, game = table[0], episodes[0].game
     _start_next(rules, episodes[0], starts, crowding)
-    _write_observation(rules, game, layout, 0, board, tray, streak)
+    _write_observations(rules, episodes, 0, layout, board, tray, streak)
     _write_mask(rules, game, 0, mask)
     return game.board_number
 
@@ -302,7 +310,7 @@ def step_one(
     slot, turn, cell = decode_action(rules, action)
     game.over = illegal = not _is_legal(rules, game, slot, turn, cell)
     points, lines = (0, 0) if illegal else make_move(rules, game, slot, turn, cell)
-    _write_observation(rules, game, layout, 0, board, tray, streak)
+    _write_observations(rules, episodes, 0, layout, board, tray, streak)
     game.over = not _write_mask(rules, game, 0, mask)
     return points, lines, illegal, game.over
 
@@ -317,13 +325,14 @@ SCORE, LINES, BOARD_NUMBER = range(COUNTS)
 TERMINATED, TRUNCATED, ILLEGAL = range(FLAGS)
 """The rows of `flags`."""
 
-_GROUPS = TURNS * MOST_SLOTS
-_FILLED, _BOARDS, _PIECES, _BLOCKED = 0, 1, 2, 2 + _GROUPS  # The last two start a row for each turn and slot.
+_FILLED, _BOARDS, _PIECES, _BLOCKED, _SHIFTED = range(5)  # The last starts a row for each shift.
+_ROWS = _SHIFTED + 64
 
 SCRATCH = np.dtype(
     [
-        ("low", np.uint64, (_BLOCKED + _GROUPS) * LANES),  # rows of bitboards, with a game in each lane
-        ("high", np.uint64, (_BLOCKED + _GROUPS) * LANES),
+        ("low", np.uint64, _ROWS * LANES),  # rows of bitboards, with a game in each lane
+        ("high", np.uint64, _ROWS * LANES),
+        ("movable", np.uint64, LANES),  # not 0 if the game has a legal move
         ("lines", np.float32, LANES),
         ("slots", np.uint8, LANES),
         ("legal", np.uint8, LANES),
@@ -333,67 +342,81 @@ SCRATCH = np.dtype(
 """One thread's working memory."""
 
 
-@kernel
-def step_batch(
-    thread: int,
-    progress: Counters,
-    steps: Counters,
-    scratches: Records,
-    table: Records,
-    episodes: Records,
-    actions: Any,
-    max_steps: int,
-    starts: Records,
-    crowding: int,
-    autoreset: int,
-    finals: Records,
-    layout: int,
-    board: Any,
-    tray: Any,
-    streak: Any,
-    masks: Any,
-    rewards: Any,
-    counts: Any,
-    flags: Any,
-) -> bool:
-    """Do one thread's share of a batch's step, as `ThreadPool.run` describes.
+@functools.cache
+def batch_kernel(built_in: Rules | None) -> Direct:
+    """Return the kernel that steps a batch: one for any rules, or a faster one with these as constants."""
+    constant = np.zeros(0, RULES) if built_in is None else built_in.table
 
-    With `SAME_STEP`, a game that ends is copied to `finals` and the next starts at once. The observation and
-    mask are then the new game's, and all else the old one's. Otherwise it restarts in place of its next move.
-    """
-    rules, scratch, steps_begun = table[0], scratches[thread], begin_step(steps, thread)
-    while True:
-        start, stop = claim_chunk(progress, thread, len(episodes))
-        if start == stop:
-            return spin_wait(progress, steps, thread, steps_begun, len(episodes))
-        for first in range(start, stop, LANES):
-            group = episodes[first : min(first + LANES, stop)]
-            _place_and_clear(rules, group, actions[first:], scratch)
-            dealt = 0  # A bit for each lane.
-            for lane in range(len(group)):
-                # An unsigned index skips numba's test for a negative one.
-                index, episode = np.uint64(first + lane), group[lane]
-                flags[TRUNCATED, index] = (episode.game.moves + 1 >= max_steps) & (not episode.ended)
-                points, lines, needs_tray = _finish_move_or_restart(
-                    rules, episode, starts, crowding, scratch, lane
-                )
-                rewards[index], counts[LINES, index], flags[ILLEGAL, index] = points, lines, episode.game.over
-                dealt |= needs_tray << lane
-            _deal(rules, group, dealt)
-            _find_blocked(rules, group, scratch)
-            for lane in range(len(group)):
-                index, episode = np.uint64(first + lane), group[lane]
-                game = episode.game
-                if not _write_lane_mask(rules, game, scratch, lane, first + lane, masks):
-                    _redeal_or_end(rules, game, dealt >> lane & 1, autoreset, first + lane, masks)
-                flags[TERMINATED, index], episode.ended = game.over, game.over | flags[TRUNCATED, index]
-                counts[SCORE, index], counts[BOARD_NUMBER, index] = game.score, game.board_number
-                if autoreset == SAME_STEP and episode.ended:
-                    finals[index] = episode
-                    _start_next(rules, episode, starts, crowding)
-                    _write_mask(rules, game, first + lane, masks)
-                _write_observation(rules, game, layout, first + lane, board, tray, streak)
-        finish_chunk(progress, stop - start)
+    def step_batch(
+        thread: int,
+        progress: Counters,
+        steps: Counters,
+        scratches: Records,
+        table: Records,
+        episodes: Records,
+        actions: Any,
+        max_steps: int,
+        starts: Records,
+        crowding: int,
+        autoreset: int,
+        finals: Records,
+        layout: int,
+        board: Any,
+        tray: Any,
+        streak: Any,
+        masks: Any,
+        rewards: Any,
+        counts: Any,
+        flags: Any,
+    ) -> bool:
+        """Do one thread's share of a batch's step, as `ThreadPool.run` describes.
+
+        With `SAME_STEP`, a game that ends is copied to `finals` and the next starts at once. The observation
+        and mask are then the new game's, and all else the old one's. Otherwise it restarts in place of its
+        next move.
+        """
+        rules = constant[0] if len(constant) else table[0]
+        scratch, steps_begun = scratches[thread], begin_step(steps, thread)
+        while True:
+            start, stop = claim_chunk(progress, thread, len(episodes))
+            if start == stop:
+                return spin_wait(progress, steps, thread, steps_begun, len(episodes))
+            for first in range(start, stop, LANES):
+                group = episodes[first : min(first + LANES, stop)]
+                _place_and_clear(rules, group, actions[first:], scratch)
+                dealt = 0  # A bit for each lane.
+                for lane in range(len(group)):
+                    # An unsigned index skips numba's test for a negative one.
+                    index, episode = np.uint64(first + lane), group[lane]
+                    flags[TRUNCATED, index] = (episode.game.moves + 1 >= max_steps) & (not episode.ended)
+                    points, lines, needs_tray = _finish_move_or_restart(
+                        rules, episode, starts, crowding, scratch, lane
+                    )
+                    rewards[index], counts[LINES, index], flags[ILLEGAL, index] = (
+                        points,
+                        lines,
+                        episode.game.over,
+                    )
+                    dealt |= needs_tray << lane
+                _deal(rules, group, dealt)
+                _write_group_masks(rules, group, scratch, first, masks)
+                for lane in range(len(group)):
+                    index, episode = np.uint64(first + lane), group[lane]
+                    game = episode.game
+                    if game.over | (scratch.movable[lane] == 0):
+                        _redeal_or_end(rules, game, dealt >> lane & 1, autoreset, first + lane, masks)
+                    flags[TERMINATED, index], episode.ended = game.over, game.over | flags[TRUNCATED, index]
+                    counts[SCORE, index], counts[BOARD_NUMBER, index] = game.score, game.board_number
+                    if autoreset == SAME_STEP and episode.ended:
+                        finals[index] = episode
+                        _start_next(rules, episode, starts, crowding)
+                        _write_mask(rules, game, first + lane, masks)
+                _write_observations(rules, group, first, layout, board, tray, streak)
+            finish_chunk(progress, stop - start)
+
+    # Machine code is found by its name, also when it comes from the cache on disk.
+    step_batch.__qualname__ = f"step_batch_{built_in.fingerprint if built_in else 'any'}"
+    return Direct(kernel(step_batch))
 
 
 @inline
@@ -405,7 +428,7 @@ def _place_and_clear(rules: Record, episodes: Records, actions: Any, scratch: Re
         filled = load(game.board) | footprint(rules.bag[game.tray[slot]].turns[turn], cell)
         scratch.slots[lane], scratch.legal[lane] = slot, _is_legal(rules, game, slot, turn, cell)
         _store_lane(scratch, _FILLED, lane, filled)
-    boards, lines = clear_lines(rules, _load_row(scratch, _FILLED))
+    boards, lines = clear_lines(rules, _load_row(rules, scratch, _FILLED))
     _store_row(scratch, _BOARDS, boards)
     store_floats(scratch.lines, 0, lines)
 
@@ -437,60 +460,70 @@ def _deal(rules: Record, episodes: Records, lanes: int) -> None:
 
 
 @inline
-def _find_blocked(rules: Record, episodes: Records, scratch: Record) -> None:
-    """Store in each slot's row the corners at which its piece would cover a filled cell."""
-    offsets = join_words(0, 0)
+def _write_group_masks(rules: Record, episodes: Records, scratch: Record, first: int, masks: Any) -> None:
+    """Write the masks from row `first` on as if no game were over, and set `scratch.movable`."""
+    cells, shifts = rules.size * rules.size, join_words(0, 0)
+    width = rules.turn_count * rules.tray_size * cells
     for lane in range(len(episodes)):
-        game = episodes[lane].game
-        _store_lane(scratch, _BOARDS, lane, load(game.board))
-        for turn in range(rules.turn_count):
-            for slot in range(rules.tray_size):
-                cells = rules.bag[game.tray[slot]].turns[turn].mask[0]  # At cell 0, it lies in the low word.
-                scratch.low[(_PIECES + turn * rules.tray_size + slot) * LANES + lane] = cells
-                offsets |= join_words(cells, 0)
-    boards, groups = _load_row(scratch, _BOARDS), rules.turn_count * rules.tray_size
-    for slot in range(groups):
-        _store_row(scratch, _BLOCKED + slot, boards ^ boards)
-    while offsets:
-        offset, offsets = lsb(offsets), clear_lsb(offsets)
-        shifted = boards >> offset
-        for slot in range(groups):
-            blocked = where_held(_load_row(scratch, _PIECES + slot), offset, shifted)
-            _store_row(scratch, _BLOCKED + slot, _load_row(scratch, _BLOCKED + slot) | blocked)
-
-
-@inline
-def _write_lane_mask(rules: Record, game: Record, scratch: Record, lane: int, index: int, masks: Any) -> bool:
-    """Do what `_write_mask` does, from the results of `_find_blocked`."""
-    anywhere = join_words(0, 0)
+        _store_lane(scratch, _BOARDS, lane, load(episodes[lane].game.board))
+        scratch.movable[lane] = 0
     for turn in range(rules.turn_count):
         for slot in range(rules.tray_size):
-            piece = rules.bag[np.uint8(NO_PIECE) if game.over else game.tray[slot]].turns[turn]
-            legal = load(piece.anchors) & ~_load_lane(scratch, _BLOCKED + turn * rules.tray_size + slot, lane)
-            _write_slot_mask(rules, slot, turn, legal, index, masks)
-            anywhere |= legal
-    return bool(anywhere)
+            shifts = _find_blocked(rules, episodes, slot, turn, shifts, scratch)
+            at = first * width + encode_action(rules, slot, turn, 0)
+            for lane in range(len(episodes)):
+                anchors = load(rules.bag[episodes[lane].game.tray[slot]].turns[turn].anchors)
+                legal = anchors & ~_load_lane(scratch, _BLOCKED, lane)
+                scratch.movable[lane] |= low_word(legal) | high_word(legal)
+                write_cells(masks, at + lane * width, legal, cells)
 
 
 @inline
+def _find_blocked(
+    rules: Record, episodes: Records, slot: int, turn: int, shifts: Bitboard, scratch: Record
+) -> Bitboard:
+    """Store the corners at which each game's piece would cover a filled cell.
+
+    Row `_SHIFTED + n` holds the boards shifted by each `n` in `shifts`. Return that set with those now added.
+    """
+    offsets = join_words(0, 0)
+    for lane in range(len(episodes)):
+        cells = rules.bag[episodes[lane].game.tray[slot]].turns[turn].mask[0]  # All lie in the low word.
+        scratch.low[_PIECES * LANES + lane] = cells
+        offsets |= join_words(cells, 0)
+    boards, missing, shifts = _load_row(rules, scratch, _BOARDS), offsets & ~shifts, offsets | shifts
+    while missing:
+        _store_row(scratch, _SHIFTED + lsb(missing), boards >> lsb(missing))
+        missing = clear_lsb(missing)
+    pieces, blocked = _load_row(rules, scratch, _PIECES), boards ^ boards
+    while offsets:
+        blocked |= where_held(pieces, lsb(offsets), _load_row(rules, scratch, _SHIFTED + lsb(offsets)))
+        offsets = clear_lsb(offsets)
+    _store_row(scratch, _BLOCKED, blocked)
+    return shifts
+
+
+@routine
 def _redeal_or_end(
     rules: Record, game: Record, just_dealt: int, autoreset: int, index: int, masks: Any
 ) -> None:
-    """Handle a game with no legal move: deal a new tray again if the rules do, or else end the game."""
+    """Handle a game that is over or has no legal move: deal again if the rules do, or else end it."""
     if rules.redeals and just_dealt:
         redeal(rules, game)
-        game.over = not _write_mask(rules, game, index, masks)
-    else:
-        game.over = True
-    if game.over and autoreset == NEXT_STEP:  # Its next action is ignored, so the mask allows every one.
-        for turn in range(rules.turn_count):
-            for slot in range(rules.tray_size):
-                _write_slot_mask(rules, slot, turn, load(rules.whole), index, masks)
+        if _write_mask(rules, game, index, masks):
+            return
+    game.over = True
+    # With `NEXT_STEP` its next action is ignored, so the mask allows every one.
+    allowed = load(rules.whole) if autoreset == NEXT_STEP else join_words(0, 0)
+    for turn in range(rules.turn_count):
+        for slot in range(rules.tray_size):
+            _write_slot_mask(rules, slot, turn, allowed, index, masks)
 
 
 @inline
-def _load_row(scratch: Record, row: int) -> Bitboard:
-    return load_boards(scratch.low, scratch.high, row * LANES)
+def _load_row(rules: Record, scratch: Record, row: int) -> Bitboard:
+    """Where the rules are constants and a board fits one word, the `&` removes all work on the other."""
+    return load_boards(scratch.low, scratch.high, row * LANES) & join_words(-1, -1 if rules.size > 8 else 0)
 
 
 @inline

@@ -14,10 +14,12 @@ import pytest
 from gymnasium.error import ResetNeeded
 from gymnasium.vector import AsyncVectorEnv, AutoresetMode, SyncVectorEnv
 from gymnasium.wrappers.vector import RecordEpisodeStatistics
+from torch.utils._pytree import tree_map
 
-from blockenv import IllegalMoveError
+from blockenv import IllegalMoveError, Rules
 from blockenv.engine.dealing import FIRST_TRAINING_BOARD
 from blockenv.envs import BlockVectorEnv
+from blockenv.envs.episodes import OWN_KERNEL
 from tests.envs.playing import (
     IDS,
     LAYOUTS,
@@ -31,6 +33,9 @@ from tests.envs.playing import (
 from tests.odd_rules import ODD_RULES
 
 NEXT, SAME, DISABLED = AutoresetMode.NEXT_STEP, AutoresetMode.SAME_STEP, AutoresetMode.DISABLED
+OTHER = Rules.from_dict(
+    {"size": 6, "pieces": ["###/#..", "####"], "tray_size": 2, "turning": True, "redeals": 1}
+)
 
 
 def make_vec(count, game="fit", **settings):
@@ -78,6 +83,17 @@ def test_a_batch_equals_single_environments_step_for_step(game, mode, layout):
 @pytest.mark.parametrize("rules", ODD_RULES.values(), ids=ODD_RULES)
 def test_a_crowded_batch_under_odd_rules_equals_single_environments(rules):
     assert len(play_side_by_side(5, SAME, 40, game=rules, observation="planes", crowding=6)) == 2
+
+
+@pytest.mark.parametrize("rules", ["fit", "puzzle", OTHER], ids=str)
+def test_a_batch_with_a_kernel_of_its_own_equals_a_smaller_one(rules):
+    large, small = (make_vec(count, rules, crowding=4) for count in (OWN_KERNEL + 3, OWN_KERNEL - 1))
+    seeds, random = list(range(large.num_envs)), np.random.default_rng(0)
+    large.reset(seed=seeds), small.reset(seed=seeds[: small.num_envs])
+    for _ in range(30):
+        actions = mostly_legal(large.action_masks(), random)
+        ours = tree_map(lambda part: part[: small.num_envs], large.step(actions))
+        assert_same(ours, small.step(actions[: small.num_envs]))
 
 
 @pytest.mark.parametrize("mode", [NEXT, SAME])
