@@ -123,7 +123,7 @@ def observation_space(rules: Rules, layout: str = "dict", *, floats: bool = Fals
     if rules.highest_grace:
         highest["grace"][0] = rules.highest_grace
     if layout == "dict":
-        parts = {
+        parts: dict[str, spaces.Space[Any]] = {
             key: box(high) if key in shapes.counters else spaces.MultiBinary(high.shape)
             for key, high in highest.items()
         }
@@ -214,7 +214,8 @@ def to_layout(observation: Observation, layout: str, game: RulesSource | None = 
         streak_row = np.asarray(observation)[..., shapes.counters["streak"], 0, :]
         if (streak_row != given["streak"]).any():
             raise ValueError("these planes hold more than three pieces; give their game")
-    streak, kinds = np.asarray(given["streak"]), dict.fromkeys(shapes.parts, np.dtype(np.int8))
+    streak = np.asarray(given["streak"])
+    kinds: dict[str, np.dtype[Any]] = dict.fromkeys(shapes.parts, np.dtype(np.int8))
     if streak.dtype == np.float32:
         kinds |= dict.fromkeys(shapes.counters, streak.dtype)
     elif streak.dtype == np.int32 or streak.max(initial=0) > 127:

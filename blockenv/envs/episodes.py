@@ -71,7 +71,7 @@ class Episodes:
         self.layout = DICT if self.extended else LAYOUTS.index(settings.observation)
         self.board_shape, self.tray_shape = shapes.parts["board"], shapes.parts["tray"]
         self.array_shape = shapes.flat if settings.observation == "flat" else shapes.planes
-        self.cells = np.empty(self.array_shape, BYTE)
+        self.cells: NDArray[Any] = np.empty(self.array_shape, BYTE)
         self.records = np.zeros(settings.num_envs, kernels.EPISODE)
         self.generator: np.random.Generator | None = None
         self.illegal_ends = IllegalEnds(illegal_ends_to_warn)

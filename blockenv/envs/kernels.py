@@ -392,11 +392,8 @@ def batch_kernel(built_in: Rules | None) -> Direct:
                     points, lines, needs_tray = _finish_move_or_restart(
                         rules, episode, starts, crowding, scratch, lane
                     )
-                    rewards[index], counts[LINES, index], flags[ILLEGAL, index] = (
-                        points,
-                        lines,
-                        episode.game.over,
-                    )
+                    rewards[index], counts[LINES, index] = points, lines
+                    flags[ILLEGAL, index] = episode.game.over
                     dealt |= needs_tray << lane
                 _deal(rules, group, dealt)
                 _write_group_masks(rules, group, scratch, first, masks)

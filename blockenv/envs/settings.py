@@ -71,8 +71,7 @@ class Settings:
             )
         self.death_penalty = float(penalty)
         self.shapes_rewards: bool = self.reward != "points" or self.death_penalty > 0
-        is_checked = isinstance(self.starts, StartPool) and self.starts[0].rules == self.rules
-        self.start_pool: StartPool = self.starts if is_checked else _start_pool(self.rules, self.starts)  # type: ignore[assignment]
+        self.start_pool: StartPool = _start_pool(self.rules, self.starts)
         self.starts = None if self.starts is None else self.start_pool
 
     def shaped_reward(self, points: Any, moved: Any, terminated: Any) -> Any:
@@ -153,6 +152,8 @@ def start_records(positions: Sequence[Position]) -> Records:
 
 def _start_pool(rules: Rules, starts: Sequence[Any] | None) -> StartPool:
     """Return the user's starts, or the rules' own. Refuse one on which a reset would search too long."""
+    if isinstance(starts, StartPool) and starts[0].rules == rules:  # Another setting was assigned.
+        return starts
     own = [_awaiting_tray(rules, rules.start_bits)]
     pool = StartPool(own if starts is None else start_positions(rules, starts))
     pool.records = start_records(pool)

@@ -118,7 +118,7 @@ class BlockEnv(SettingAttributes, Env[Observation, int | np.integer[Any]]):
         observation: Observation
         if layout == DICT:
             board, tray = empty(episodes.board_shape, BYTE), empty(episodes.tray_shape, BYTE)
-            streak = empty(1, _FLOAT)
+            streak: NDArray[Any] = empty(1, _FLOAT)
             observation = {"board": board, "streak": streak, "tray": tray}
         else:
             board = tray = streak = episodes.cells
@@ -152,7 +152,7 @@ class BlockEnv(SettingAttributes, Env[Observation, int | np.integer[Any]]):
         observation: Observation
         if layout == DICT:
             board, tray = empty(episodes.board_shape, BYTE), empty(episodes.tray_shape, BYTE)
-            streak = empty(1, _FLOAT)
+            streak: NDArray[Any] = empty(1, _FLOAT)
             observation = {"board": board, "streak": streak, "tray": tray}
         else:
             board = tray = streak = episodes.cells
