@@ -166,7 +166,7 @@ def _advise(
     work.state = state
     out.points = play_plan(rules, work.state, tray, held, plan)
     if out.whole:
-        out.risk, work.state = _shown_risk(search, np.float64(plan.risk)), state
+        out.risk, work.state = _shown_risk(search, np.float64(plan.log_risk)), state
         explain(rules, work.state, tray, plan, search.goal + 0, scratch.facts, out.reason)
         _list_alternatives(rules, search, scratch, state, tray, plans, out)
     else:
@@ -181,7 +181,7 @@ def _needs_expectimax(rules: Record, search: Record, plans: Records) -> bool:
     if not len(plans):  # With one slot, a stuck piece cannot wait for a better board.
         return bool(rules.tray_size > 1)
     if search.has_risk:
-        return bool(plans[0].risk > search.expectimax.threshold)
+        return bool(plans[0].log_risk > search.expectimax.threshold)
     return bool(rules.tray_size + rules.preview <= 2)  # With more in view, the plan alone does well.
 
 
@@ -211,7 +211,7 @@ def _plan_after(
     if not best.size:
         return False, gain - costs.price - costs.streak_price if costs.price else LOST_WORTH
     rest = ranked(best, 0)
-    plan.length, plan.risk = 1 + rest.length, rest.risk
+    plan.length, plan.log_risk = 1 + rest.length, rest.log_risk
     for step in range(rest.length):
         plan.moves[1 + step] = rest.moves[step]
     return True, gain - rest.rating
@@ -232,7 +232,7 @@ def _follow(
         held = play_move(rules, work.state, tray, held, plan.moves[step] + 0)[0]
         if step >= start:
             rest = ranked(search_tray(rules, geometry, search, work, work.state, held, 1), 0)
-            plan.moves[step + 1], plan.risk = rest.moves[0], rest.risk
+            plan.moves[step + 1], plan.log_risk = rest.moves[0], rest.log_risk
 
 
 @inline
@@ -251,7 +251,7 @@ def _list_alternatives(
         for index in range(count):
             is_new &= not is_same_move(tray, move, _as_move(rules, listed[index].action))
         if is_new and count < MOST_ALTERNATIVES:
-            risk, work.state = _shown_risk(search, np.float64(plan.risk)), state
+            risk, work.state = _shown_risk(search, np.float64(plan.log_risk)), state
             while search.goal == SAFE and count and listed[count - 1].risk > risk:  # The safest comes first.
                 listed[count] = listed[count - 1]
                 count -= 1
@@ -307,7 +307,7 @@ def _rate(
         out.move_worth = out.move_worth * max(state.streak, 1) / planned_streak(rules, 1)
     if whole and with_risk:
         _follow(rules, geometry, search, scratch, state, tray, 1)
-        out.move_risk = _shown_risk(search, np.float64(scratch.plan.risk))
+        out.move_risk = _shown_risk(search, np.float64(scratch.plan.log_risk))
     elif with_risk:
         out.move_risk = 1 if search.has_risk else np.nan
 

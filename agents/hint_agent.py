@@ -236,7 +236,7 @@ class HintAgent:
             BoardValue(
                 rounded_risk(risk) if self._has_risk else None, unit * value if unit else None, -rating
             )
-            for risk, value, rating in plans[["risk", "value", "rating"]].tolist()
+            for risk, value, rating in plans[["log_risk", "value", "rating"]].tolist()
         ]
 
     def _records(self, positions: Sequence[Position]) -> tuple[Records, Records]:

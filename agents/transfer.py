@@ -41,6 +41,7 @@ _MOVES_AT_STAKE = 501  # A death loses half of a game of 1,000 moves, on average
 _RISK_HORIZON = 5  # A risk is the discounted chance of a death, over about so many trays.
 _PRIOR_DEATHS = 0.01  # Self-play that meets less danger than this says little about the risk.
 _LOG_RISK_SHIFT = 6  # How far `points` lowers the logarithm of a borrowed risk.
+_EXPECTIMAX_HEADROOM = 4
 
 
 def find_checkpoint(source: str | os.PathLike[str]) -> Checkpoint:
@@ -84,7 +85,9 @@ def _borrowed(rules: Rules, name: str) -> Checkpoint:
     assert lent.search
     safe = replace(lent.search, costs=Costs())
     if not lender:  # The general risk and the actor's rating together last longer than either does alone.
-        risk = _combined((safe.risk, np.eye(2)), (lent.actor, [[_ACTOR_WEIGHT], [0.0]]))
+        # That sum often passes 0. Expectimax takes such a log risk for a certain loss, so it is lowered.
+        offset = [-_EXPECTIMAX_HEADROOM * (rules.refill == "move"), 0]
+        risk = _combined((safe.risk, np.eye(2)), (lent.actor, [[_ACTOR_WEIGHT], [0.0]]), offset=offset)
         safe = replace(safe, risk=risk, thresholds=(math.inf, math.inf), move_ordering=None)
     alike = min(presets, key=lambda preset: _streak_differences(rules, preset))
     return replace(lent, search=safe, points=_borrowed_points(lent, safe, alike), training={})
@@ -131,17 +134,19 @@ def _calibrate(lent: Checkpoint, safe: SearchNetworks) -> tuple[float, float, fl
         The factor by which the lent risk is too low; what `safe` adds to its logarithm on average; and a
         tray's mean points. The first two are rounded, so that every machine gets the same bits.
     """
-    rules, plans = lent.rules, _self_play(replace(lent, search=safe), games=32, trays=48).ravel()
+    rules = lent.rules
+    slowdown = (4 if rules.turning else 1) << max(plan_length(rules) - 3, 0)
+    plans = _self_play(replace(lent, search=safe), games=32 // slowdown, trays=48).ravel()
     plans = plans[plans["length"] > 0]
     if not len(plans):
         return 1, 0, 0
     states, no_trays = np.zeros(len(plans), STATE), np.full((len(plans), rules.tray_size), NO_PIECE)
     states["board"] = plans["board"]
-    log_risks = _quick_planner(lent).search(states, rules.bag.take(no_trays), 1)["risk"][:, 0]
+    log_risks = _quick_planner(lent).search(states, rules.bag.take(no_trays), 1)["log_risk"][:, 0]
     deaths = loss_chances(rules, states["board"], np.random.default_rng(0), examined=8).dealt.sum()
     predicted = np.exp(log_risks.clip(max=0), dtype=np.float64).sum() / _RISK_HORIZON
     underrated = 2.0 ** round(math.log2((deaths + _PRIOR_DEATHS) / (predicted + _PRIOR_DEATHS)))
-    mean_offset = round(float(np.mean(plans["risk"] - log_risks, dtype=np.float64)), 1)
+    mean_offset = round(float(np.mean(plans["log_risk"] - log_risks, dtype=np.float64)), 1)
     return underrated, mean_offset, float(plans["points"].mean())
 
 

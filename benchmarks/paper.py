@@ -1,6 +1,6 @@
 """Mean lines in the games of arXiv 2603.18994, beside that paper's figures.
 
-Run it from the project's folder: python -m benchmarks.paper [ROW ...]
+Run it from the project's folder: python -m benchmarks.paper [GAME ...]
 It trains each row's agent in runs/paper, and then plays it. Both are kept, so a second call goes on.
 """
 
@@ -24,42 +24,47 @@ RUNS = Path("runs/paper")
 MAX_MOVES = 13_500
 
 
-class Row(NamedTuple):
-    """A game of the table: how its agent is trained and measured, and the figures to set it beside."""
+TRAINING = {"two": ("general", 260), "one": ("general", 400), "preview": ("general", 100)}
+TRAINING |= {f"two-{letter}": ("two", 30) for letter in "uvxt"}
+"""What each game's run starts from, and its rounds. `tetro` ships."""
 
-    start: str
-    rounds: int
-    games: int
+
+class Row(NamedTuple):
+    """A measurement, and the figures to set it beside."""
+
+    game: str
+    effort: str = "normal"
+    games: int = 100
     paper: str = ""
     target: int | None = None
 
 
-ROWS = {
-    "tetro": Row("", 0, 100, "6,544", 6700),  # It ships.
-    "two": Row("general", 260, 100, "4,126", 5500),
-    "one": Row("general", 400, 1000, "39", 55),
-    "preview": Row("general", 100, 100, "about 5,000", 5000),
-    **{f"two-{letter}": Row("two", 30, 100) for letter in "uvxt"},
-}
+ROWS = (
+    Row("tetro", paper="6,544", target=6700),
+    Row("two", paper="4,126", target=5500),
+    Row("one", games=1000, paper="39", target=55),
+    Row("preview", paper="about 5,000", target=5000),
+    *(Row(game, "quick") for game in ("two", "two-u", "two-v", "two-x", "two-t")),
+)
 
 
 def trained(name: str) -> Path:
-    """Return the path of a row's checkpoint, after any training that it still needs."""
+    """Return the path of a game's checkpoint, after any training that it still needs."""
     from blockenv.training import resume, train
     from blockenv.training.settings import gather_settings
 
-    folder, (start, rounds, *_) = RUNS / name, ROWS[name]
+    folder, (start, rounds) = RUNS / name, TRAINING[name]
     if folder.exists():
         return resume(folder, jobs=1)
     settings = gather_settings(GAMES / "training.toml", search_rounds=rounds)
     return train(
-        GAMES / f"{name}.toml", folder, settings, start=trained(start) if start in ROWS else start, jobs=1
+        GAMES / f"{name}.toml", folder, settings, start=trained(start) if start in TRAINING else start, jobs=1
     )
 
 
 def played(agent: HintAgent, games: int) -> tuple[list[int], int, float]:
     """Return each game's lines, which are its score, and the deaths and CPU seconds of them all."""
-    path = RUNS / f"{agent.rules.name} {agent.checkpoint.digest} {games}.json"
+    path = RUNS / f"{agent.rules.name} {agent.effort} {agent.checkpoint.digest} {games}.json"
     if not path.exists():
         started = time.process_time()
         result = evaluate(agent, agent.rules, range(FIRST_BOARD, FIRST_BOARD + games), MAX_MOVES, jobs=1)
@@ -72,33 +77,29 @@ def played(agent: HintAgent, games: int) -> tuple[list[int], int, float]:
 def main() -> int:
     """Print the table. The exit status is 1 if a target is missed."""
     parser = argparse.ArgumentParser(prog="python -m benchmarks.paper", description=__doc__)
-    parser.add_argument("rows", nargs="*", metavar="ROW", help=f"of {', '.join(ROWS)}; by default all")
-    names = parser.parse_args().rows or [*ROWS]
-    if unknown := {*names} - {*ROWS}:
-        parser.error(f"there is no row {min(unknown)}")
-    checkpoints = [
-        load_checkpoint(trained(name)) if ROWS[name].start else shipped_checkpoint(name) for name in names
-    ]
+    parser.add_argument(
+        "games", nargs="*", metavar="GAME", help=f"tetro, {', '.join(TRAINING)}; by default all"
+    )
+    names = parser.parse_args().games or ["tetro", *TRAINING]
+    if unknown := {*names} - {"tetro", *TRAINING}:
+        parser.error(f"there is no game {min(unknown)}")
+    checkpoints = {
+        name: load_checkpoint(trained(name)) if name in TRAINING else shipped_checkpoint(name)
+        for name in names
+    }
     columns = "`tray_size`, `preview`", "the paper", "mean lines", "games", "deaths"
-    print(heading("rules", *columns, "CPU minutes: training", "play", "target"))
+    print(heading("rules", "effort", *columns, "CPU minutes: training", "play", "target", words=2))
     missed = False
-    for name, checkpoint in zip(names, checkpoints, strict=True):
-        rules, (_, _, games, paper, target) = checkpoint.rules, ROWS[name]
-        scores, deaths, seconds = played(HintAgent(checkpoint), games)
+    for name, effort, games, paper, target in (each for each in ROWS if each.game in names):
+        checkpoint, rules = checkpoints[name], checkpoints[name].rules
+        scores, deaths, seconds = played(HintAgent(checkpoint, effort), games)
         lines = mean_score(scores)
         minutes = round(checkpoint.training["cpu_minutes"], 1), round(seconds / 60, 1)
         goal = f"{target:,}: {verdict(lines.value >= target)}" if target else ""
         missed |= lines.value < (target or 0)
-        about = f"`{name}`", f"{rules.tray_size}, {rules.preview}", paper
+        about = f"`{name}`", effort, f"{rules.tray_size}, {rules.preview}", paper
         print(
-            row(
-                *about,
-                f"{lines.value:,.1f} ({lines.low:,.1f}–{lines.high:,.1f})",
-                games,
-                deaths,
-                *minutes,
-                goal,
-            )
+            row(*about, "{:,.1f} ({:,.1f}–{:,.1f})".format(*lines), games, deaths, *minutes, goal), flush=True
         )
     return int(missed)
 

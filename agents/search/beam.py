@@ -141,7 +141,7 @@ def run_sweeps(
         return best
     for sweep in sweeps:  # Each sweep's whole plans join the earlier ones'.
         leader = ranked(best, 0)
-        if best.size and leader.risk <= sweep.threshold and leader.streak >= work.least_streak:
+        if best.size and leader.log_risk <= sweep.threshold and leader.streak >= work.least_streak:
             break
         _sweep(rules, geometry, search, sweep, work, held)
     if not best.size and tray_fits(rules, load(state.board), work.block.tray[:], held):
@@ -313,7 +313,7 @@ def _offer(rules: Record, work: Record, top: Record, length: int, lanes: int) ->
             if index >= 0:
                 plan, outputs = top.plans[index], block.outputs
                 plan.length, plan.streak, plan.grace = length, block.streak[lane], block.grace[lane]
-                plan.risk, plan.value = outputs[RISK * LANES + lane], outputs[VALUE * LANES + lane]
+                plan.log_risk, plan.value = outputs[RISK * LANES + lane], outputs[VALUE * LANES + lane]
                 plan.streak_risk = outputs[STREAK_RISK * LANES + lane]
                 for step in range(MOST_PLANNED):
                     plan.moves[step] = work.moves[lane, step]

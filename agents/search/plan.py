@@ -18,7 +18,7 @@ PLAN = np.dtype(
         *STATE.descr,  # after its moves
         ("points", np.int64),
         ("rating", np.float32),  # lower is better
-        ("risk", np.float32),  # these three are the outputs of the network that rated it
+        ("log_risk", np.float32),  # these three are the outputs of the network that rated it
         ("value", np.float32),
         ("streak_risk", np.float32),
         ("moves", np.int16, MOST_PLANNED),

@@ -133,7 +133,7 @@ def test_the_search_widens_only_above_its_threshold():
     position = drawn("fit", ["#..##..#", "##.###.#"], ["##/#.", "###", "##/##"])
     narrow, wide = (plans_of(search_of(checkpoint, each), position)[0] for each in (NARROWEST, UNLIMITED))
     assert wide["rating"] < narrow["rating"]
-    for alarm, wanted in ((narrow["risk"], narrow), (narrow["risk"] - 0.01, wide)):
+    for alarm, wanted in ((narrow["log_risk"], narrow), (narrow["log_risk"] - 0.01, wide)):
         assert (
             plans_of(search_of(checkpoint, NARROWEST, UNLIMITED, thresholds=[alarm]), position)[0] == wanted
         )

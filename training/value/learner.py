@@ -63,7 +63,7 @@ class ReplayBuffer:
         new["weight"] = importance * (best["length"] > 0) * redeals[:, None]
         new["after"], new["points"] = planned_states(self._rules, best), best["points"]
         new["lost_streak"] = loses_streak(self._rules, deals.states[:, None], best)
-        new["after_outputs"] = np.stack([best["risk"], best["value"], best["streak_risk"]], axis=-1)
+        new["after_outputs"] = np.stack([best["log_risk"], best["value"], best["streak_risk"]], axis=-1)
         new["rated_at"] = self.count + len(new)
         self.records[np.arange(self.count, self.count + len(new)) % len(self.records)] = new
         self.count += len(new)

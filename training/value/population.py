@@ -64,7 +64,7 @@ class Generation(NamedTuple):
         survived = self._survived()
         if not survived.any():
             return 0.0, 0.0
-        risks, weights = self.best["risk"][survived], self.likelihood[survived]
+        risks, weights = self.best["log_risk"][survived], self.likelihood[survived]
         wide, wider = np.quantile(risks, _THRESHOLD_QUANTILES, weights=weights, method="inverted_cdf")
         return float(wide), float(wider)
 

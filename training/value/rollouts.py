@@ -48,7 +48,7 @@ class Player(NamedTuple):
         for margin, budget in zip(_MARGINS, _SWEEPS[self.goal], strict=True):
             todo = (
                 (best["length"] == 0)
-                | (best["risk"] > log_risks + margin)
+                | (best["log_risk"] > log_risks + margin)
                 | loses_streak(self.rules, states, best)
             )
             planner = Planner(self.rules, self.actor, self.trained, [budget])
@@ -156,7 +156,7 @@ def ordering_examples(
         states = planned_states(rules, moves["state"])
         plans = player.best_plans(states, rules.bag.take(trays), np.full(len(states), NEVER_WIDEN), 1)[:, 0]
         outputs = np.zeros((len(plans), 3), np.float32)
-        outputs[:, RISK] = plans["risk"].clip(max=0)
+        outputs[:, RISK] = plans["log_risk"].clip(max=0)
         outputs[:, VALUE] = plans["value"] + plans["points"] / costs.value_unit
         outputs[:, STREAK_RISK] = np.where(
             loses_streak(rules, states, plans), 0, plans["streak_risk"].clip(max=0)

@@ -230,7 +230,7 @@ class GoalTrainer:
         self._thresholds = generation.thresholds()
         self._sums = self._sums.add(float(weights @ played.death_chance), generation.points_per_tray)
         objective, best = self._objective(), played.best
-        costs = objective.costs.price * np.exp(best["risk"].clip(-30, 0))
+        costs = objective.costs.price * np.exp(best["log_risk"].clip(-30, 0))
         costs += objective.costs.streak_price * np.exp(best["streak_risk"].clip(-30, 0))
         priorities = costs**settings.danger_bias
         self._population = generation.next_population(settings.boards, settings.rival_share, priorities, rng)
