@@ -12,7 +12,7 @@ from blockenv.piece import Piece
 from blockenv.position import Position
 from blockenv.rules import Rules, load_rules
 
-__version__ = "0.2.0"
+__version__ = "0.3.0"
 __all__ = [
     "Game",
     "IllegalMoveError",
