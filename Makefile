@@ -1,10 +1,11 @@
 # make benchmark     play the par benchmark; needs only Python 3.11 or later, and installs no torch
-# make test          lint, check types, run every test and try a real install; also needs git, Node.js and Chromium
+# make test          lint, check types, run every test and try a real install; also needs git, Node.js, Chromium and cc
 # make pytest        only the tests; ARGS=tests/cli picks some
 # make test-oldest   the tests on the lowest version of each library that pyproject.toml allows
 # make core          build the browser's core again, after a change to the search
 # make test-browsers smoke-test the page in Firefox and WebKit
 # make test-bundlers try the npm package with Vite 6, 7 and the newest, and the newest esbuild and webpack
+# make test-native   test the C library on ARM64, with other compilers, and from C# and Dart; needs micromamba
 # make docs          build the manual and the API reference as a site, in build/site
 # make format        rewrite the code in the project's style
 
@@ -20,7 +21,7 @@ FOLDERS := agents checkpoints training
 # mypy and mkdocstrings cannot follow pyproject.toml's package-dir, so each reads a copy laid out as an install is.
 stage = rm -rf $(1) && mkdir -p $(1) && cp -Rp blockenv $(1) && cp -Rp $(FOLDERS) $(1)/blockenv
 
-.PHONY: benchmark test setup chromium compile lint types docs pytest test-install test-oldest test-browsers test-bundlers core format clean
+.PHONY: benchmark test setup chromium compile lint types docs pytest test-install test-oldest test-browsers test-bundlers test-native core format clean
 
 benchmark: $(VENV)/has-base
 	"$(BIN)/blockenv" benchmark $(ARGS)
@@ -73,6 +74,7 @@ docs: $(VENV)/has-docs
 	"$(BIN)/python" -m mkdocs build
 
 pytest: $(VENV)/has-dev node_modules/has-tools
+	@.ci/ensure-programs cc=build-essential
 	"$(BIN)/python" -m pytest --numprocesses auto --maxprocesses 4 --dist loadfile $(ARGS)
 
 test-install: $(VENV)/has-dev
@@ -95,6 +97,14 @@ test-bundlers: $(VENV)/has-dev node_modules/has-tools chromium
 			vite@$$vite esbuild@latest webpack@latest vitest@4 jsdom@26 && \
 		TOOLS=build/vite-$$vite "$(BIN)/python" -m pytest tests/web/test_package.py -k 'vite or build' $(ARGS) || exit; \
 	done
+
+test-native: $(VENV)/has-dev build/toolchains
+	@.ci/ensure-programs cmake=cmake c++=g++ tcc=tcc clang=clang qemu-aarch64=qemu-user \
+		aarch64-linux-gnu-gcc=crossbuild-essential-arm64
+	micromamba run --prefix $(abspath build/toolchains) "$(BIN)/python" -m pytest tests/native/other_builds.py $(ARGS)
+
+build/toolchains:
+	micromamba create --yes --quiet --prefix $(abspath $@) --override-channels --channel conda-forge dart-sdk dotnet-sdk
 
 core: $(VENV)/has-base
 	@.ci/ensure-programs wasm-ld=lld

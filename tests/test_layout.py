@@ -8,7 +8,7 @@ import tomllib
 from pathlib import Path
 
 ROOT = Path(__file__).parents[1]
-ORDER = ["blockenv", "envs", "checkpoints", "agents", "evaluation", "training", "web", "cli"]
+ORDER = ["blockenv", "envs", "checkpoints", "agents", "evaluation", "training", "web", "native", "cli"]
 FOLDERS = ["blockenv", "checkpoints", "agents", "training"]
 SOURCES = [path.relative_to(ROOT) for folder in FOLDERS for path in sorted((ROOT / folder).rglob("*.py"))]
 SETUPTOOLS = tomllib.loads((ROOT / "pyproject.toml").read_text())["tool"]["setuptools"]

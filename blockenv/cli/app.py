@@ -22,6 +22,7 @@ COMMANDS: dict[str, Callable[..., None]] = {
     "train": train.command,
     "play": games.play,
     "export-web": games.export_web,
+    "export-c": games.export_c,
 }
 BAD_INPUT = 2
 INTERRUPTED = 130

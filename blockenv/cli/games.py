@@ -1,4 +1,4 @@
-"""`blockenv rules`, `play` and `export-web`: checking a game, playing it and publishing it."""
+"""`blockenv rules`, `play`, `export-web` and `export-c`: checking a game, playing it and publishing it."""
 
 import contextlib
 import json
@@ -11,8 +11,10 @@ from typing import Annotated
 from typer import Argument, Option
 
 from blockenv.cli.messages import compile_notice, tell
+from blockenv.cli.options import Effort
 from blockenv.evaluation import evaluate
 from blockenv.formats.rules_file import preset_file
+from blockenv.native.export import build_library, export_library
 from blockenv.rules import PRESETS, Rules, load_rules
 from blockenv.validation import printable
 from blockenv.web import SiteServer, export_site
@@ -110,6 +112,30 @@ def export_web(
     """
     files = _site_files(game, agent)
     export_site(files, folder)
+    _report(files, folder)
+
+
+def export_c(
+    folder: Annotated[Path, Argument(metavar="DIR", help="Made if missing. An earlier export is replaced.")],
+    game: Games = None,
+    agent: Agents = None,
+    effort: Effort = "normal",
+) -> None:
+    """Write the hint as a C library, for Unity, Godot, Flutter and others.
+
+    It comes as source, with a file for each game. Build it with make or CMake.
+
+    Example: blockenv export-c native --game mine.toml
+    """
+    with compile_notice():
+        files, checkpoints = build_library(game or (), agent or (), effort)
+    for each, checkpoint in checkpoints.items():
+        _note_if_untrained(each.name, checkpoint.borrowed_from)
+    export_library(files, folder)
+    _report(files, folder)
+
+
+def _report(files: dict[str, bytes], folder: Path) -> None:
     size = sum(map(len, files.values())) / 1000
     print(printable(f"Wrote {len(files)} files ({size:.0f} KB) to {folder}"))
 
@@ -119,14 +145,17 @@ def _site_files(games: list[str] | None, agents: list[str] | None) -> dict[str, 
     with compile_notice():
         files = build_site(games or (), agents or ())
     for game in json.loads(files[CATALOG])["games"]:
-        if source := game["borrowed_from"]:
-            start = source if source in PRESETS else "general"
-            tell(
-                f"The hint is untrained for {game['rules']['name']}: it borrows the {source} networks, "
-                "and gives no risks.",
-                f"To train it: blockenv train --game RULES.toml --from {start} --minutes 10 --out runs/mine",
-            )
+        _note_if_untrained(game["rules"]["name"], game["borrowed_from"])
     return files
+
+
+def _note_if_untrained(name: str, source: str | None) -> None:
+    if source:
+        start = source if source in PRESETS else "general"
+        tell(
+            f"The hint is untrained for {name}: it borrows the {source} networks, and gives no risks.",
+            f"To train it: blockenv train --game RULES.toml --from {start} --minutes 10 --out runs/mine",
+        )
 
 
 def _list_games() -> str:

@@ -6,7 +6,7 @@ import json
 import os
 import re
 import zlib
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from importlib import resources
 from importlib.resources.abc import Traversable
@@ -43,8 +43,8 @@ def build_site(
         agents: checkpoints for the hint button, each for the game whose rules it carries. Other games get
             the shipped checkpoint, or borrow the nearest one.
     """
-    playable = _choose_checkpoints(games, [os.fspath(agent) for agent in agents])
-    setup_only = {} if games or agents else _choose_checkpoints(_SETUP_GAMES, [])
+    playable = choose_checkpoints(games, [os.fspath(agent) for agent in agents])
+    setup_only = {} if games or agents else choose_checkpoints(_SETUP_GAMES, [])
 
     files = dict(_read_static(resources.files("blockenv.web") / "static"))
     core = zlib.compress((resources.files("blockenv.web.core") / "core.wasm").read_bytes(), 9)
@@ -67,7 +67,7 @@ def build_site(
     return files | {CATALOG: json.dumps(catalog, separators=(",", ":")).encode()}
 
 
-def _choose_checkpoints(games: Sequence[RulesSource], agents: Sequence[str]) -> dict[Rules, Checkpoint]:
+def choose_checkpoints(games: Sequence[RulesSource], agents: Sequence[str]) -> dict[Rules, Checkpoint]:
     """Pair each game with the agent that was trained for it, or else with a shipped or borrowed one."""
     wanted = [load_rules(game) for game in games]
     given: dict[Rules, Checkpoint] = {}
@@ -84,11 +84,18 @@ def _choose_checkpoints(games: Sequence[RulesSource], agents: Sequence[str]) -> 
     return {rules: given.get(rules) or checkpoint_for(rules) for rules in chosen}
 
 
+def game_ids(games: Iterable[Rules]) -> list[str]:
+    """Return a different name for each game, which is safe in a link and in a file name."""
+    ids: list[str] = []
+    for rules in games:
+        name = re.sub(r"[^a-z0-9]+", "-", rules.name.lower())[:40].strip("-") or "game"
+        ids.append(f"{name}-{rules.fingerprint[:8]}" if name in ids else name)
+    return ids
+
+
 def _load_agent(agent: str, rules: Rules | None = None) -> Checkpoint:
     if agent in BASELINES or agent.partition(":")[0] in ("ppo", "sb3"):
-        raise ValueError(
-            f"the browser runs only the hint, not {agent}; give --agent the path of a checkpoint"
-        )
+        raise ValueError(f"an export runs only the hint, not {agent}; give --agent the path of a checkpoint")
     return load_checkpoint(agent.removeprefix("hint:"), rules)
 
 
@@ -123,11 +130,7 @@ def _fill_example(page: bytes, rules: Rules) -> bytes:
 def _add_games(files: dict[str, bytes], checkpoints: Mapping[Rules, Checkpoint]) -> list[dict[str, Any]]:
     """Add the page's copy of each game's weights to `files`, and return their entries for the catalog."""
     entries: list[dict[str, Any]] = []
-    for rules, checkpoint in checkpoints.items():
-        # The id must be safe in a link and in a file name.
-        game_id = re.sub(r"[^a-z0-9]+", "-", rules.name.lower())[:40].strip("-") or "game"
-        if any(entry["id"] == game_id for entry in entries):
-            game_id += f"-{rules.fingerprint[:8]}"
+    for game_id, (rules, checkpoint) in zip(game_ids(checkpoints), checkpoints.items(), strict=True):
         # As a script it would be a third larger. It ends in .bin since some hosts refuse unknown endings.
         path = f"page/weights/{game_id}.zlib.bin"
         files[path] = _pack_weights(_exported_weights(rules, checkpoint))

@@ -96,7 +96,7 @@ def test_a_checkpoint_brings_its_own_game(agent):
     [
         (["--game", "puzzle", "--agent", FIT], "is for other rules (fit): those given differ in size"),
         (["--agent", FIT, "--agent", FIT], "two agents are for fit"),
-        (["--agent", "classic"], "the browser runs only the hint"),
+        (["--agent", "classic"], "an export runs only the hint"),
         (["--agent", "missing.safetensors"], "no checkpoint at missing.safetensors"),
         (["--game", "chess"], "chess"),
     ],
