@@ -1,4 +1,4 @@
-"""Counters that threads share, for compiled code."""
+"""Memory operations for compiled code: counters that threads share, and prefetching."""
 
 import platform
 from typing import Any
@@ -29,3 +29,13 @@ def poll(context: Any, builder: Any, kinds: Any, counters: Any) -> Any:
         nothing = ir.FunctionType(ir.VoidType(), [])
         builder.call(cgutils.get_or_insert_function(builder.module, nothing, "llvm.x86.sse2.pause"), [])
     return builder.load_atomic(_counter(context, builder, kinds[0], counters), "acquire", 8)
+
+
+@primitive(types.none)
+def prefetch(context: Any, builder: Any, kinds: Any, array: Any, offset: Any) -> None:
+    """`prefetch(array, offset)`: start fetching the cache line so many bytes in. Any offset is harmless."""
+    data = builder.bitcast(context.make_array(kinds[0])(context, builder, array).data, cgutils.voidptr_t)
+    to_write, keep, is_data = map(cgutils.int32_t, (1, 3, 1))
+    signature = ir.FunctionType(ir.VoidType(), [data.type, *[cgutils.int32_t] * 3])
+    function = cgutils.get_or_insert_function(builder.module, signature, "llvm.prefetch.p0")
+    builder.call(function, [builder.gep(data, [offset]), to_write, keep, is_data])

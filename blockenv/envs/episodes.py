@@ -45,6 +45,7 @@ _FLOAT, _INTEGER = np.dtype(np.float32), np.dtype(np.int64)
 _ALL_IN_SPACE = Direct(kernels.all_in_space)
 OWN_KERNEL = 256
 """A batch of at least so many games is worth compiling a kernel for its rules alone."""
+_OUTGROWS_CACHE = 2**15
 _NO_FINALS = np.empty(0, kernels.EPISODE)
 _AUTORESET_CODES = {
     AutoresetMode.NEXT_STEP: kernels.NEXT_STEP,
@@ -226,7 +227,7 @@ class Batch(Episodes):
         masks, rewards = np.empty((count, self._action_count), BYTE), np.empty(count, _FLOAT)
         counts, flags = np.empty((kernels.COUNTS, count), _INTEGER), np.empty((kernels.FLAGS, count), _BOOL)
         self.pool.run(
-            kernels.batch_kernel(self._built_in)[self.layout],
+            kernels.batch_kernel(self._built_in, count >= _OUTGROWS_CACHE)[self.layout],
             self._scratches,
             self.rules.table,
             records,

@@ -9,6 +9,7 @@ from typing import Any
 
 import numpy as np
 
+from blockenv.compiler.atomics import prefetch
 from blockenv.compiler.bitboard import (
     Bitboard,
     clear_lsb,
@@ -206,12 +207,19 @@ def write_observations(
     table: Records, episodes: Records, layout: int, board: Any, tray: Any, streak: Any
 ) -> None:
     """Write every episode's observation."""
-    _write_observations(table[0], episodes, 0, layout, board, tray, streak)
+    _write_observations(table[0], episodes, 0, False, layout, board, tray, streak)
 
 
 @inline
 def _write_observations(
-    rules: Record, episodes: Records, first: int, layout: int, board: Any, tray: Any, streak: Any
+    rules: Record,
+    episodes: Records,
+    first: int,
+    fetch_ahead: bool,
+    layout: int,
+    board: Any,
+    tray: Any,
+    streak: Any,
 ) -> None:
     """Write games into a batch's arrays from row `first` on, without any grace or preview.
 
@@ -229,13 +237,23 @@ def _write_observations(
     for index in range(len(episodes)):
         game = episodes[index].game
         write_cells(board, (first + index) * board_row, load(game.board), cells)
+        _prefetch_run(fetch_ahead, board, (first + index + LANES) * board_row, cells)
         streak.flat[np.uint64((first + index) * streak_row + streak_at)] = game.streak
     for slot in range(slots):
         for index in range(len(episodes)):
             picture = rules.bag[episodes[index].game.tray[slot]].picture
-            copy_bytes(
-                tray, (first + index) * tray_row + tray_at + slot * PICTURE_CELLS, picture, PICTURE_CELLS
-            )
+            at = (first + index) * tray_row + tray_at + slot * PICTURE_CELLS
+            copy_bytes(tray, at, picture, PICTURE_CELLS)
+            _prefetch_run(fetch_ahead, tray, at + LANES * tray_row, PICTURE_CELLS)
+
+
+@inline
+def _prefetch_run(wanted: bool, array: Any, start: int, length: int) -> None:
+    """Start fetching up to 128 bytes that a later game needs."""
+    if wanted:
+        prefetch(array, start)
+        if length > 64:
+            prefetch(array, start + 64)
 
 
 @inline
@@ -293,7 +311,7 @@ def reset_one(
     """Start a single environment's next game, write its observation and mask, and return its board number."""
     rules, game = table[0], episodes[0].game
     _start_next(rules, episodes[0], starts, crowding)
-    _write_observations(rules, episodes, 0, layout, board, tray, streak)
+    _write_observations(rules, episodes, 0, False, layout, board, tray, streak)
     _write_mask(rules, game, 0, mask)
     return game.board_number
 
@@ -310,7 +328,7 @@ def step_one(
     slot, turn, cell = decode_action(rules, action)
     game.over = illegal = not _is_legal(rules, game, slot, turn, cell)
     points, lines = (0, 0) if illegal else make_move(rules, game, slot, turn, cell)
-    _write_observations(rules, episodes, 0, layout, board, tray, streak)
+    _write_observations(rules, episodes, 0, False, layout, board, tray, streak)
     game.over = not _write_mask(rules, game, 0, mask)
     return points, lines, illegal, game.over
 
@@ -343,8 +361,11 @@ SCRATCH = np.dtype(
 
 
 @functools.cache
-def batch_kernel(built_in: Rules | None) -> Direct:
-    """Return the kernel that steps a batch: one for any rules, or a faster one with these as constants."""
+def batch_kernel(built_in: Rules | None, fetch_ahead: bool) -> Direct:
+    """Return the kernel that steps a batch: one for any rules, or a faster one with these as constants.
+
+    With `fetch_ahead` it prefetches the next games' memory, which pays only if the batch outgrows the cache.
+    """
     constant = np.zeros(0, RULES) if built_in is None else built_in.table
 
     def step_batch(
@@ -396,7 +417,7 @@ def batch_kernel(built_in: Rules | None) -> Direct:
                     flags[ILLEGAL, index] = episode.game.over
                     dealt |= needs_tray << lane
                 _deal(rules, group, dealt)
-                _write_group_masks(rules, group, scratch, first, masks)
+                _write_group_masks(rules, group, scratch, first, fetch_ahead, masks)
                 for lane in range(len(group)):
                     index, episode = np.uint64(first + lane), group[lane]
                     game = episode.game
@@ -408,11 +429,11 @@ def batch_kernel(built_in: Rules | None) -> Direct:
                         finals[index] = episode
                         _start_next(rules, episode, starts, crowding)
                         _write_mask(rules, game, first + lane, masks)
-                _write_observations(rules, group, first, layout, board, tray, streak)
+                _write_observations(rules, group, first, fetch_ahead, layout, board, tray, streak)
             finish_chunk(progress, stop - start)
 
     # Machine code is found by its name, also when it comes from the cache on disk.
-    step_batch.__qualname__ = f"step_batch_{built_in.fingerprint if built_in else 'any'}"
+    step_batch.__qualname__ = f"step_batch_{built_in.fingerprint if built_in else 'any'}_{fetch_ahead}"
     return Direct(kernel(step_batch))
 
 
@@ -457,13 +478,16 @@ def _deal(rules: Record, episodes: Records, lanes: int) -> None:
 
 
 @inline
-def _write_group_masks(rules: Record, episodes: Records, scratch: Record, first: int, masks: Any) -> None:
+def _write_group_masks(
+    rules: Record, episodes: Records, scratch: Record, first: int, fetch_ahead: bool, masks: Any
+) -> None:
     """Write the masks from row `first` on as if no game were over, and set `scratch.movable`."""
     cells, shifts = rules.size * rules.size, join_words(0, 0)
     width = rules.turn_count * rules.tray_size * cells
     for lane in range(len(episodes)):
         _store_lane(scratch, _BOARDS, lane, load(episodes[lane].game.board))
         scratch.movable[lane] = 0
+        _prefetch_run(fetch_ahead, episodes, (lane + LANES) * episodes.itemsize, episodes.itemsize)
     for turn in range(rules.turn_count):
         for slot in range(rules.tray_size):
             shifts = _find_blocked(rules, episodes, slot, turn, shifts, scratch)
@@ -473,6 +497,7 @@ def _write_group_masks(rules: Record, episodes: Records, scratch: Record, first:
                 legal = anchors & ~_load_lane(scratch, _BLOCKED, lane)
                 scratch.movable[lane] |= low_word(legal) | high_word(legal)
                 write_cells(masks, at + lane * width, legal, cells)
+                _prefetch_run(fetch_ahead, masks, at + (lane + LANES) * width, cells)
 
 
 @inline

@@ -85,13 +85,14 @@ def test_a_crowded_batch_under_odd_rules_equals_single_environments(rules):
     assert len(play_side_by_side(5, SAME, 40, game=rules, observation="planes", crowding=6)) == 2
 
 
-@pytest.mark.parametrize("rules", ["fit", "puzzle", OTHER], ids=str)
-def test_a_batch_with_a_kernel_of_its_own_equals_a_smaller_one(rules):
-    large, small = (make_vec(count, rules, crowding=4) for count in (OWN_KERNEL + 3, OWN_KERNEL - 1))
+@pytest.mark.parametrize(("rules", "games"), [("fit", 2**15), ("puzzle", 300), (OTHER, 300)], ids=str)
+@pytest.mark.filterwarnings("ignore:Many episodes")
+def test_a_batch_with_a_kernel_of_its_own_equals_a_smaller_one(rules, games):
+    large, small = (make_vec(count, rules, crowding=4) for count in (games, OWN_KERNEL - 1))
     seeds, random = list(range(large.num_envs)), np.random.default_rng(0)
     large.reset(seed=seeds), small.reset(seed=seeds[: small.num_envs])
     for _ in range(30):
-        actions = mostly_legal(large.action_masks(), random)
+        actions = np.resize(mostly_legal(small.action_masks(), random), games)
         ours = tree_map(lambda part: part[: small.num_envs], large.step(actions))
         assert_same(ours, small.step(actions[: small.num_envs]))
 
