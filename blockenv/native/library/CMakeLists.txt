@@ -14,6 +14,8 @@ target_include_directories(blockenv INTERFACE ${PROJECT_SOURCE_DIR})
 target_compile_features(blockenv PRIVATE c_std_99)
 set_target_properties(blockenv PROPERTIES
   C_VISIBILITY_PRESET hidden DEFINE_SYMBOL BLOCKENV_SHARED POSITION_INDEPENDENT_CODE ON)
-if(NOT WIN32)
+if(WIN32)
+  set_target_properties(blockenv PROPERTIES PREFIX "") # C# looks for blockenv.dll, which MinGW would prefix.
+else()
   target_link_libraries(blockenv PRIVATE m)
 endif()
