@@ -1,5 +1,6 @@
 # make benchmark     play the par benchmark; needs only Python 3.11 or later, and installs no torch
 # make test          lint, check types, run every test and try a real install; also needs git, Node.js, Chromium and cc
+# make quick         the quick tests, for use between commits
 # make pytest        only the tests; ARGS=tests/cli picks some
 # make test-oldest   the tests on the lowest version of each library that pyproject.toml allows
 # make core          build the browser's core again, after a change to the search
@@ -21,7 +22,7 @@ FOLDERS := agents checkpoints training
 # mypy and mkdocstrings cannot follow pyproject.toml's package-dir, so each reads a copy laid out as an install is.
 stage = rm -rf $(1) && mkdir -p $(1) && cp -Rp blockenv $(1) && cp -Rp $(FOLDERS) $(1)/blockenv
 
-.PHONY: benchmark test setup chromium compile lint types docs pytest test-install test-oldest test-browsers test-bundlers test-native core format clean
+.PHONY: benchmark quick test setup chromium compile lint types docs pytest test-install test-oldest test-browsers test-bundlers test-native core format clean
 
 benchmark: $(VENV)/has-base
 	"$(BIN)/blockenv" benchmark $(ARGS)
@@ -76,6 +77,15 @@ docs: $(VENV)/has-docs
 pytest: $(VENV)/has-dev node_modules/has-tools
 	@.ci/ensure-programs cc=build-essential
 	"$(BIN)/python" -m pytest --numprocesses auto --maxprocesses 4 --dist loadfile $(ARGS)
+
+QUICK := tests/test_layout.py tests/blockenv --ignore tests/blockenv/test_compiled_cache.py tests/released/test_stored.py \
+	$(patsubst %,tests/agents/test_%.py,baselines features hint loss_chance other_trays reasons search) \
+	$(patsubst %,tests/envs/test_%.py,control observations settings symmetry wrappers) \
+	$(patsubst %,tests/evaluation/test_%.py,comparison game_log records review) \
+	$(patsubst %,tests/cli/test_%.py,compare hint replay) tests/web/test_core.py
+
+quick: ARGS = $(QUICK)
+quick: pytest
 
 test-install: $(VENV)/has-dev
 	.ci/check-install "$(BIN)/python"

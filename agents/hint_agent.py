@@ -161,7 +161,7 @@ class HintAgent:
         self._untrained = bool(self._trained and self._trained.borrowed_from)
         self._has_risk = bool(self._trained) and not self._untrained
         budgets = budgets_for(self._trained, goal, effort)
-        self._planner = Planner(
+        self.planner = Planner(
             self.rules,
             checkpoint.actor,
             self._trained,
@@ -214,7 +214,7 @@ class HintAgent:
             states, trays = self._records([position])
             legal, worths = position.action_mask.nonzero()[0], np.full(self.rules.action_count, np.nan)
             copies = states.repeat(len(legal)), trays.repeat(len(legal), axis=0)
-            worths[legal] = answer_all(self._planner, *copies, WORTH, legal)["move_worth"]
+            worths[legal] = answer_all(self.planner, *copies, WORTH, legal)["move_worth"]
             values.append(worths)
         return values
 
@@ -230,7 +230,7 @@ class HintAgent:
     def board_values(self, positions: Sequence[Position]) -> list[BoardValue]:
         """Return what each board and its streak are worth as they await a new tray. Trays are ignored."""
         states, trays = self._records(positions)
-        plans = self._planner.search(states, np.zeros_like(trays), 1)[:, 0]
+        plans = self.planner.search(states, np.zeros_like(trays), 1)[:, 0]
         unit = self._trained.costs.value_unit if self._trained else 0
         return [
             BoardValue(
@@ -245,7 +245,7 @@ class HintAgent:
         return as_records(positions)
 
     def _answers(self, positions: Sequence[Position], task: int, action: int = 0) -> Records:
-        return answer_all(self._planner, *self._records(positions), task, action)
+        return answer_all(self.planner, *self._records(positions), task, action)
 
     def _answer_about(self, position: Position, move: MoveLike, task: int) -> Record:
         self.checkpoint.require_position(position)

@@ -68,10 +68,12 @@ def _batch(name: str, count: int, **settings: Any) -> Round:
 
 def bytes_held(name: str, count: int) -> int:
     """Return the bytes that a running batch holds once its caller has dropped the results."""
-    tracemalloc.start()
-    env: Any = gymnasium.make_vec(name, count)
-    env.reset(seed=0)
-    env.step(env.action_masks().argmax(axis=1))
+    for is_measured in False, True:  # The first batch loads the kernel, which all batches share.
+        if is_measured:
+            tracemalloc.start()
+        env: Any = gymnasium.make_vec(name, count)
+        env.reset(seed=0)
+        env.step(env.action_masks().argmax(axis=1))
     gc.collect()
     held = tracemalloc.get_traced_memory()[0]
     tracemalloc.stop()

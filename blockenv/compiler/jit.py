@@ -4,6 +4,7 @@ Compiled code allocates nothing, checks no bounds and uses no fast-math. Callers
 """
 
 import functools
+from collections import Counter
 from collections.abc import Callable, Hashable, Mapping, Sequence
 from typing import Any, TypeVar, cast
 
@@ -22,14 +23,25 @@ F = TypeVar("F", bound=Callable[..., Any])
 # Without numba's runtime, passing an array on costs no reference counting.
 OPTIONS: dict[str, Any] = {"_nrt": False, "error_model": "numpy"}
 
+_definitions: Counter[tuple[str, str]] = Counter()
+
 
 def kernel(function: F) -> F:
     """Compile a function that Python calls. It releases the GIL and is cached on disk where possible."""
+    return _kernel(function, nogil=True)
+
+
+def short_kernel(function: F) -> F:
+    """Like `kernel`, for a function so short that releasing the GIL would cost a good share of its time."""
+    return _kernel(function, nogil=False)
+
+
+def _kernel(function: F, *, nogil: bool) -> F:
     if WEBASSEMBLY:
         return routine(function)
     if numba.config.DISABLE_JIT:
         return cast(F, lambda *_: require_jit())
-    dispatcher = numba.njit(nogil=True, no_cfunc_wrapper=True, **OPTIONS)(function)
+    dispatcher = numba.njit(nogil=nogil, no_cfunc_wrapper=True, **OPTIONS)(function)
     cache_on_disk(dispatcher, function)
     return cast(F, dispatcher)
 
@@ -101,6 +113,10 @@ def primitive(result: Any) -> Callable[[Callable[..., Any]], Callable[..., Any]]
 
 def _callable_when_compiled(function: Callable[..., Any], *, forceinline: bool) -> Callable[..., Any]:
     """Let compiled code call `function`, with every argument given by position."""
+    # Cached kernels are linked by name. Closures of one `def` share theirs, and would be confused.
+    _definitions[function.__module__, function.__qualname__] += 1
+    if (count := _definitions[function.__module__, function.__qualname__]) > 1:
+        function.__qualname__ += f"_{count}"
 
     @functools.cache
     def compiled(*kinds: Any) -> Any:

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from blockenv.compiler.bitboard import Bitboard, clear_lsb, has_cell, join_words, load, lsb, store
-from blockenv.compiler.jit import inline, kernel, routine
+from blockenv.compiler.jit import inline, kernel, routine, short_kernel
 from blockenv.engine.actions import decode_action, encode_action
 from blockenv.engine.dealing import can_move, deal
 from blockenv.engine.moves import (
@@ -87,7 +87,7 @@ def begin(table: Records, state: Records, needs_tray: bool) -> None:
     game.over = not can_move(rules, game.tray, load(game.board))
 
 
-@kernel
+@short_kernel
 def play(table: Records, state: Records, action: int) -> tuple[int, int]:
     """Play in a game. Return the points or `ILLEGAL`, and a bit for each of `Rules.regions` that cleared."""
     rules, game = table[0], state[0]
@@ -99,7 +99,7 @@ def play(table: Records, state: Records, action: int) -> tuple[int, int]:
     return points, _full_regions(rules, board | footprint(turned, cell)) if lines else 0
 
 
-@kernel
+@short_kernel
 def place(
     table: Records, board: NDArray[np.uint64], tray: Records, streak: int, grace: int, action: int
 ) -> tuple[int, int, int, int]:
@@ -115,7 +115,7 @@ def place(
     return points, _full_regions(rules, filled), streak, grace
 
 
-@kernel
+@short_kernel
 def mark_legal(table: Records, ids: int, low: int, high: int, mask: NDArray[np.bool_]) -> None:
     """Set each legal action in a cleared mask. `ids` has a byte for each slot, the first slot's lowest."""
     rules, board = table[0], _joined(low, high)

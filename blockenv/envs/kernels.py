@@ -28,7 +28,7 @@ from blockenv.compiler.bitboard import (
     write_cells,
 )
 from blockenv.compiler.floats import LANES, store_floats
-from blockenv.compiler.jit import Direct, inline, kernel, routine
+from blockenv.compiler.jit import Direct, inline, kernel, routine, short_kernel
 from blockenv.engine.actions import decode_action, encode_action
 from blockenv.engine.dealing import (
     FIRST_TRAINING_BOARD,
@@ -316,7 +316,7 @@ def reset_one(
     return game.board_number
 
 
-@kernel
+@short_kernel
 def step_one(
     table: Records, episodes: Records, action: int, layout: int, board: Any, tray: Any, streak: Any, mask: Any
 ) -> tuple[int, int, bool, bool]:

@@ -88,7 +88,7 @@ def game_file(checkpoint: Checkpoint, effort: str = "normal") -> bytes:
     for goal in GOALS:
         search, networks = np.zeros(1, RECORDS["search"]), checkpoint.goals.get(goal)
         if networks or goal == "safe":  # Any checkpoint plays `safe`.
-            game["rules"], game["geometry"], search = HintAgent(checkpoint, effort, goal=goal)._planner.tables
+            game["rules"], game["geometry"], search = HintAgent(checkpoint, effort, goal=goal).planner.tables
             states.append(_BORROWED if networks and networks.borrowed_from else _TRAINED)
         else:
             states.append(_MISSING)

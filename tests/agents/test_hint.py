@@ -114,7 +114,7 @@ def test_a_checkpoint_that_is_written_again_is_read_again(tmp_path):
             "no networks for the goal",
         ),
         (lambda: load("nowhere.safetensors"), "no checkpoint at"),
-        (lambda: hint(Game("fit", 5000), effort="hard"), "quick, normal, deep"),
+        (lambda: hint(Game("fit", 5000), effort="hard"), "'quick', 'normal', 'deep'"),
         (lambda: hint(Game("fit", 5000), agent="classic"), "gives no advice"),
         (lambda: hint("........"), "takes a Position"),
         (lambda: load("hint", "fit").act(Position("blast", ["." * 8] * 8, ["#"] * 3)), "other rules"),

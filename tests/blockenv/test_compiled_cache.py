@@ -12,10 +12,10 @@ import blockenv
 
 PLAY = """
 import os, blockenv
-from blockenv.engine import game_kernels
+from blockenv.engine.game import place
 assert blockenv.__file__.startswith(os.getcwd())
 position = blockenv.Position("fit", [".#######"] + ["........"] * 7, ["#", None, None])
-print(position.after(0)[1].points, "cached" if game_kernels.place.stats.cache_hits else "compiled")
+print(position.after(0)[1].points, "cached" if place.stats.cache_hits else "compiled")
 """
 
 
@@ -57,6 +57,39 @@ def test_a_kernel_is_cached_until_a_function_that_it_calls_in_another_file_chang
     assert run(PLAY, package) == "311 cached"
     double_the_all_clear_bonus(package)
     assert run(PLAY, package) == "611 compiled"
+
+
+TWO_KERNELS = """
+from blockenv.compiler.jit import kernel, routine
+
+def summer(factor):
+    @routine
+    def total(count):
+        result = 1
+        for step in range(count):
+            for shift in range(64):
+                result = (result * factor + (step << shift)) % 1_000_003
+        return result
+    return total
+
+by_three, by_five = summer(3), summer(5)
+
+@kernel
+def three(count):
+    return by_three(count)
+
+@kernel
+def five(count):
+    return by_five(count)
+"""
+
+
+def test_closures_of_one_function_that_were_cached_by_separate_processes_stay_apart(package):
+    (package.parent / "sums.py").write_text(TWO_KERNELS)
+    apart = [run(f"import sums; print(sums.{name}(9))", package) for name in ("three", "five")]
+    names = "len({sums.by_three.__qualname__, sums.by_five.__qualname__})"
+    both = f"import sums; print(sums.three(9), sums.five(9), {names})"
+    assert run(both, package).split() == [*apart, "2"] and apart[0] != apart[1]
 
 
 def test_a_full_disk_does_not_stop_play_or_bring_back_the_old_code(package):

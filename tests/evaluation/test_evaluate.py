@@ -231,7 +231,7 @@ def test_boards_are_read_from_text(text, numbers):
         ({"label": " "}, "not blank"),
         ({"jobs": 0}, "number of jobs"),
         ({"seed": -1, "agent": first_legal}, "seed must be"),
-        ({"effort": "huge"}, "quick, normal, deep"),
+        ({"effort": "huge"}, "'quick', 'normal', 'deep'"),
         ({"game": "tetris"}, "fit, puzzle"),
         ({"agent": "best"}, "unknown agent 'best'; choose from random"),
         ({"agent": 5}, "neither a function nor"),
