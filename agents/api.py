@@ -98,8 +98,10 @@ def loss_chance(position: Position | Game) -> float:
     rules, boards = position.rules, as_records([position])[0]["board"]
     if rules.refill == "tray":
         return float(loss_chances(rules, boards).dealt[0])
+    if position.legal_moves():
+        return 0.0
     stuck = loss_chances(_with_one_slot(rules), boards).drawn[0]
-    return 0.0 if position.legal_moves() else float(stuck ** position.tray.count(None))
+    return float(stuck ** position.tray.count(None))
 
 
 @functools.lru_cache(maxsize=16)

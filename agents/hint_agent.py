@@ -38,7 +38,7 @@ class Advice:
         position: the position that it is for.
         plan: the moves that following the hint plays to the end of the tray, the one to play now first.
         points: what the whole plan scores.
-        whole: whether the plan places every piece. If not, no plan does, and this one scores the most.
+        whole: whether the plan places every piece. If not, with whole trays, no plan does.
         risk: the estimated risk of the board that the plan leaves; 1 if the tray is lost, and None from a
             checkpoint that has had no search stage.
         alternatives: up to three other first moves: the safest first, or for `points` the best first.
@@ -80,10 +80,9 @@ class Advice:
     def to_dict(self) -> dict[str, Any]:
         """Return the JSON form."""
         position, plan = self.position, []
-        tray, preview = [*position.tray], [*position.preview]
         for move in self.plan:
-            plan.append(self._move_dict(move, covered_cells(tray[move.slot], move)))  # type: ignore[arg-type]
-            tray[move.slot] = preview.pop(0) if preview else None
+            plan.append(self._move_dict(move, _cells(position, move)))
+            position = position.after(move)[0]
         return {
             **plan[0],
             "plan": plan,
