@@ -9,6 +9,7 @@ from typing import Any, NamedTuple, NoReturn, Self
 import numpy as np
 from numpy.typing import NDArray
 
+from blockenv.engine.records import TURNS
 from blockenv.validation import shown
 
 
@@ -105,7 +106,7 @@ class Actions:
     def __init__(self, size: int, tray_size: int, turning: bool) -> None:
         self._size, self._tray_size, self._turning = size, tray_size, turning
         places = [*product(range(tray_size), range(size), range(size))]
-        turned = (TurnedMove(*place, turn) for turn in range(4) for place in places)
+        turned = (TurnedMove(*place, turn) for turn in range(TURNS) for place in places)
         moves = turned if turning else (Move(*place) for place in places)
         self.moves: NDArray[np.object_] = np.fromiter(moves, object)
         self._numbers = {move: action for action, move in enumerate(self.moves)}
@@ -133,7 +134,7 @@ class Actions:
         except TypeError:
             form = "TurnedMove(slot, row, col, turn)" if self._turning else "Move(slot, row, col)"
             raise ValueError(f"{shown(move)} is no move; give {form} or an action number") from None
-        if turn not in range(4 if self._turning else 1):
+        if turn not in range(TURNS if self._turning else 1):
             turns = "they are 0 to 3" if self._turning else "these rules have no turning"
             raise IllegalMoveError(f"there is no turn {shown(turn)}; {turns}")
         if not 0 <= slot < self._tray_size:

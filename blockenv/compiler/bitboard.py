@@ -1,8 +1,8 @@
 """`Bitboard`: a set of cells as 128 bits, for compiled code. Cell `row * size + col` is that bit.
 
-It has `&`, `|`, `^`, `~`, and shifts by less than 64. Sixteen boards side by side (`load_boards`) have the
-same operators, and a single board mixes with them, so that a rule written once serves both. Only a single
-board has `==` and a truth value. In arrays and records a board is two uint64 words, the low one first.
+It has `&`, `|`, `^`, `~`, and shifts by less than 64. Boards side by side, one in each lane (`load_boards`),
+have the same operators, and a single board mixes with them, so that a rule written once serves both. Only a
+single board has `==` and a truth value. In arrays and records a board is two uint64 words, the low one first.
 """
 
 import operator
@@ -27,13 +27,14 @@ class _BitboardType(types.Type):
     pass
 
 
-_ONE, _MANY = _BitboardType("Bitboard"), _BitboardType("Bitboards")
+_ONE, _MANY, _SMALL = map(_BitboardType, ("Bitboard", "Bitboards", "SmallBitboards"))
+"""`_SMALL` is `_MANY` with no high words. That suits boards up to 8×8, and halves the work."""
 
 
 @register_model(_BitboardType)
 def _model(manager: Any, kind: Any) -> Any:
     word = _WORD if kind == _ONE else ir.VectorType(_WORD, LANES)
-    return models.PrimitiveModel(manager, kind, ir.LiteralStructType([word, word]))
+    return models.PrimitiveModel(manager, kind, ir.LiteralStructType([word] * (1 if kind == _SMALL else 2)))
 
 
 def to_words(bits: int) -> tuple[int, int]:
@@ -47,13 +48,14 @@ def from_words(words: Any) -> int:
 
 
 def _split(builder: Any, board: Any) -> list[Any]:
-    low, high = (builder.extract_value(board, half) for half in range(2))
-    return [low, high.type(None) if ONE_WORD else high]
+    low = builder.extract_value(board, 0)
+    return [low, low.type(None) if ONE_WORD or len(board.type) == 1 else builder.extract_value(board, 1)]
 
 
-def _join(builder: Any, words: Any) -> Any:
+def _join(builder: Any, kind: Any, words: Any) -> Any:
     low, high = words
-    return cgutils.make_anonymous_struct(builder, [low, high.type(None) if ONE_WORD else high])
+    high = high.type(None) if ONE_WORD else high
+    return cgutils.make_anonymous_struct(builder, [low] if kind == _SMALL else [low, high])
 
 
 def _bitwise(functions: list[Any], instruction: str) -> None:
@@ -65,9 +67,9 @@ def _bitwise(functions: list[Any], instruction: str) -> None:
             ]
             for kind, board in zip(signature.args, boards, strict=True)
         )
-        return _join(builder, map(getattr(builder, instruction), a, b))
+        return _join(builder, signature.return_type, map(getattr(builder, instruction), a, b))
 
-    overload_operator(functions, [(_BitboardType, _BitboardType)], lambda a, b: a if a == b else _MANY, lower)
+    overload_operator(functions, [(_BitboardType, _BitboardType)], lambda a, b: b if a == _ONE else a, lower)
 
 
 def _shift(function: Any, toward: str, back: str, funnel: str) -> None:
@@ -75,12 +77,14 @@ def _shift(function: Any, toward: str, back: str, funnel: str) -> None:
 
     def lower(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         def spread(word: Any) -> Any:
-            return splat(builder, word) if signature.return_type == _MANY else word
+            return word if signature.return_type == _ONE else splat(builder, word)
 
         distance = context.cast(builder, values[1], signature.args[1], types.uint64)
         words, order = _split(builder, values[0]), 1 if function is operator.rshift else -1
         gaining, losing = words[::order]
         shift, shift_back, by = getattr(builder, toward), getattr(builder, back), spread(distance)
+        if signature.return_type == _SMALL:
+            return _join(builder, _SMALL, [shift(word, by) for word in _split(builder, values[0])])
         if WEBASSEMBLY:  # It has no funnel shift, and LLVM would make one lane by lane.
             crossing = shift_back(
                 shift_back(losing, spread(_WORD(1))), spread(builder.sub(_WORD(63), distance))
@@ -88,13 +92,13 @@ def _shift(function: Any, toward: str, back: str, funnel: str) -> None:
             gained = builder.or_(shift(gaining, by), crossing)
         else:
             gained = call_llvm(builder, funnel, words[1], words[0], by)
-        return _join(builder, [gained, shift(losing, by)][::order])
+        return _join(builder, signature.return_type, [gained, shift(losing, by)][::order])
 
     overload_operator([function], [(_BitboardType, types.Integer)], lambda board, _: board, lower)
 
 
 def _invert(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-    return _join(builder, map(builder.not_, _split(builder, values[0])))
+    return _join(builder, signature.return_type, map(builder.not_, _split(builder, values[0])))
 
 
 def _any_cell(context: Any, builder: Any, signature: Any, values: Any) -> Any:
@@ -119,7 +123,7 @@ overload_operator([operator.eq], [(_BitboardType, _BitboardType)], lambda *_: ty
 @primitive(_ONE)
 def join_words(context: Any, builder: Any, kinds: Any, low: Any, high: Any) -> Any:
     """`join_words(low, high)`: the board made of two 64-bit integers."""
-    return _join(builder, [low, high])
+    return _join(builder, _ONE, [low, high])
 
 
 @primitive(types.uint64)
@@ -136,7 +140,7 @@ def high_word(context: Any, builder: Any, kinds: Any, board: Any) -> Any:
 
 @primitive(lambda board: types.int64 if board == _ONE else FLOATS)
 def popcount(context: Any, builder: Any, kinds: Any, board: Any) -> Any:
-    """`popcount(board)`: how many cells it holds; an integer, or `Floats` for sixteen boards."""
+    """`popcount(board)`: how many cells it holds; an integer, or `Floats` for boards in lanes."""
     if WEBASSEMBLY and kinds[0] == _MANY:
         return builder.sitofp(_count_by_bytes(builder, board), FLOAT_LANES)
     total = builder.add(*(call_llvm(builder, "ctpop", word) for word in _split(builder, board)))
@@ -182,7 +186,8 @@ def clear_lsb(context: Any, builder: Any, kinds: Any, board: Any) -> Any:
     """`clear_lsb(board)`: subtracting one flips the lowest set bit and only zeros besides."""
     bits = _as_integer(builder, board)
     rest = builder.and_(bits, builder.sub(bits, bits.type(1)))
-    return _join(builder, [builder.trunc(word, _WORD) for word in (rest, builder.lshr(rest, bits.type(64)))])
+    words = [builder.trunc(word, _WORD) for word in (rest, builder.lshr(rest, bits.type(64)))]
+    return _join(builder, _ONE, words)
 
 
 @primitive(lambda board: board)
@@ -190,7 +195,7 @@ def lsb_mask(context: Any, builder: Any, kinds: Any, board: Any) -> Any:
     """`lsb_mask(board)`: its lowest cell alone. A word and its negative share only the lowest set bit."""
     low, high = (builder.and_(word, builder.neg(word)) for word in _split(builder, board))
     zero = low.type(None)
-    return _join(builder, [low, builder.select(builder.icmp_unsigned("==", low, zero), high, zero)])
+    return _join(builder, kinds[0], [low, builder.select(builder.icmp_unsigned("==", low, zero), high, zero)])
 
 
 @primitive(lambda board, _: board)
@@ -199,29 +204,34 @@ def either(context: Any, builder: Any, kinds: Any, board: Any, otherwise: Any) -
     low, high = _split(builder, board)
     is_empty = builder.icmp_unsigned("==", builder.or_(low, high), low.type(None))
     pairs = zip(_split(builder, otherwise), (low, high), strict=True)
-    return _join(builder, [builder.select(is_empty, *pair) for pair in pairs])
+    return _join(builder, kinds[0], [builder.select(is_empty, *pair) for pair in pairs])
 
 
 @primitive(_MANY)
-def where_held(context: Any, builder: Any, kinds: Any, deciding: Any, cell: Any, boards: Any) -> Any:
-    """`where_held(deciding, cell, boards)`: empties the lanes where `deciding` lacks a cell below 64."""
-    bits = builder.and_(_split(builder, deciding)[0], splat(builder, builder.shl(_WORD(1), cell)))
-    held = builder.icmp_unsigned("!=", bits, bits.type(None))
-    return _join(builder, [builder.select(held, word, word.type(None)) for word in _split(builder, boards)])
+def shift_each(context: Any, builder: Any, kinds: Any, boards: Any, distances: Any, byte: Any) -> Any:
+    """`shift_each(boards, distances, byte)`: `>>` in each lane, by a byte of its low word in `distances`."""
+    (low, high), largest = _split(builder, boards), splat(builder, _WORD(63))
+    by = builder.lshr(_split(builder, distances)[0], splat(builder, builder.mul(byte, _WORD(8))))
+    by = builder.and_(by, largest)
+    return _join(builder, _MANY, [call_llvm(builder, "fshr", high, low, by), builder.lshr(high, by)])
 
 
 @primitive(lambda board: board)
 def reversed_cells(context: Any, builder: Any, kinds: Any, board: Any) -> Any:
     """`reversed_cells(board)`: all its bits in the opposite order."""
     words = [call_llvm(builder, "bitreverse", word) for word in _split(builder, board)]
-    return _join(builder, words if ONE_WORD else words[::-1])
+    return _join(builder, kinds[0], words if ONE_WORD or kinds[0] == _SMALL else words[::-1])
 
 
-@primitive(_MANY)
+def _kind_in(highs: Any) -> Any:
+    return _SMALL if highs.shape == (0,) else _MANY
+
+
+@primitive(lambda _lows, highs, _start: _kind_in(highs))
 def load_boards(context: Any, builder: Any, kinds: Any, lows: Any, highs: Any, start: Any) -> Any:
-    """`load_boards(lows, highs, start)`: sixteen boards, from an array of low words and one of high words."""
+    """`load_boards(lows, highs, start)`: a board in each lane. `highs` is empty if they have one word."""
     pointers = [lanes_pointer(context, builder, kinds[0], words, start) for words in (lows, highs)]
-    return _join(builder, [builder.load(pointer, align=8) for pointer in pointers])
+    return _join(builder, _kind_in(kinds[1]), [builder.load(pointer, align=8) for pointer in pointers])
 
 
 @primitive(types.none)
@@ -229,7 +239,7 @@ def store_boards(
     context: Any, builder: Any, kinds: Any, lows: Any, highs: Any, start: Any, boards: Any
 ) -> None:
     """`store_boards(lows, highs, start, boards)`: the reverse of `load_boards`."""
-    for words, value in zip((lows, highs), _split(builder, boards), strict=True):
+    for words, value in zip((lows, highs)[: len(boards.type)], _split(builder, boards), strict=False):
         builder.store(value, lanes_pointer(context, builder, kinds[0], words, start), align=8)
 
 
@@ -280,33 +290,38 @@ def write_byte(context: Any, builder: Any, kinds: Any, out: Any, start: Any, val
 def copy_bytes(context: Any, builder: Any, kinds: Any, out: Any, start: Any, source: Any, count: Any) -> None:
     """`copy_bytes(out, start, source, count)`: the first `count` bytes of another array."""
     first = _address(context, builder, kinds[2], source, start.type(0))
-    cgutils.raw_memcpy(builder, _address(context, builder, kinds[0], out, start), first, count, 1)
+    target = builder.bitcast(_address(context, builder, kinds[0], out, start), first.type)
+    cgutils.raw_memcpy(builder, target, first, count, 1)
 
 
 def _run_writer(length: int) -> Any:
     @primitive(types.none)
     def write_run(context: Any, builder: Any, kinds: Any, out: Any, start: Any, board: Any) -> None:
-        """Write a board's first cells. Read as a vector of single bits, they widen to bytes all at once."""
-        cells = builder.trunc(builder.extract_value(board, 0), ir.IntType(length))
-        bits = builder.bitcast(cells, ir.VectorType(ir.IntType(1), length))
-        run = builder.zext(bits, ir.VectorType(ir.IntType(8), length))
+        """Write a board's first cells. Each byte picks its own bit from a copy of eight."""
+        word = builder.trunc(builder.extract_value(board, 0), ir.IntType(max(length, 8)))
+        octets = builder.bitcast(word, ir.VectorType(ir.IntType(8), max(length // 8, 1)))
+        which = ir.VectorType(ir.IntType(32), length)([cell // 8 for cell in range(length)])
+        copies = builder.shuffle_vector(octets, octets, which)
+        bits = builder.and_(copies, copies.type([1 << cell % 8 for cell in range(length)]))
+        run = call_llvm(builder, "umin", bits, bits.type([1] * length))
         address = _address(context, builder, kinds[0], out, start)
         builder.store(run, builder.bitcast(address, run.type.as_pointer()), align=1)
 
     return write_run
 
 
-_write_16, _write_64 = _run_writer(16), _run_writer(64)
+_write_8, _write_32 = _run_writer(8), _run_writer(32)
 
 
 @inline
 def write_cells(out: Any, start: int, board: Bitboard, cells: int) -> None:
-    """Write exactly `cells` bytes, at least 16. The last run overlaps the one before, and ends at the end."""
-    if cells >= 64:
-        _write_64(out, start, board)
-        if cells > 64:
-            _write_64(out, start + cells - 64, board >> cells - 64)
-        return
-    for first in range(0, cells, 16):
-        at = min(first, cells - 16)
-        _write_16(out, start + at, board >> at)
+    """Write exactly `cells` bytes, at least 8. The last run overlaps the one before, and ends at the end."""
+    for first in range(0, cells - 31, 32):
+        _write_32(out, start + first, _from_cell(board, first))
+    for first in range(cells & -32, cells, 8):
+        _write_8(out, start + min(first, cells - 8), _from_cell(board, min(first, cells - 8)))
+
+
+@inline
+def _from_cell(board: Bitboard, cell: int) -> Bitboard:
+    return board >> cell if cell < 64 else join_words(high_word(board), 0) >> cell - 64

@@ -3,6 +3,8 @@
 `cell` is `row * size + col`, where the top-left corner of the turned piece's bounding box goes.
 """
 
+import numpy as np
+
 from blockenv.compiler.jit import inline
 from blockenv.engine.records import Record
 
@@ -18,7 +20,9 @@ def encode_action(rules: Record, slot: int, turn: int, cell: int) -> int:
 @inline
 def decode_action(rules: Record, action: int) -> tuple[int, int, int]:
     """Return an action's slot, turn and cell."""
-    (slot, cell), turn = divmod(int(action), rules.size * rules.size), 0
-    while slot >= rules.tray_size:  # Quicker than a second division.
+    cells = rules.size * rules.size
+    slot, turn = int(np.int64(np.uint32(action) // np.uint32(cells))), 0  # Unsigned division is quicker.
+    cell = int(action) - slot * cells
+    while rules.turning and slot >= rules.tray_size:  # Quicker than a second division.
         slot, turn = slot - rules.tray_size, turn + 1
     return slot, turn, cell

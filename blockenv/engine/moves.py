@@ -1,13 +1,15 @@
 """The rules of a move: where a piece fits, what clears and what it scores.
 
-Placing, clearing and scoring work on one board with integers, or on sixteen at once with `Floats`.
+Placing, clearing and scoring work on one board with integers, or on one in each lane with `Floats`.
 That is why they use `min` and `max` where a branch would be usual.
 """
 
 from collections.abc import Callable
 from typing import Any
 
-from blockenv.compiler.bitboard import Bitboard, clear_lsb, join_words, load, lsb, moved_to, popcount, store
+import numpy as np
+
+from blockenv.compiler.bitboard import Bitboard, clear_lsb, join_words, load, lsb, popcount, store
 from blockenv.compiler.jit import inline, routine
 from blockenv.engine.records import MOST_PLANNED, Record, Records
 
@@ -33,7 +35,9 @@ def placement_count(piece: Record, board: Bitboard) -> Any:
 @inline
 def footprint(turned: Record, cell: int) -> Bitboard:
     """Return the cells that an `ORIENTATION` covers when placed at `cell`."""
-    return moved_to(load(turned.mask), cell)
+    mask, shift = turned.mask[0], np.uint64(cell & 63)  # A piece at cell 0 lies in the low word.
+    low, high = mask << shift, mask >> np.uint64(1) >> np.uint64(63) - shift
+    return join_words(low, high) if cell < 64 else join_words(0, low)
 
 
 @inline

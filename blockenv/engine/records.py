@@ -40,7 +40,7 @@ ORIENTATION = np.dtype(
         ("mask", *_BOARD),  # its cells when placed at cell 0
         ("anchors", *_BOARD),  # the cells where its bounding box stays inside the board
         ("cells", np.int64),
-        ("offsets", np.uint8, 32),  # the numbers of the cells in `mask`
+        ("offsets", np.uint8, 32),  # the numbers of the cells in `mask`, and then the last again and again
         ("row_cells", np.uint8, 8),  # how many cells each of its rows holds
         ("col_cells", np.uint8, 8),
     ],
@@ -95,6 +95,7 @@ RULES = np.dtype(
         ("clears", np.int8, 4),  # for each of `regions`: ROWS, COLUMNS or BOXES
         ("box", np.int16, 2),  # a box's height and width
         ("piece_count", np.int64),
+        ("most_cells", np.int64),  # of a piece in the bag
         ("total_weight", np.int64),
         ("line_steps", np.int64, MOST_LINES),  # what each further line adds to `line_points`
         ("running_weights", np.int64, MOST_PIECES),
@@ -189,6 +190,7 @@ def complete_rules(rules: Record) -> None:
     running, total, first_pick = rules["running_weights"], 0, rules["first_pick"]
     for number in range(rules["piece_count"]):
         complete_piece(rules["bag"][number], size, bool(rules["turning"]))
+        rules["most_cells"] = max(rules["most_cells"], rules["bag"][number]["cells"])
         total += int(rules["bag"][number]["weight"])
         running[number] = total
     rules["total_weight"], number = total, 0
@@ -229,7 +231,7 @@ def _before_turning(row: int, col: int, height: int, width: int, turn: int) -> i
 @inline
 def _add_cell(turned: Record, size: int, row: int, col: int) -> None:
     add_cells(turned["mask"], size, range(row, row + 1), range(col, col + 1))
-    turned["offsets"][turned["cells"]] = row * size + col
+    turned["offsets"][turned["cells"] :] = row * size + col
     turned["row_cells"][row] += 1
     turned["col_cells"][col] += 1
     turned["cells"] += 1

@@ -21,9 +21,9 @@ from blockenv.compiler.bitboard import (
     low_word,
     lsb,
     popcount,
+    shift_each,
     store,
     store_boards,
-    where_held,
     write_byte,
     write_cells,
 )
@@ -43,8 +43,8 @@ from blockenv.engine.dealing import (
 )
 from blockenv.engine.game import advance, finish_move, make_move
 from blockenv.engine.moves import clear_lines, footprint, placement_count, placements
-from blockenv.engine.records import GAME, MOST_PREVIEW, MOST_SLOTS, NO_PIECE, RULES, Record, Records
-from blockenv.envs.thread_pool import Counters, begin_step, claim_chunk, finish_chunk, spin_wait
+from blockenv.engine.records import GAME, MOST_PREVIEW, MOST_SLOTS, NO_PIECE, RULES, TURNS, Record, Records
+from blockenv.envs.thread_pool import CHUNK, Counters, begin_step, claim_chunk, finish_chunk, spin_wait
 from blockenv.observations import FLAT, PICTURE_CELLS, PLANES
 from blockenv.rules import Rules
 
@@ -173,6 +173,8 @@ def _play_random_move(rules: Record, game: Record) -> None:
 
 # Checking actions, and writing observations and masks
 
+_AHEAD = 16  # How many games ahead a large batch prefetches.
+
 
 @kernel
 def all_in_space(actions: Any, episodes: Records, action_count: int) -> bool:
@@ -237,14 +239,13 @@ def _write_observations(
     for index in range(len(episodes)):
         game = episodes[index].game
         write_cells(board, (first + index) * board_row, load(game.board), cells)
-        _prefetch_run(fetch_ahead, board, (first + index + LANES) * board_row, cells)
+        _prefetch_run(fetch_ahead, board, (first + index + _AHEAD) * board_row, cells)
         streak.flat[np.uint64((first + index) * streak_row + streak_at)] = game.streak
-    for slot in range(slots):
-        for index in range(len(episodes)):
-            picture = rules.bag[episodes[index].game.tray[slot]].picture
+        for slot in range(slots):
+            picture = rules.bag[game.tray[slot]].picture
             at = (first + index) * tray_row + tray_at + slot * PICTURE_CELLS
             copy_bytes(tray, at, picture, PICTURE_CELLS)
-            _prefetch_run(fetch_ahead, tray, at + LANES * tray_row, PICTURE_CELLS)
+            _prefetch_run(fetch_ahead, tray, at + _AHEAD * tray_row, PICTURE_CELLS)
 
 
 @inline
@@ -334,6 +335,7 @@ def step_one(
 
 
 # A batch. Clearing lines and finding the legal moves run on the vector units, for `LANES` games at once.
+# Each stage covers a whole chunk, since a vector load stalls if its words were only just stored one by one.
 
 NEXT_STEP, SAME_STEP, DISABLED = range(3)
 """Gymnasium's autoreset modes."""
@@ -343,18 +345,18 @@ SCORE, LINES, BOARD_NUMBER = range(COUNTS)
 TERMINATED, TRUNCATED, ILLEGAL = range(FLAGS)
 """The rows of `flags`."""
 
-_FILLED, _BOARDS, _PIECES, _BLOCKED, _SHIFTED = range(5)  # The last starts a row for each shift.
-_ROWS = _SHIFTED + 64
+_FILLED, _BOARDS, _OFFSETS, _BLOCKED = range(4)  # The last starts a row for each turn and slot.
+_ROWS = _BLOCKED + TURNS * MOST_SLOTS
 
 SCRATCH = np.dtype(
     [
-        ("low", np.uint64, _ROWS * LANES),  # rows of bitboards, with a game in each lane
-        ("high", np.uint64, _ROWS * LANES),
-        ("movable", np.uint64, LANES),  # not 0 if the game has a legal move
-        ("lines", np.float32, LANES),
-        ("slots", np.uint8, LANES),
-        ("legal", np.uint8, LANES),
-        ("padding", np.uint8, 96),  # so that no two threads write to one cache line
+        ("low", np.uint64, _ROWS * CHUNK),  # rows of bitboards, with one for each game
+        ("high", np.uint64, _ROWS * CHUNK),
+        ("movable", np.uint8, CHUNK),  # 1 if the game has a legal move
+        ("lines", np.float32, CHUNK),
+        ("slots", np.uint8, CHUNK),
+        ("legal", np.uint8, CHUNK),
+        ("padding", np.uint8, 128),  # so that no two threads write to one cache line
     ]
 )
 """One thread's working memory."""
@@ -399,38 +401,37 @@ def batch_kernel(built_in: Rules | None, fetch_ahead: bool) -> Direct:
         rules = constant[0] if len(constant) else table[0]
         scratch, steps_begun = scratches[thread], begin_step(steps, thread)
         while True:
-            start, stop = claim_chunk(progress, thread, len(episodes))
-            if start == stop:
+            first, stop = claim_chunk(progress, thread, len(episodes))
+            if first == stop:
                 return spin_wait(progress, steps, thread, steps_begun, len(episodes))
-            for first in range(start, stop, LANES):
-                group = episodes[first : min(first + LANES, stop)]
-                _place_and_clear(rules, group, actions[first:], scratch)
-                dealt = 0  # A bit for each lane.
-                for lane in range(len(group)):
-                    # An unsigned index skips numba's test for a negative one.
-                    index, episode = np.uint64(first + lane), group[lane]
-                    flags[TRUNCATED, index] = (episode.game.moves + 1 >= max_steps) & (not episode.ended)
-                    points, lines, needs_tray = _finish_move_or_restart(
-                        rules, episode, starts, crowding, scratch, lane
-                    )
-                    rewards[index], counts[LINES, index] = points, lines
-                    flags[ILLEGAL, index] = episode.game.over
-                    dealt |= needs_tray << lane
-                _deal(rules, group, dealt)
-                _write_group_masks(rules, group, scratch, first, fetch_ahead, masks)
-                for lane in range(len(group)):
-                    index, episode = np.uint64(first + lane), group[lane]
-                    game = episode.game
-                    if game.over | (scratch.movable[lane] == 0):
-                        _redeal_or_end(rules, game, dealt >> lane & 1, autoreset, first + lane, masks)
-                    flags[TERMINATED, index], episode.ended = game.over, game.over | flags[TRUNCATED, index]
-                    counts[SCORE, index], counts[BOARD_NUMBER, index] = game.score, game.board_number
-                    if autoreset == SAME_STEP and episode.ended:
-                        finals[index] = episode
-                        _start_next(rules, episode, starts, crowding)
-                        _write_mask(rules, game, first + lane, masks)
-                _write_observations(rules, group, first, fetch_ahead, layout, board, tray, streak)
-            finish_chunk(progress, stop - start)
+            group = episodes[first:stop]
+            _place_and_clear(rules, group, actions[first:], scratch)
+            dealt = 0  # A bit for each lane.
+            for lane in range(len(group)):
+                # An unsigned index skips numba's test for a negative one.
+                index, episode = np.uint64(first + lane), group[lane]
+                flags[TRUNCATED, index] = (episode.game.moves + 1 >= max_steps) & (not episode.ended)
+                points, lines, needs_tray = _finish_move_or_restart(
+                    rules, episode, starts, crowding, scratch, lane
+                )
+                rewards[index], counts[LINES, index] = points, lines
+                flags[ILLEGAL, index] = episode.game.over
+                dealt |= needs_tray << lane
+            _deal(rules, group, dealt)
+            _write_group_masks(rules, group, scratch, first, fetch_ahead, masks)
+            for lane in range(len(group)):
+                index, episode = np.uint64(first + lane), group[lane]
+                game = episode.game
+                if game.over | (scratch.movable[lane] == 0):
+                    _redeal_or_end(rules, game, dealt >> lane & 1, autoreset, first + lane, masks)
+                flags[TERMINATED, index], episode.ended = game.over, game.over | flags[TRUNCATED, index]
+                counts[SCORE, index], counts[BOARD_NUMBER, index] = game.score, game.board_number
+                if autoreset == SAME_STEP and episode.ended:
+                    finals[index] = episode
+                    _start_next(rules, episode, starts, crowding)
+                    _write_mask(rules, game, first + lane, masks)
+            _write_observations(rules, group, first, fetch_ahead, layout, board, tray, streak)
+            finish_chunk(progress, stop - first)
 
     # Machine code is found by its name, also when it comes from the cache on disk.
     step_batch.__qualname__ = f"step_batch_{built_in.fingerprint if built_in else 'any'}_{fetch_ahead}"
@@ -446,9 +447,10 @@ def _place_and_clear(rules: Record, episodes: Records, actions: Any, scratch: Re
         filled = load(game.board) | footprint(rules.bag[game.tray[slot]].turns[turn], cell)
         scratch.slots[lane], scratch.legal[lane] = slot, _is_legal(rules, game, slot, turn, cell)
         _store_lane(scratch, _FILLED, lane, filled)
-    boards, lines = clear_lines(rules, _load_row(rules, scratch, _FILLED))
-    _store_row(scratch, _BOARDS, boards)
-    store_floats(scratch.lines, 0, lines)
+    for lane in range(0, len(episodes), LANES):
+        boards, lines = clear_lines(rules, _load_lanes(rules, scratch, _FILLED, lane))
+        _store_lanes(scratch, _BOARDS, lane, boards)
+        store_floats(scratch.lines, lane, lines)
 
 
 @inline
@@ -482,47 +484,43 @@ def _write_group_masks(
     rules: Record, episodes: Records, scratch: Record, first: int, fetch_ahead: bool, masks: Any
 ) -> None:
     """Write the masks from row `first` on as if no game were over, and set `scratch.movable`."""
-    cells, shifts = rules.size * rules.size, join_words(0, 0)
-    width = rules.turn_count * rules.tray_size * cells
+    cells, width = rules.size * rules.size, masks.shape[-1]
     for lane in range(len(episodes)):
         _store_lane(scratch, _BOARDS, lane, load(episodes[lane].game.board))
-        scratch.movable[lane] = 0
-        _prefetch_run(fetch_ahead, episodes, (lane + LANES) * episodes.itemsize, episodes.itemsize)
     for turn in range(rules.turn_count):
         for slot in range(rules.tray_size):
-            shifts = _find_blocked(rules, episodes, slot, turn, shifts, scratch)
-            at = first * width + encode_action(rules, slot, turn, 0)
-            for lane in range(len(episodes)):
-                anchors = load(rules.bag[episodes[lane].game.tray[slot]].turns[turn].anchors)
-                legal = anchors & ~_load_lane(scratch, _BLOCKED, lane)
-                scratch.movable[lane] |= low_word(legal) | high_word(legal)
-                write_cells(masks, at + lane * width, legal, cells)
-                _prefetch_run(fetch_ahead, masks, at + (lane + LANES) * width, cells)
+            _find_blocked(rules, episodes, slot, turn, scratch)
+    for lane in range(len(episodes)):
+        game, anywhere = episodes[lane].game, join_words(0, 0)
+        for turn in range(rules.turn_count):
+            for slot in range(rules.tray_size):
+                blocked = _load_lane(scratch, _BLOCKED + turn * rules.tray_size + slot, lane)
+                legal = load(rules.bag[game.tray[slot]].turns[turn].anchors) & ~blocked
+                at = (first + lane) * width + encode_action(rules, slot, turn, 0)
+                write_cells(masks, at, legal, cells)
+                _prefetch_run(fetch_ahead, masks, at + _AHEAD * width, cells)
+                anywhere |= legal
+        scratch.movable[lane] = bool(anywhere)
+        _prefetch_run(fetch_ahead, episodes, (lane + CHUNK) * episodes.itemsize, episodes.itemsize)
 
 
 @inline
-def _find_blocked(
-    rules: Record, episodes: Records, slot: int, turn: int, shifts: Bitboard, scratch: Record
-) -> Bitboard:
-    """Store the corners at which each game's piece would cover a filled cell.
-
-    Row `_SHIFTED + n` holds the boards shifted by each `n` in `shifts`. Return that set with those now added.
-    """
-    offsets = join_words(0, 0)
-    for lane in range(len(episodes)):
-        cells = rules.bag[episodes[lane].game.tray[slot]].turns[turn].mask[0]  # All lie in the low word.
-        scratch.low[_PIECES * LANES + lane] = cells
-        offsets |= join_words(cells, 0)
-    boards, missing, shifts = _load_row(rules, scratch, _BOARDS), offsets & ~shifts, offsets | shifts
-    while missing:
-        _store_row(scratch, _SHIFTED + lsb(missing), boards >> lsb(missing))
-        missing = clear_lsb(missing)
-    pieces, blocked = _load_row(rules, scratch, _PIECES), boards ^ boards
-    while offsets:
-        blocked |= where_held(pieces, lsb(offsets), _load_row(rules, scratch, _SHIFTED + lsb(offsets)))
-        offsets = clear_lsb(offsets)
-    _store_row(scratch, _BLOCKED, blocked)
-    return shifts
+def _find_blocked(rules: Record, episodes: Records, slot: int, turn: int, scratch: Record) -> None:
+    """Store the corners at which each game's piece would cover a filled cell."""
+    row = _BLOCKED + turn * rules.tray_size + slot
+    for first in range(0, rules.most_cells, 8):  # A word holds eight offsets.
+        for lane in range(len(episodes)):
+            turned = rules.bag[episodes[lane].game.tray[slot]].turns[turn]
+            copy_bytes(scratch.low, np.uint64(_OFFSETS * CHUNK + lane), turned.offsets[first:], 8)
+        for lane in range(0, len(episodes), LANES):
+            boards, offsets = (
+                _load_lanes(rules, scratch, _BOARDS, lane),
+                _load_lanes(rules, scratch, _OFFSETS, lane),
+            )
+            blocked = _load_lanes(rules, scratch, row, lane) if first else boards ^ boards
+            for byte in range(min(rules.most_cells - first, 8)):
+                blocked |= shift_each(boards, offsets, byte)
+            _store_lanes(scratch, row, lane, blocked)
 
 
 @routine
@@ -543,23 +541,25 @@ def _redeal_or_end(
 
 
 @inline
-def _load_row(rules: Record, scratch: Record, row: int) -> Bitboard:
+def _load_lanes(rules: Record, scratch: Record, row: int, lane: int) -> Bitboard:
     """Where the rules are constants and a board fits one word, the `&` removes all work on the other."""
-    return load_boards(scratch.low, scratch.high, row * LANES) & join_words(-1, -1 if rules.size > 8 else 0)
+    return load_boards(scratch.low, scratch.high, row * CHUNK + lane) & join_words(
+        -1, -1 if rules.size > 8 else 0
+    )
 
 
 @inline
-def _store_row(scratch: Record, row: int, boards: Bitboard) -> None:
-    store_boards(scratch.low, scratch.high, row * LANES, boards)
+def _store_lanes(scratch: Record, row: int, lane: int, boards: Bitboard) -> None:
+    store_boards(scratch.low, scratch.high, row * CHUNK + lane, boards)
 
 
 @inline
 def _load_lane(scratch: Record, row: int, lane: int) -> Bitboard:
-    at = np.uint64(row * LANES + lane)
+    at = np.uint64(row * CHUNK + lane)
     return join_words(scratch.low[at], scratch.high[at])
 
 
 @inline
 def _store_lane(scratch: Record, row: int, lane: int, board: Bitboard) -> None:
-    at = np.uint64(row * LANES + lane)
+    at = np.uint64(row * CHUNK + lane)
     scratch.low[at], scratch.high[at] = low_word(board), high_word(board)

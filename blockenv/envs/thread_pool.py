@@ -24,7 +24,8 @@ Counters = NDArray[np.int64]
 """Atomic counters. Each is the first number of a row, so that no two share a cache line."""
 
 _COUNTER, _ROW = np.dtype(np.int64), 16
-_CHUNK = 64
+CHUNK = 64
+"""The most games that a thread claims at once. A 64-bit integer has a bit for each."""
 _SPINS = 3000  # 0.2 ms at most, a few times what waking a thread takes.
 
 _Inbox = queue.SimpleQueue[tuple[Callable[..., bool], tuple[Any, ...]] | None]
@@ -81,10 +82,10 @@ def claim_chunk(progress: Counters, thread: int, games: int) -> tuple[int, int]:
     length = (games + threads - 1) // threads
     for turn in range(thread, thread + threads):
         owner = turn - threads if turn >= threads else turn
-        start = owner * length + fetch_add(progress[owner], _CHUNK)
+        start = owner * length + fetch_add(progress[owner], CHUNK)
         stop = min((owner + 1) * length, games)
         if start < stop:
-            return start, min(start + _CHUNK, stop)
+            return start, min(start + CHUNK, stop)
     return 0, 0
 
 
