@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from blockenv.agents.reasons import FACTS, explain, explain_partial
 from blockenv.agents.search.beam import WORKSPACE, search_tray
-from blockenv.agents.search.expectimax import TREE, best_on_average, play_first
+from blockenv.agents.search.expectimax import MOST_CANDIDATES, TREE, best_first_move, best_plan, play_first
 from blockenv.agents.search.features.block import set_tray, thread_record
 from blockenv.agents.search.plan import (
     NO_MOVE,
@@ -30,7 +30,7 @@ from blockenv.compiler.jit import inline, kernel, routine
 from blockenv.compiler.text import TEXT
 from blockenv.engine.actions import decode_action, encode_action
 from blockenv.engine.moves import held_pieces, placements
-from blockenv.engine.records import MOST_PLANNED, Record, Records
+from blockenv.engine.records import MOST_PLANNED, STATE, Record, Records
 
 TASKS = ("act", "advise", "judge", "rate", "worth")
 ACT, ADVISE, JUDGE, RATE, WORTH = range(len(TASKS))
@@ -49,6 +49,8 @@ HIGHEST_RISK = 0.99  # 1 is kept for a tray that is lost.
 LOST_WORTH = -1e9  # Of a move that loses the tray, to networks that put no price on a death.
 
 _LOG_10 = math.log(10)
+_LOG_CALIBRATION = -0.15
+"""The networks learn the risk of training's search, which is weaker than the hint's."""
 _LOWEST_LOG_RISK = -46.0  # About 1e-20. Smaller risks would need powers of ten that are not exact.
 
 ALTERNATIVE = np.dtype([("action", np.int64), ("risk", np.float64), ("points", np.int64)])
@@ -68,6 +70,7 @@ ANSWER = np.dtype(
         ("move_worth", np.float64),
         ("lost_tray", np.int64),  # 1 if that move loses the game, and the advice would not
         ("regret", np.float64),  # how much worse it is than the advice, in risk or in worth
+        ("end", STATE),  # what the plan leaves
     ]
 )
 
@@ -75,6 +78,7 @@ SCRATCH = np.dtype(
     [
         ("work", WORKSPACE),
         ("plans", PLAN, PLANS_COMPARED),  # the search's best
+        ("later_plans", PLAN, MOST_CANDIDATES),  # the same, from later in the tray
         ("plan", PLAN),  # the one that is advised or rated
         ("tree", TREE),
         ("facts", FACTS),
@@ -121,7 +125,7 @@ def answer(
     out: Record,
 ) -> None:
     """Fill in a zeroed `ANSWER`. `action` is the move to rate or judge, which must be legal."""
-    if set_tray(scratch.work.block, tray) and task < RATE:
+    if held_pieces(tray) and task < RATE:
         _advise(rules, geometry, search, scratch, state, tray, task == ACT, out)
     if task >= RATE:
         _rate(rules, geometry, search, scratch, state, tray, action, task == RATE, out)
@@ -141,30 +145,25 @@ def _advise(
     out: Record,
 ) -> None:
     work, plan, held = scratch.work, scratch.plan, held_pieces(tray)
-    most = 1 if move_only and not rules.refills else PLANS_COMPARED
-    best = search_tray(rules, geometry, search, work, state, held, most)
-    plans, out.whole = scratch.plans[: best.size], best.size > 0
-    for rank in range(best.size):
-        plans[rank] = ranked(best, rank)
-
-    if _needs_expectimax(rules, search, plans):
-        move = best_on_average(rules, geometry, search, work, scratch.tree, state, tray, plans)
-        set_tray(work.block, tray)
+    plans = scratch.plans[: _search(rules, geometry, search, work, state, tray, held, scratch.plans[:])]
+    out.whole = len(plans) > 0
+    if _needs_first_move(rules, search, plans):
+        move = best_first_move(rules, geometry, search, work, scratch.tree, state, tray, plans)
         if move == NO_MOVE:
             return
         out.whole = _plan_after(rules, geometry, search, scratch, state, tray, move)[0]
     elif out.whole:
-        scratch.plan = plans[0]
+        scratch.plan = plans[best_plan(rules, geometry, search, work, scratch.tree, plans)]
     else:
         _plan_lost_tray(rules, scratch, state, tray)
     if out.whole and not move_only:
-        _follow(rules, geometry, search, scratch, state, tray, 0)
+        _follow(rules, geometry, search, scratch, state, tray)
     _write_actions(rules, plan, out)
     if move_only or not plan.length:
         return
 
-    work.state = state
-    out.points = play_plan(rules, work.state, tray, held, plan)
+    out.end = state
+    out.points = play_plan(rules, out.end, tray, held, plan)
     if out.whole:
         out.risk, work.state = _shown_risk(search, np.float64(plan.log_risk)), state
         explain(rules, work.state, tray, plan, search.goal + 0, scratch.facts, out.reason)
@@ -174,8 +173,28 @@ def _advise(
         explain_partial(rules, tray, out.reason)
 
 
+@routine
+def _search(
+    rules: Record,
+    geometry: Record,
+    search: Record,
+    work: Record,
+    state: Record,
+    tray: Records,
+    held: int,
+    out: Records,
+) -> int:
+    """Fill `out` with the best plans for the pieces `held`, and return how many there are."""
+    set_tray(work.block, tray)
+    best = search_tray(rules, geometry, search, work, state, held, len(out))
+    for rank in range(best.size):
+        out[rank] = ranked(best, rank)
+    return int(best.size)
+
+
 @inline
-def _needs_expectimax(rules: Record, search: Record, plans: Records) -> bool:
+def _needs_first_move(rules: Record, search: Record, plans: Records) -> bool:
+    """Return whether, with a refill, expectimax should choose the first move."""
     if not rules.refills:
         return False
     if not len(plans):  # With one slot, a stuck piece cannot wait for a better board.
@@ -206,11 +225,10 @@ def _plan_after(
     """Set `scratch.plan` to the best that starts with a move. Return whether it is whole, and its worth."""
     work, plan, costs = scratch.work, scratch.plan, search.costs
     left, gain = play_first(rules, search, work, state, tray, move)
-    best = search_tray(rules, geometry, search, work, work.state, left, 1)
     plan.moves[0], plan.length = move, 1
-    if not best.size:
+    if not _search(rules, geometry, search, work, work.state, tray, left, scratch.later_plans[:1]):
         return False, gain - costs.price - costs.streak_price if costs.price else LOST_WORTH
-    rest = ranked(best, 0)
+    rest = scratch.later_plans[0]
     plan.length, plan.log_risk = 1 + rest.length, rest.log_risk
     for step in range(rest.length):
         plan.moves[1 + step] = rest.moves[step]
@@ -219,9 +237,9 @@ def _plan_after(
 
 @routine
 def _follow(
-    rules: Record, geometry: Record, search: Record, scratch: Record, state: Record, tray: Records, start: int
+    rules: Record, geometry: Record, search: Record, scratch: Record, state: Record, tray: Records
 ) -> None:
-    """Make `scratch.plan` what following the hint plays, after its move at index `start`.
+    """Make `scratch.plan` what following the hint plays, after its first move.
 
     A search from later in the tray looks more closely, and may change the plan. So this searches again after
     each move. With a refill the next piece may change the plan anyway, and it is left as it is.
@@ -230,9 +248,10 @@ def _follow(
     work.state = state
     for step in range(0 if rules.refills else plan.length - 1):
         held = play_move(rules, work.state, tray, held, plan.moves[step] + 0)[0]
-        if step >= start:
-            rest = ranked(search_tray(rules, geometry, search, work, work.state, held, 1), 0)
-            plan.moves[step + 1], plan.log_risk = rest.moves[0], rest.log_risk
+        plans = scratch.later_plans[:]
+        plans = plans[: _search(rules, geometry, search, work, work.state, tray, held, plans)]
+        rest = plans[best_plan(rules, geometry, search, work, scratch.tree, plans)]
+        plan.moves[step + 1], plan.log_risk = rest.moves[0], rest.log_risk
 
 
 @inline
@@ -306,7 +325,7 @@ def _rate(
     if search.costs.streak_price:  # Points grow with the streak, so scale from the planned one to the real.
         out.move_worth = out.move_worth * max(state.streak, 1) / planned_streak(rules, 1)
     if whole and with_risk:
-        _follow(rules, geometry, search, scratch, state, tray, 1)
+        _follow(rules, geometry, search, scratch, state, tray)
         out.move_risk = _shown_risk(search, np.float64(scratch.plan.log_risk))
     elif with_risk:
         out.move_risk = 1 if search.has_risk else np.nan
@@ -339,13 +358,13 @@ def _judge(
 
 @routine
 def _shown_risk(search: Record, log_risk: float) -> float:
-    return rounded_risk(log_risk) if search.has_risk else np.nan
+    return calibrated_risk(log_risk) if search.has_risk else np.nan
 
 
 @inline
-def rounded_risk(log_risk: float) -> float:
-    """Return `exp(log_risk)` to three digits, by arithmetic that gives the same bits on every machine."""
-    rest, scale = min(max(log_risk, _LOWEST_LOG_RISK), 0.0), 100.0
+def calibrated_risk(log_risk: float) -> float:
+    """Return the chance that a log risk stands for, to three digits, with the same bits on every machine."""
+    rest, scale = min(max(log_risk + _LOG_CALIBRATION, _LOWEST_LOG_RISK), 0.0), 100.0
     while rest < 0:
         rest, scale = rest + _LOG_10, scale * 10
     leading = 1.0

@@ -137,6 +137,11 @@ class Checkpoint:
             for depth, layer in enumerate(network.layers)
             for part, array in zip(("weight", "bias"), layer, strict=True)
         }
+        tensors |= {
+            f"{name}.embedding.{number}": np.ascontiguousarray(table, np.float32)
+            for name, network in self.networks.items()
+            for number, table in enumerate(network.embeddings)
+        }
         thresholds = {
             f"{_PREFIXES[goal]}alarms": np.array(each.thresholds, "f4") for goal, each in self.goals.items()
         }
@@ -230,9 +235,10 @@ def _decode(content: bytes) -> Checkpoint:
 
 
 def _network(tensors: dict[str, NDArray[Any]], name: str, features: list[str]) -> Network:
-    depth = sum(key.startswith(f"{name}.") for key in tensors) // 2
+    depth = sum(key.startswith(f"{name}.") and key.endswith(".bias") for key in tensors)
+    embeddings = (tensors[key] for key in sorted(tensors) if key.startswith(f"{name}.embedding."))
     layers = ((tensors[f"{name}.{index}.weight"], tensors[f"{name}.{index}.bias"]) for index in range(depth))
-    return Network(tuple(features), tuple(layers))
+    return Network(tuple(features), tuple(layers), tuple(embeddings))
 
 
 def _goal(

@@ -8,9 +8,9 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from blockenv.agents.advice import ACT, ADVISE, JUDGE, RATE, WORTH, answer_all, rounded_risk
+from blockenv.agents.advice import ACT, ADVISE, JUDGE, RATE, WORTH, answer_all, calibrated_risk
 from blockenv.agents.checkpoint import Checkpoint
-from blockenv.agents.search.planner import EFFORTS, EXPECTIMAX_EFFORTS, Planner, as_records, budgets_for
+from blockenv.agents.search.planner import EFFORTS, EXPECTIMAX_EFFORTS, UNORDERED_EFFORTS, Planner, as_records
 from blockenv.agents.search.value import GOALS
 from blockenv.engine.records import Record, Records
 from blockenv.move import IllegalMoveError, Move, MoveLike
@@ -159,15 +159,12 @@ class HintAgent:
         self._trained = checkpoint.networks_for(goal)
         self._untrained = bool(self._trained and self._trained.borrowed_from)
         self._has_risk = bool(self._trained) and not self._untrained
-        budgets = budgets_for(self._trained, goal, effort)
+        budgets = (EFFORTS[goal] if self._trained and self._trained.move_ordering else UNORDERED_EFFORTS)[
+            effort
+        ]
+        expectimax = EXPECTIMAX_EFFORTS["refill" if self.rules.refill == "move" else goal][effort]
         self.planner = Planner(
-            self.rules,
-            checkpoint.actor,
-            self._trained,
-            budgets,
-            goal,
-            self._has_risk,
-            EXPECTIMAX_EFFORTS[effort],
+            self.rules, checkpoint.actor, self._trained, budgets, goal, self._has_risk, expectimax
         )
         self._move_of: list[Move] = self.rules.actions.moves.tolist()
 
@@ -233,7 +230,7 @@ class HintAgent:
         unit = self._trained.costs.value_unit if self._trained else 0
         return [
             BoardValue(
-                rounded_risk(risk) if self._has_risk else None, unit * value if unit else None, -rating
+                calibrated_risk(risk) if self._has_risk else None, unit * value if unit else None, -rating
             )
             for risk, value, rating in plans[["log_risk", "value", "rating"]].tolist()
         ]

@@ -143,7 +143,7 @@ def _calibrate(lent: Checkpoint, safe: SearchNetworks) -> tuple[float, float, fl
     states, no_trays = np.zeros(len(plans), STATE), np.full((len(plans), rules.tray_size), NO_PIECE)
     states["board"] = plans["board"]
     log_risks = _quick_planner(lent).search(states, rules.bag.take(no_trays), 1)["log_risk"][:, 0]
-    deaths = loss_chances(rules, states["board"], np.random.default_rng(0), examined=8).dealt.sum()
+    deaths = loss_chances(rules, states["board"], np.random.default_rng(0), examined=4).dealt.sum()
     predicted = np.exp(log_risks.clip(max=0), dtype=np.float64).sum() / _RISK_HORIZON
     underrated = 2.0 ** round(math.log2((deaths + _PRIOR_DEATHS) / (predicted + _PRIOR_DEATHS)))
     mean_offset = round(float(np.mean(plans["log_risk"] - log_risks, dtype=np.float64)), 1)
@@ -161,12 +161,14 @@ def _combined(*parts: tuple[Network, ArrayLike], offset: ArrayLike = 0) -> Netwo
         mixed = np.asarray(matrix) @ last, np.asarray(matrix) @ last_bias
         stacks.append([(network.first_weight_for(features), first_bias), *middle, *padding, mixed])
     first, *hidden, final = (tuple(zip(*layers, strict=True)) for layers in zip(*stacks, strict=True))
+    embedded = block_diag(*(network.embedding_weight for network, _ in parts))
     layers = [
-        (np.concatenate(first[0]), np.concatenate(first[1])),
+        (np.hstack([np.concatenate(first[0]), embedded]), np.concatenate(first[1])),
         *((block_diag(*weights), np.concatenate(biases)) for weights, biases in hidden),
         (np.concatenate(final[0], axis=1), np.sum(final[1], axis=0) + offset),
     ]
-    return Network(features, tuple((weight.astype("f4"), bias.astype("f4")) for weight, bias in layers))
+    embeddings = tuple(table for network, _ in parts for table in network.embeddings)
+    return Network(features, tuple((w.astype("f4"), bias.astype("f4")) for w, bias in layers), embeddings)
 
 
 def _is_close(rules: Rules, preset: Rules) -> bool:
@@ -241,7 +243,8 @@ def _by_shape(checkpoint: Checkpoint, rules: Rules) -> Callable[[Network], Netwo
             for column in np.flatnonzero(~kept):  # One by one, so that every machine gets the same bits.
                 bias = bias + weight[:, column] * means[column]
         names = tuple(known[key] for key in keys if key in known)
-        return Network(names, ((weight[:, kept], bias), *rest))
+        first = np.delete(weight, np.flatnonzero(~kept), axis=1), bias
+        return Network(names, (first, *rest), network.embeddings)
 
     return convert
 
@@ -254,7 +257,7 @@ def _by_rank(checkpoint: Checkpoint, rules: Rules) -> Callable[[Network], Networ
         rank = min(old[feature].shape, len(pictures) - 1)
         return feature if rank < 0 else f"{feature.partition(' ')[0]} {pictures[rank]}"
 
-    return lambda network: Network(tuple(map(rename, network.features)), network.layers)
+    return lambda network: replace(network, features=tuple(map(rename, network.features)))
 
 
 def _canonical_feature(feature: str) -> object:

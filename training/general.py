@@ -1,4 +1,4 @@
-"""The general networks: one set for the goal `safe`, trained on many made-up games in turn."""
+"""The general networks: one set for the goal `safe`, trained on many made-up games at once."""
 
 import copy
 import itertools
@@ -14,18 +14,19 @@ import typer
 
 from blockenv.agents.checkpoint import GENERAL, Checkpoint, shipped_checkpoint
 from blockenv.agents.search.features.geometry import canonical_shape, shapes
-from blockenv.agents.search.value import Costs
+from blockenv.agents.search.value import RISK, Costs
 from blockenv.agents.transfer import transfer
 from blockenv.evaluation import measure_survival
 from blockenv.piece import LARGEST, Piece
 from blockenv.progress import progress_bar
 from blockenv.rules import Rules
-from blockenv.training.networks import one_torch_thread
+from blockenv.training.networks import linear_layers, one_torch_thread
 from blockenv.training.run import library_versions
 from blockenv.training.settings import SearchSettings
+from blockenv.training.value.learner import Learner, Task
 from blockenv.training.value.model import NETWORKS, Whitened, imitate_actor, new_networks
 from blockenv.training.value.rollouts import Player
-from blockenv.training.value.trainer import GoalTrainer, Warmup, warm_up
+from blockenv.training.value.self_play import SelfPlay, Warmup, warm_up
 
 _SIZES = range(6, 12)
 _CLASSIC_LIFE = 30, 300  # In moves. Easier rules show no danger, and harder ones no skill.
@@ -79,28 +80,37 @@ def _is_usable(rules: Rules) -> bool:
     return _CLASSIC_LIFE[0] <= life <= _CLASSIC_LIFE[1]
 
 
-_SETTINGS = SearchSettings(boards=128, memory=32_768, batch_size=256, learning_rate=0.001, following=0.03)
-_SHAPES = 2  # So many of a bag's largest shapes get features of their own.
+_SETTINGS = SearchSettings(boards=128, memory=16384, batch_size=128, caution=50, first_width=128)
+_SHAPES = 3  # So many of a bag's largest shapes get features of their own.
 
 
 def train_general(games: int, rounds: int, seed: int) -> Checkpoint:
-    """Return the networks as a checkpoint for the first game, with `fit`'s actor."""
+    """Return the networks as a checkpoint for the game of median risk, with `fit`'s actor."""
     rng, lender = np.random.default_rng(seed), replace(shipped_checkpoint("fit"), search=None, points=None)
     starts = [transfer(lender, rules) for rules in itertools.islice(made_up_games(rng), games)]
     with one_torch_thread(), ThreadPoolExecutor(1) as thread, progress_bar("general", lasting=True) as show:
         players = [Player(start.rules, "safe", start.actor, None) for start in starts]
         warmups = [warm_up(player, _SETTINGS, seed, thread, _SHAPES) for player in players]
-        online = _first_networks(warmups, seed)
-        target = copy.deepcopy(online)
-        trainers = [GoalTrainer(each, online, target, _SETTINGS, "cpu", thread, games) for each in warmups]
+        first, tasks, biases = _first_networks(warmups, seed), [], []
+        first_targets = copy.deepcopy(first)
+        for warmup in warmups:
+            online, target = _with_own_biases(first), _with_own_biases(first_targets)
+            tasks.append(Task(warmup.player.rules, warmup.inputs, online, target, _SETTINGS, "cpu"))
+            biases += _last_biases(online)
+        plays = [SelfPlay(*each, _SETTINGS, thread) for each in zip(warmups, tasks, strict=True)]
+        learner = Learner(tasks, _SETTINGS, biases)
         for done in range(rounds):
-            lives = [trainer.step(done / rounds, rng)["estimated_moves_per_death"] for trainer in trainers]
+            lives = [play.step(rng)["estimated_moves_per_death"] for play in plays]
+            learner.learn([play.objective() for play in plays], done / rounds, rng)
             show((done + 1) / rounds, f"about {geometric_mean(lives):,.0f} moves per death")
-    goals = [trainer.networks() for trainer in trainers]
+    goals = [play.networks() for play in plays]
+    median = np.argsort([each.risk.layers[-1][1][RISK] for each in goals])[games // 2]
     wide, wider = np.median([each.thresholds for each in goals], axis=0).tolist()
-    search = replace(goals[0], thresholds=(wide, wider), costs=Costs(), borrowed_from=GENERAL)
+    search = replace(goals[median], thresholds=(wide, wider), costs=Costs(), borrowed_from=GENERAL)
     settings = {"games": games, "rounds": rounds, "seed": seed, "search": asdict(_SETTINGS)}
-    return replace(starts[0], search=search, training={"settings": settings, "versions": library_versions()})
+    return replace(
+        starts[median], search=search, training={"settings": settings, "versions": library_versions()}
+    )
 
 
 def _first_networks(warmups: list[Warmup], seed: int) -> dict[str, Whitened]:
@@ -112,7 +122,21 @@ def _first_networks(warmups: list[Warmup], seed: int) -> dict[str, Whitened]:
     return networks
 
 
-def main(file: Path, games: int = 36, rounds: int = 120, seed: int = 0) -> None:
+def _last_biases(networks: dict[str, Whitened]) -> list[torch.nn.Parameter]:
+    return [linear_layers(network.layers)[-1].bias for network in networks.values()]
+
+
+def _with_own_biases(networks: dict[str, Whitened]) -> dict[str, Whitened]:
+    """Return copies that share every parameter but the last biases.
+
+    Games differ in danger by orders of magnitude. Networks that must also tell which game this is rank its
+    boards far worse.
+    """
+    shared = {parameter for network in networks.values() for parameter in network.parameters()}
+    return copy.deepcopy(networks, {id(each): each for each in shared - {*_last_biases(networks)}})
+
+
+def main(file: Path, games: int = 120, rounds: int = 100, seed: int = 0) -> None:
     """Train the general networks, and write their checkpoint to FILE."""
     train_general(games, rounds, seed).save(file)
 

@@ -31,7 +31,7 @@ from blockenv.training.policy import AfterstatePolicy, load_weights, policy_argu
 from blockenv.training.settings import TrainingSettings
 
 _METRICS = ("loss", "value_loss", "entropy_loss", "approx_kl", "explained_variance")
-_EXAMINED = 8
+_EXAMINED = 2
 
 
 class PPOTrainer:

@@ -27,7 +27,7 @@ FIRST_CHECK_BOARD = 4_000_000_000
 
 _GAMES_IN_A_TASK, _GAMES_IN_A_BATCH = 5, 25
 _LONGEST_GAME = 5000
-_SAMPLED_TRAYS = 16
+_SAMPLED_TRAYS = 4
 _LEAST_DEATH_RATE = 1e-7
 _CLEARLY_BEHIND, _TIED = 3, 1  # In standard errors.
 _GAME = np.dtype([("score", np.float64), ("moves", np.float64), ("expected_deaths", np.float64)])

@@ -57,31 +57,36 @@ class SearchSettings:
     """What a death costs the goal `safe`, as a multiple of the points of a whole life."""
     game_moves: Annotated[int, Meta(ge=30, le=10**7)] = 1000
     """The length of game for which the goal `points` seeks the highest score."""
-    trays: Annotated[int, Meta(ge=1, le=64)] = 4
+    trays: Annotated[int, Meta(ge=1, le=64)] = 2
     """The trays that each board is dealt."""
     discount: Annotated[float, Meta(ge=0.01, le=0.999)] = 0.8
     """The discount (gamma) of a death, for each three moves until it."""
     promise_discount: Annotated[float, Meta(ge=0.01, le=0.999)] = 0.9
     """The discount (gamma) of a point, for each three moves until it."""
-    danger_bias: _Share = 0.6
-    """Boards are kept for the next round in proportion to their likelihood times their risk to this power."""
-    rival_share: Annotated[float, Meta(ge=0, le=0.5)] = 0.2
+    danger_bias: _Share = 0.8
+    """Boards are kept for the next round in proportion to their likelihood times their risk to this power.
+
+    The goal `points` takes half of it, and half as many dangerous trays, unless the rules have long streaks.
+    """
+    rival_share: Annotated[float, Meta(ge=0, le=0.5)] = 0.3
     """The share of a round's boards that come from plans that the search turned down."""
     plain_share: Annotated[float, Meta(ge=0.01, le=1)] = 0.35
     """The share of trays that come from the bag as it is. The rest favour dangerous pieces."""
-    tweedie_power: Annotated[float, Meta(ge=1, le=2)] = 1.5
+    tweedie_power: Annotated[float, Meta(ge=1, le=2)] = 1.75
     """2 weighs every board's relative error alike, and 1 weighs it by the board's risk."""
     memory: Annotated[int, Meta(ge=FEWEST_BOARDS, le=10**8)] = 1_000_000
     """The size of the replay buffer, in boards."""
-    reuse: Annotated[int, Meta(ge=1, le=1000)] = 12
+    reuse: Annotated[int, Meta(ge=1, le=1000)] = 8
     """The replay ratio: how often each board is learned from, on average."""
     batch_size: Annotated[int, Meta(ge=16, le=2**16)] = 512
     """The boards behind one gradient step."""
     learning_rate: Annotated[float, Meta(ge=0, le=1e30)] = 0.002
     """Adam's step size at the start. It falls in a straight line to 0."""
-    following: Annotated[float, Meta(ge=0.001, le=1)] = 0.4
+    weight_decay: _Share = 0.1
+    """AdamW's weight decay."""
+    following: Annotated[float, Meta(ge=0.001, le=1)] = 0.3
     """The target networks' soft update (tau): how far they move toward the online ones after a round."""
-    first_width: Annotated[int, Meta(ge=8, le=256, multiple_of=8)] = 128
+    first_width: Annotated[int, Meta(ge=8, le=256, multiple_of=8)] = 64
     """The units of the risk network's first hidden layer. A run from a checkpoint keeps that one's."""
     second_width: Annotated[int, Meta(ge=8, le=64, multiple_of=8)] = 32
     """The units of its second."""

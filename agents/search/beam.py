@@ -1,10 +1,8 @@
 """A beam search for the best way to place all the pieces in view.
 
 There is one beam for each set of pieces that may be left. To fill a beam, every plan with one more piece left
-is extended by each placement of that piece, and a small network cuts the results to a shortlist of distinct
-boards. While pieces are left, that is the move-ordering network, and the beam takes its best plans plus the
-PPO actor's favourites among the rest. For whole plans it is the leaf filter, and the risk network then ranks
-the shortlist. A lower rating is better.
+is extended by each placement of that piece, and the move-ordering network keeps the best distinct boards. For
+whole plans the leaf filter makes a shortlist, which the risk network then ranks. A lower rating is better.
 
 Like iterative widening, the search runs up to three sweeps with growing beams, and stops once the best plan's
 risk is low enough. It always finds a whole plan if there is one.
@@ -22,7 +20,7 @@ from blockenv.agents.search.features.block import (
 )
 from blockenv.agents.search.network import NETWORK, run_network
 from blockenv.agents.search.plan import encode_move, play_plan
-from blockenv.agents.search.top_k import TOP_K, insert, ranked, reset
+from blockenv.agents.search.top_k import TOP_K, WIDEST, insert, ranked, reset
 from blockenv.agents.search.value import COSTS, RISK, STREAK_RISK, VALUE, planned_streak, rate_plans
 from blockenv.compiler.bitboard import Bitboard, clear_lsb, join_words, load, lsb
 from blockenv.compiler.floats import LANES, floats, load_floats, store_floats
@@ -31,7 +29,7 @@ from blockenv.engine.moves import footprint, is_playable, piece_count, placement
 from blockenv.engine.records import MOST_PLANNED, STATE, Record, Records
 
 LEAF_FILTER, MOVE_ORDERING, ACTOR, RISK_NETWORK = range(4)
-"""Indexes of the networks. With no move ordering, the leaf filter shortlists and the actor fills the beam."""
+"""Indexes of the networks. With no move ordering, the leaf filter shortlists and the actor ranks."""
 
 FIRST, LATER, LAST = range(3)
 """The moves of a plan that a sweep has widths for."""
@@ -39,23 +37,20 @@ FIRST, LATER, LAST = range(3)
 SWEEP = np.dtype(
     [
         ("threshold", np.float32),  # the sweep runs only if the best plan so far has a higher log risk
-        ("shortlists", np.int32, 3),  # widths, by `FIRST`, `LATER` and `LAST`
-        ("beams", np.int32, 2),  # 0 takes the whole shortlist, without asking the actor
-        (
-            "is_rough",
-            np.int32,
-        ),  # 1 if the leaf filter alone ranks whole plans, and their ratings mean nothing
+        ("widths", np.int32, 3),  # by `FIRST`, `LATER` and `LAST`
+        ("is_rough", np.int32),  # 1 if no shortlist is rated again, so that the ratings mean little
     ]
 )
 
 EXPECTIMAX = np.dtype(
     [
-        ("threshold", np.float32),  # it runs only if the best plan has a higher log risk
-        ("candidates", np.int32),  # how many first moves it compares
-        ("draws", np.int32),  # the most pieces that it averages over
-        ("sweeps", SWEEP, (1,)),  # a rough one, for the search after each piece that might come
+        ("threshold", np.float32),
+        ("candidates", np.int32),
+        ("draws", np.int32),
+        ("sweeps", SWEEP, (1,)),  # a rough one, for the search after each draw
     ]
 )
+"""As `planner.Expectimax` explains."""
 
 SEARCH = np.dtype(
     [
@@ -66,6 +61,7 @@ SEARCH = np.dtype(
         ("expectimax", EXPECTIMAX),
         ("goal", np.int32),  # an index into `GOALS`
         ("has_risk", np.int32),  # 0 if the networks did not learn risks under these rules
+        ("key", np.int64),  # differs between the searches that share one working memory
     ],
     align=True,
 )
@@ -84,8 +80,7 @@ WORKSPACE = np.dtype(
     ]
 )
 
-_ORDERED_SHARE = 0.75  # Of a beam. The actor fills the rest.
-_UNBEATABLE = np.float32(-1e6)
+_SHORTEST_SHORTLIST = 16
 
 
 @kernel
@@ -137,7 +132,7 @@ def run_sweeps(
     reset(best, most)
     _set_root(rules, search, work, state, held)
     if not held:
-        _rate_shortlist(rules, geometry, search, work, 0, 0)
+        _rate_shortlist(rules, geometry, search, work, 0)
         return best
     for sweep in sweeps:  # Each sweep's whole plans join the earlier ones'.
         leader = ranked(best, 0)
@@ -161,7 +156,7 @@ def actor_moves(
     for index in range(rules.tray_size):
         if held >> index & 1:
             work.block.left = held ^ 1 << index
-            _expand(rules, geometry, search, ACTOR, work, index, 1)
+            _expand(rules, geometry, search, ACTOR, work, work.shortlist, index, 1)
     return work.shortlist
 
 
@@ -180,67 +175,48 @@ def _set_root(rules: Record, search: Record, work: Record, state: Record, held: 
 @routine
 def _sweep(rules: Record, geometry: Record, search: Record, sweep: Record, work: Record, held: int) -> None:
     """Fill the beam of each subset of `held`, and last the beam of whole plans."""
-    for left in range(held - 1, 0, -1):  # Each set comes after all those that contain it.
-        if not left & ~held:
-            _fill_beam(rules, geometry, search, sweep, work, held, left)
-    _fill_shortlist(rules, geometry, search, LEAF_FILTER, work, held, 0, sweep.shortlists[LAST] + 0)
-    if sweep.is_rough:
-        _keep_first(work, work.beams[0], work.beams[0].width)
-    else:
-        _rate_shortlist(rules, geometry, search, work, piece_count(held), 0)
-
-
-@inline
-def _fill_beam(
-    rules: Record, geometry: Record, search: Record, sweep: Record, work: Record, held: int, left: int
-) -> None:
-    """Fill the beam of plans that leave the pieces `left`: by move ordering, and then by the actor."""
-    has_ordering, length = search.networks[MOVE_ORDERING].depth > 0, piece_count(held ^ left)
-    # Move ordering looks just as closely at a tray's last two pieces when the search starts from them.
-    level = LATER if length > 1 or (has_ordering and piece_count(left) == 1) else FIRST
-    network, width = MOVE_ORDERING if has_ordering else LEAF_FILTER, sweep.beams[level] + 0
-    _fill_shortlist(rules, geometry, search, network, work, held, left, sweep.shortlists[level] + 0)
-    reset(work.beams[left], width or work.shortlist.width)
-    ordered = int(width * _ORDERED_SHARE) if width else work.shortlist.width
-    kept = _keep_first(work, work.beams[left], ordered if has_ordering else 0)
-    _rate_shortlist(rules, geometry, search, work, length, kept)
+    has_ordering = search.networks[MOVE_ORDERING].depth > 0
+    for left in range(held - 1, -1, -1):  # Each set comes after all those that contain it.
+        if left & ~held:
+            continue
+        length, beam, work.block.left = piece_count(held ^ left), work.beams[left], left
+        width = sweep.widths[LAST if not left else FIRST if length == 1 < piece_count(left) else LATER] + 0
+        if left or sweep.is_rough:
+            reset(beam, width)
+        if left and has_ordering:
+            _extend(rules, geometry, search, MOVE_ORDERING, work, beam, held)
+        elif sweep.is_rough:
+            _extend(rules, geometry, search, LEAF_FILTER, work, beam, held)
+        else:
+            reset(work.shortlist, min(max(2 * width, _SHORTEST_SHORTLIST), WIDEST) if left else width)
+            _extend(rules, geometry, search, LEAF_FILTER, work, work.shortlist, held)
+            _rate_shortlist(rules, geometry, search, work, length)
 
 
 @routine
-def _fill_shortlist(
+def _extend(
+    rules: Record, geometry: Record, search: Record, network: int, work: Record, top: Record, held: int
+) -> None:
+    """Offer a `TOP_K` the plans that leave the pieces `block.left`, with each placed piece played last."""
+    left = work.block.left + 0
+    for index in range(MOST_PLANNED):
+        is_last = (held ^ left) >> index & 1 and is_playable(rules, left | 1 << index, index)
+        if is_last and not _has_earlier_twin(work.block, index):
+            _expand(rules, geometry, search, network, work, top, index, piece_count(held ^ left))
+
+
+@routine
+def _expand(
     rules: Record,
     geometry: Record,
     search: Record,
     network: int,
     work: Record,
-    held: int,
-    left: int,
-    width: int,
+    top: Record,
+    index: int,
+    length: int,
 ) -> None:
-    """Shortlist the plans that leave the pieces `left`, trying each placed piece as the last move."""
-    work.block.left = left
-    reset(work.shortlist, width)
-    for index in range(MOST_PLANNED):
-        is_last = (held ^ left) >> index & 1 and is_playable(rules, left | 1 << index, index)
-        if is_last and not _has_earlier_twin(work.block, index):
-            _expand(rules, geometry, search, network, work, index, piece_count(held ^ left))
-
-
-@routine
-def _keep_first(work: Record, beam: Record, most: int) -> int:
-    """Put the shortlist's first plans in an empty beam, rated so that they stay. Return how many."""
-    kept = min(most, work.shortlist.size)
-    for rank in range(kept):
-        plan, rating = ranked(work.shortlist, rank), np.float32(_UNBEATABLE * (kept - rank))
-        beam.plans[insert(beam, rating, load(plan.board), plan.points)] = plan
-    return int(kept)
-
-
-@routine
-def _expand(
-    rules: Record, geometry: Record, search: Record, network: int, work: Record, index: int, length: int
-) -> None:
-    """Offer the shortlist every plan that places the piece at `index` last, a block at a time."""
+    """Offer a `TOP_K` every plan that places the piece at `index` last, a block at a time."""
     block = work.block
     parents, piece = work.beams[block.left | 1 << index], block.tray[index]
     rank, turn, legal = -1, piece.turn_count - 1, join_words(0, 0)
@@ -265,16 +241,14 @@ def _expand(
             alive = placement_count(block.tray[piece_count(block.left - 1)], boards_of(block))
         store_floats(work.alive, 0, alive)
         rate_block(rules, geometry, search, network, work)
-        _offer(rules, work, work.shortlist, length, lanes)
+        _offer(rules, work, top, length, lanes)
 
 
 @routine
-def _rate_shortlist(
-    rules: Record, geometry: Record, search: Record, work: Record, length: int, start: int
-) -> None:
-    """Rate the shortlist from rank `start` on, by the actor or the risk network, and offer it to the beam."""
+def _rate_shortlist(rules: Record, geometry: Record, search: Record, work: Record, length: int) -> None:
+    """Rate the shortlist by the actor or the risk network, and offer it to the beam."""
     store_floats(work.alive, 0, floats(1))
-    for first in range(start, work.shortlist.size, LANES):
+    for first in range(0, work.shortlist.size, LANES):
         lanes = min(work.shortlist.size - first, LANES)
         for lane in range(lanes):
             plan = ranked(work.shortlist, first + lane)

@@ -1,36 +1,195 @@
-"""Expectimax over the next piece, for rules that refill the tray after every move.
+"""Expectimax: comparing a few choices by the mean rating of the best plan after each deal that might come.
 
-The beam search plans the pieces in view as if no others would come. But one comes after the first move, and
-the plan can then change. So a few first moves are compared by the mean rating of the best plan after each
-piece that might come.
+With whole trays it looks past the tray, at the boards that the best plans leave. The risk network errs by
+about a quarter between one position's best boards, and the mean over the next tray corrects much of that.
+
+With a refill, the beam search plans the pieces in view as if no others would come. But one comes after the
+first move, and the plan can then change. So first moves are compared over the next piece.
+
+The deals depend on the rules alone, so no later piece of a real game is ever seen.
 """
 
 import numpy as np
 
 from blockenv.agents.search.beam import LAST, RISK_NETWORK, actor_moves, rate_block, run_sweeps
 from blockenv.agents.search.features.block import set_lane
+from blockenv.agents.search.loss_chance import SORTED_BAG, chance_of_loss, sort_bag
 from blockenv.agents.search.plan import NO_MOVE, PLAN, decode_move, is_same_move, play_move
 from blockenv.agents.search.top_k import ranked
 from blockenv.agents.search.value import chance, planned_streak
-from blockenv.compiler.bitboard import has_cell, load
+from blockenv.compiler.bitboard import has_cell, load, popcount, store
 from blockenv.compiler.floats import LANES
 from blockenv.compiler.jit import inline, routine
 from blockenv.engine.dealing import pick
-from blockenv.engine.moves import held_pieces, piece_count, placement_count, placements
-from blockenv.engine.records import MOST_PLANNED, Record, Records
+from blockenv.engine.moves import held_pieces, placement_count, placements
+from blockenv.engine.records import MOST_PLANNED, MOST_SLOTS, STATE, Record, Records
 
-_MOST_CANDIDATES, _MOST_DRAWS = 8, 64
-_MOST_LEAVES = 16 * _MOST_DRAWS
+MOST_CANDIDATES, _MOST_DRAWS, _MOST_LEAVES, _CACHED = 16, 128, 1024, 64
+
+_DRAW = np.dtype(
+    [
+        ("weight", np.float64),  # its share of the mean
+        ("cost", np.float64),  # the rating of its best plan, or infinity if it has none
+        ("pieces", np.uint8, 2 * MOST_SLOTS),  # indexes in a bag
+    ]
+)
 
 TREE = np.dtype(
     [
-        ("candidates", np.int16, _MOST_CANDIDATES),  # the first moves that are compared
-        ("leaves", PLAN, _MOST_LEAVES),  # under one of them, the best few plans after each draw
-        ("draws", np.int16, _MOST_LEAVES),  # each leaf's draw
-        ("costs", np.float64, _MOST_DRAWS),  # each draw's lowest
+        ("candidates", np.int16, MOST_CANDIDATES),  # the first moves that are compared
+        ("draws", _DRAW, _MOST_DRAWS),
+        ("leaves", PLAN, _MOST_LEAVES),  # the best few plans after each draw
+        ("leaf_draws", np.int16, _MOST_LEAVES),
+        ("bag", SORTED_BAG),
+        # A transposition table of the latest boards, since a tray's later hints meet the same ones.
+        ("owner", np.int64),  # the `key` of the search that filled it
+        ("stored", np.int64),
+        ("states", STATE, _CACHED),
+        ("costs", np.float64, _CACHED),
     ]
 )
-"""The working memory of `best_on_average`."""
+"""The working memory of expectimax."""
+
+# Whole trays
+
+_GAP_SLOPE = 3  # A rival that is behind by the cost of the whole risk counts as this much lower a log risk.
+_NETWORK_DRAWS = 16  # The risk network's own estimate is about as good as the mean of so many draws.
+_EXAMINED = 32.0
+_STRIDES = (0.6180339887, 0.4142135624, 0.7320508076, 0.6457513111)
+"""Irrational steps, one for each slot, which spread the draws evenly over the bag."""
+
+
+@routine
+def best_plan(
+    rules: Record, geometry: Record, search: Record, work: Record, tree: Record, plans: Records
+) -> int:
+    """Return the rank of the best of a search's whole plans. It may change the block's tray."""
+    count = 0 if rules.refills else _contenders(search, plans)
+    if count < 2:
+        return 0
+    if tree.owner != search.key or not tree.stored:
+        tree.owner, tree.stored = search.key, 0
+        sort_bag(rules, tree.bag)
+    costs, draws = search.costs, search.expectimax.draws
+    lowest, best = np.inf, 0
+    for rank in range(count):
+        plan = plans[rank]
+        estimate = _risk_cost(costs, plan) - np.float64(costs.value_unit) * plan.value
+        error = _cost_of_next_tray(rules, geometry, search, work, tree, plan) - estimate
+        rating = plan.rating + error * draws / (draws + _NETWORK_DRAWS)
+        if rating < lowest:
+            lowest, best = rating, rank
+    return best
+
+
+@inline
+def _contenders(search: Record, plans: Records) -> int:
+    """Return how many plans are worth a closer look. The riskier the best one is, the more."""
+    if not (search.has_risk and search.costs.price):
+        return 0
+    wide, wider = np.float64(search.sweeps[1].threshold), search.sweeps[2].threshold
+    excess = plans[0].log_risk - wide - search.expectimax.threshold * (wider - wide)
+    highest, count = plans[0].rating + _risk_cost(search.costs, plans[0]) * excess / _GAP_SLOPE, 0
+    while count < min(len(plans), search.expectimax.candidates) and plans[count].rating < highest:
+        count += 1
+    return count
+
+
+@routine
+def _risk_cost(costs: Record, plan: Record) -> float:
+    streak_cost = costs.streak_price * chance(np.float64(plan.streak_risk)) if costs.streak_price else 0.0
+    return float(costs.price * chance(np.float64(plan.log_risk)) + streak_cost)
+
+
+@inline
+def _cost_of_next_tray(
+    rules: Record, geometry: Record, search: Record, work: Record, tree: Record, plan: Record
+) -> float:
+    """Return the mean rating of the next tray after a plan. Lost trays are rare, so they are not sampled."""
+    board = load(plan.board)
+    for index in range(min(tree.stored, _CACHED)):
+        state = tree.states[index]
+        if load(state.board) == board and state.streak == plan.streak and state.grace == plan.grace:
+            return float(tree.costs[index])
+    index, tree.stored, draws = tree.stored % _CACHED, tree.stored + 1, tree.draws[: search.expectimax.draws]
+    state = tree.states[index]
+    store(state.board, board)
+    state.streak, state.grace = plan.streak, plan.grace
+    _draw_trays(rules, tree.bag.pieces[: rules.piece_count], draws)
+    _rate_draws(rules, geometry, search, work, tree, state, tree.bag.pieces[:], draws, 0, rules.tray_size + 0)
+
+    total = placed = 0.0
+    for draw in draws:
+        if draw.cost < np.inf:
+            total, placed = total + draw.weight * draw.cost, placed + draw.weight
+    loss = chance_of_loss(rules, tree.bag, board, _EXAMINED, 0.5)[0] if placed else 1.0
+    price = np.float64(search.costs.price) + search.costs.streak_price
+    tree.costs[index] = loss * price + (1 - loss) * total / (placed or 1.0)
+    return float(tree.costs[index])
+
+
+@inline
+def _draw_trays(rules: Record, pieces: Records, draws: Records) -> None:
+    """Fill in trays that favour bulky pieces, and the importance weights that undo this."""
+    total = 0.0
+    for piece in pieces:
+        total += piece.weight * _bulk(piece)
+    for number in range(len(draws)):
+        draw = draws[number]
+        draw.weight = 1
+        for slot in range(rules.tray_size):
+            along = (number + 0.5) * _STRIDES[slot]
+            ticket, rank = (along - int(along)) * total, -1
+            while ticket >= 0 and rank + 1 < len(pieces):
+                rank += 1
+                ticket -= pieces[rank].weight * _bulk(pieces[rank])
+            draw.pieces[slot], draw.weight = rank, draw.weight / _bulk(pieces[rank])
+
+
+@routine
+def _bulk(piece: Record) -> float:
+    """Return about how much a piece adds to a tray's danger: more for more cells, and for fewer places."""
+    return float((piece.cells + 2) / popcount(load(piece.turns[0].anchors)))
+
+
+@routine
+def _rate_draws(
+    rules: Record,
+    geometry: Record,
+    search: Record,
+    work: Record,
+    tree: Record,
+    state: Record,
+    bag: Records,
+    draws: Records,
+    kept: int,
+    dealt: int,
+) -> None:
+    """Set each draw's cost, when `dealt` of its pieces join the first `kept` of the block's tray.
+
+    The risk network is most of the work. So it rates the leaves of all draws together, in full blocks.
+    """
+    block, sweeps, held, count = work.block, search.expectimax.sweeps[:], (1 << kept + dealt) - 1, 0
+    for number in range(len(draws)):
+        for slot in range(dealt):
+            block.tray[kept + slot] = bag[draws[number].pieces[slot]]
+        best = run_sweeps(rules, geometry, search, sweeps, work, state, held, sweeps[0].widths[LAST] + 0)
+        draws[number].cost = np.inf
+        for rank in range(best.size):
+            tree.leaves[count], tree.leaf_draws[count], count = ranked(best, rank), number, count + 1
+
+    block.left = 0
+    for first in range(0, count, LANES):
+        leaves = tree.leaves[first : min(first + LANES, count)]
+        for lane in range(len(leaves)):
+            set_lane(block, lane, load(leaves[lane].board), leaves[lane], leaves[lane].points)
+        rate_block(rules, geometry, search, RISK_NETWORK, work)
+        for lane in range(len(leaves)):
+            draw = draws[tree.leaf_draws[first + lane]]
+            draw.cost = min(draw.cost, block.rating[lane])
+
+
+# A refill
 
 _DEATH = 8.0
 """The cost of having no legal move, where pieces that cannot all be placed yet cost 1."""
@@ -38,7 +197,7 @@ _DISCOUNT = 0.8  # A risk that is still to come costs less than a stuck piece no
 
 
 @routine
-def best_on_average(
+def best_first_move(
     rules: Record,
     geometry: Record,
     search: Record,
@@ -59,7 +218,7 @@ def best_on_average(
         for index in range(MOST_PLANNED):
             if left >> index & 1:
                 work.block.tray[kept], kept = tray[index], kept + 1
-        cost = _expected_cost(rules, geometry, search, work, tree, kept) - gain
+        cost = _cost_of_next_piece(rules, geometry, search, work, tree, kept) - gain
         if cost < lowest:
             lowest, best = cost, move + 0
     return best
@@ -70,14 +229,12 @@ def play_first(
     rules: Record, search: Record, work: Record, state: Record, tray: Records, move: int
 ) -> tuple[int, float]:
     """Set `work.state` to the state after a move. Return the pieces left, and the move's own worth."""
-    costs, streak = search.costs, planned_streak(rules, state.streak + 0)
     work.state = state
-    if costs.price:
-        work.state.streak = streak
+    if not search.costs.price:
+        return play_move(rules, work.state, tray, held_pieces(tray), move)[0], 0.0
+    work.state.streak = streak = planned_streak(rules, state.streak + 0)
     left, points = play_move(rules, work.state, tray, held_pieces(tray), move)
-    return left, points - np.float64(costs.streak_price) * (
-        work.state.streak < streak
-    ) if costs.price else 0.0
+    return left, points - np.float64(search.costs.streak_price) * (work.state.streak < streak)
 
 
 @inline
@@ -120,42 +277,23 @@ def _add_if_new(tree: Record, count: int, tray: Records, move: int) -> int:
 
 
 @inline
-def _expected_cost(
+def _cost_of_next_piece(
     rules: Record, geometry: Record, search: Record, work: Record, tree: Record, kept: int
 ) -> float:
-    """Return the mean rating from `work.state`, when a new piece joins the block's first `kept`.
-
-    The risk network is most of the work. So it rates the leaves of all draws together, in full blocks.
-    """
-    block, costs, sweeps, held = work.block, search.costs, search.expectimax.sweeps[:], (2 << kept) - 1
-    price = np.float64(costs.price) + costs.streak_price if costs.price else 1.0
+    """Return the mean rating from `work.state`, when a new piece joins the block's first `kept`."""
     most = search.expectimax.draws // (2 if rules.turning else 1)  # Turning makes each search dearer.
-    draws, count = min(rules.piece_count, most), 0
-    for draw in range(draws):
-        block.tray[kept] = rules.bag[_drawn(rules, draw, draws)[0]]
-        best = run_sweeps(
-            rules, geometry, search, sweeps, work, work.state, held, sweeps[0].shortlists[LAST] + 0
-        )
-        tree.costs[draw] = (
-            np.inf if best.size else price * (_DEATH if _is_early_death(rules, work, held) else 1)
-        )
-        for rank in range(best.size):
-            tree.leaves[count], tree.draws[count], count = ranked(best, rank), draw, count + 1
+    costs, draws = search.costs, tree.draws[: min(rules.piece_count, most)]
+    for number in range(len(draws)):
+        draws[number].pieces[0], draws[number].weight = _drawn(rules, number, len(draws))
+    _rate_draws(rules, geometry, search, work, tree, work.state, rules.bag[:], draws, kept, 1)
 
-    block.left = 0
-    for first in range(0, count, LANES):
-        leaves = tree.leaves[first : min(first + LANES, count)]
-        for lane in range(len(leaves)):
-            set_lane(block, lane, load(leaves[lane].board), leaves[lane], leaves[lane].points)
-        rate_block(rules, geometry, search, RISK_NETWORK, work)
-        for lane in range(len(leaves)):
-            rating, draw = np.float64(block.rating[lane]), tree.draws[first + lane]
-            cost = rating if costs.price else _DISCOUNT * chance(rating)  # With no price, it is a log risk.
-            tree.costs[draw] = min(tree.costs[draw], cost)
-
-    total = 0.0
-    for draw in range(draws):
-        total += _drawn(rules, draw, draws)[1] * tree.costs[draw]
+    total, price = 0.0, np.float64(costs.price) + costs.streak_price if costs.price else 1.0
+    for draw in draws:
+        if draw.cost < np.inf:  # With no price, a rating is a log risk.
+            total += draw.weight * (draw.cost if costs.price else _DISCOUNT * chance(draw.cost))
+        else:
+            work.block.tray[kept] = rules.bag[draw.pieces[0]]
+            total += draw.weight * price * (_DEATH if _is_early_death(rules, work, kept + 1) else 1)
     return total
 
 
@@ -168,9 +306,9 @@ def _drawn(rules: Record, draw: int, draws: int) -> tuple[int, float]:
 
 
 @inline
-def _is_early_death(rules: Record, work: Record, held: int) -> bool:
+def _is_early_death(rules: Record, work: Record, pieces: int) -> bool:
     """Return whether no move is legal, in rules where a stuck piece could otherwise have waited."""
     moves = 0
-    for index in range(min(rules.tray_size, piece_count(held))):
+    for index in range(min(rules.tray_size, pieces)):
         moves += placement_count(work.block.tray[index], load(work.state.board))
     return bool(rules.tray_size > 1 and not moves)

@@ -1,5 +1,6 @@
 """`Planner`: the beam search, set up with its networks, costs and beam widths."""
 
+import itertools
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -18,48 +19,49 @@ from blockenv.engine.records import MOST_PLANNED, PIECE, STATE, Records
 from blockenv.position import Position, tray_bytes
 from blockenv.rules import Rules
 
-ALL_PLACEMENTS = 128
-"""More than a piece has, unless it may be turned."""
+_keys = itertools.count()
 
 
 class Budget(NamedTuple):
     """The widths of one sweep: after a plan's first move, after each later one, and for whole plans."""
 
-    first_shortlist: int
     first_beam: int
-    second_shortlist: int
-    second_beam: int
+    later_beam: int
     finalists: int
 
 
-def _complete(second_shortlist: int, second_beam: int, finalists: int) -> Budget:
-    return Budget(ALL_PLACEMENTS, ALL_PLACEMENTS, second_shortlist, second_beam, finalists)
-
-
-_DEEP = (Budget(64, 32, 96, 48, 64), _complete(384, 192, 192), _complete(2048, 1024, 1024))
+_DEEP = (Budget(16, 24, 48), Budget(32, 64, 96), Budget(128, 256, 256))
 EFFORTS = {
     "safe": {
-        "quick": (Budget(16, 2, 16, 3, 16), Budget(16, 8, 20, 16, 16), _complete(48, 32, 32)),
-        "normal": (Budget(16, 3, 20, 6, 16), Budget(25, 12, 34, 24, 16), _complete(112, 96, 64)),
+        "quick": (Budget(1, 1, 4), Budget(2, 4, 8), Budget(8, 12, 16)),
+        "normal": (Budget(5, 8, 16), Budget(16, 24, 48), Budget(32, 64, 96)),
         "deep": _DEEP,
     },
     "points": {
-        "quick": (Budget(16, 6, 16, 8, 16), Budget(16, 12, 32, 16, 32), _complete(96, 48, 48)),
-        "normal": (Budget(48, 40, 64, 64, 64), Budget(64, 48, 128, 96, 96), _complete(384, 192, 192)),
-        "deep": (_complete(128, 96, 128), *_DEEP[1:]),
+        "quick": (Budget(6, 8, 16), Budget(12, 16, 32), Budget(32, 48, 48)),
+        "normal": (Budget(16, 24, 32), Budget(32, 48, 64), Budget(64, 128, 128)),
+        "deep": (Budget(64, 96, 128), Budget(128, 192, 192), Budget(128, 256, 256)),
     },
 }
 """The sweeps of each goal and effort. A later one runs only if the best plan so far is too risky."""
 UNORDERED_EFFORTS = {
-    "quick": (Budget(16, 3, 16, 5, 16), Budget(16, 8, 32, 16, 32), _complete(96, 48, 48)),
-    "normal": (Budget(16, 6, 32, 10, 16), Budget(64, 32, 96, 48, 48), _complete(384, 192, 192)),
-    "deep": _DEEP,
+    "quick": (Budget(3, 5, 16), Budget(8, 16, 32), Budget(128, 48, 48)),
+    "normal": (Budget(6, 12, 16), Budget(32, 48, 48), Budget(128, 192, 192)),
+    "deep": (Budget(32, 48, 64), Budget(128, 192, 192), Budget(128, 1024, 1024)),
 }
 """Without move ordering, networks rank the early moves less well, so the sweeps keep more of them."""
 
 
 class Expectimax(NamedTuple):
-    """When a search under a refill averages over the next piece, and how widely. See `beam.EXPECTIMAX`."""
+    """When the hint averages over the next deal, and how widely.
+
+    Attributes:
+        threshold: how risky the best plan must be. With a refill it is a log risk. With whole trays it is on
+            a scale where the second sweep's threshold is 0, and the third's is 1.
+        candidates: the most plans, or with a refill first moves, that it compares.
+        draws: the most deals that it averages over.
+        budget: for the search after each.
+    """
 
     threshold: float
     candidates: int
@@ -68,10 +70,23 @@ class Expectimax(NamedTuple):
 
 
 EXPECTIMAX_EFFORTS = {
-    "quick": Expectimax(-3.5, 3, 20, Budget(2, 0, 2, 0, 3)),
-    "normal": Expectimax(-4.6, 4, 28, Budget(3, 0, 3, 0, 4)),
-    "deep": Expectimax(-7.0, 8, 64, Budget(16, 4, 16, 6, 16)),
+    "safe": {
+        "quick": Expectimax(0, 0, 0, Budget(2, 2, 4)),
+        "normal": Expectimax(1.0, 5, 16, Budget(2, 2, 4)),
+        "deep": Expectimax(-1.0, 6, 56, Budget(2, 2, 4)),
+    },
+    "points": {
+        "quick": Expectimax(0, 0, 0, Budget(2, 2, 4)),
+        "normal": Expectimax(-1.75, 4, 10, Budget(2, 2, 3)),
+        "deep": Expectimax(-3.0, 6, 56, Budget(3, 4, 6)),
+    },
+    "refill": {
+        "quick": Expectimax(-3.5, 3, 20, Budget(2, 2, 3)),
+        "normal": Expectimax(-4.6, 4, 28, Budget(3, 3, 4)),
+        "deep": Expectimax(-7.0, 8, 64, Budget(4, 6, 16)),
+    },
 }
+"""By goal, or for either goal with a refill, and then by effort."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -114,11 +129,6 @@ def plan_length(rules: Rules) -> int:
     return min(rules.tray_size + rules.preview, MOST_PLANNED)
 
 
-def budgets_for(trained: SearchNetworks | None, goal: str, effort: str) -> Sequence[Budget]:
-    """Return the sweeps with which these networks search."""
-    return (EFFORTS[goal] if trained and trained.move_ordering else UNORDERED_EFFORTS)[effort]
-
-
 class Planner:
     """Finds the best plans that place a whole tray. Threads may share one.
 
@@ -126,6 +136,7 @@ class Planner:
         trained: None before the search stage. The actor then does every job, and a later sweep runs only if
             there is no plan yet.
         budgets: one for each of up to three sweeps.
+        expectimax: for advice; `search` never uses it.
 
     Attributes:
         tables: the rules, their geometry and the `SEARCH` record, as kernels take them.
@@ -139,18 +150,20 @@ class Planner:
         budgets: Sequence[Budget],
         goal: str = "safe",
         has_risk: bool = True,
-        expectimax: Expectimax = EXPECTIMAX_EFFORTS["normal"],
+        expectimax: Expectimax | None = None,
     ) -> None:
         actor = actor.negated()
         trained = trained or SearchNetworks(actor, actor, (math.inf, math.inf))
-        sweeps = [*map(_sweep, budgets, (math.inf, *trained.thresholds))]
+        sweeps = [*zip((math.inf, *trained.thresholds), budgets, itertools.repeat(False))]
         search = np.zeros(1, SEARCH)
         search["networks"] = network_table(
             rules, [trained.leaf_filter, trained.move_ordering, actor, trained.risk]
         )
         search["sweeps"][0, : len(sweeps)], search["sweep_count"] = sweeps, len(sweeps)
         search["costs"], search["goal"], search["has_risk"] = trained.costs, GOALS.index(goal), has_risk
-        search["expectimax"] = *expectimax[:3], [_sweep(expectimax.budget, math.inf, is_rough=True)]
+        search["key"] = next(_keys)
+        if expectimax:
+            search["expectimax"] = *expectimax[:3], [(math.inf, expectimax.budget, True)]
         self.tables = (*feature_tables(rules), search)
 
     def search(self, states: Records, trays: Records, most: int) -> Records:
@@ -161,10 +174,6 @@ class Planner:
         plans = np.zeros((len(states), most), PLAN)
         search_positions(*self.tables, thread_record(WORKSPACE), states, trays, plans)
         return plans
-
-
-def _sweep(budget: Budget, threshold: float, is_rough: bool = False) -> tuple[object, ...]:
-    return threshold, budget[::2], budget[1::2], is_rough  # A budget's shortlists and beams alternate.
 
 
 def as_records(positions: Sequence[Position]) -> tuple[Records, Records]:

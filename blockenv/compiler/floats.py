@@ -1,4 +1,4 @@
-"""`Floats`: one float32 for each of 16 positions, which compiled code works on all at once.
+"""`Floats`: one float32 for each of `LANES` positions, which compiled code works on all at once.
 
 Each operation is a single IEEE operation on every lane, so results are the same on any CPU, and in
 WebAssembly. A plain number is rounded to float32 and then applies to every lane.
@@ -17,8 +17,8 @@ from numba.extending import models, register_model
 from blockenv.compiler.jit import overload_operator, primitive
 from blockenv.compiler.target import WEBASSEMBLY
 
-LANES = 4 if WEBASSEMBLY else 16
-"""WebAssembly's vectors hold four floats, and more would not stay in registers. No result depends on it."""
+LANES = 4 if WEBASSEMBLY else 8
+"""As many floats as a vector holds. More would not stay in registers. No result depends on it."""
 FLOAT_LANES = ir.VectorType(ir.FloatType(), LANES)
 
 Floats = Any
@@ -51,7 +51,7 @@ def call_llvm(builder: Any, name: str, *operands: Any) -> Any:
 
 
 def lanes_pointer(context: Any, builder: Any, kind: Any, array: Any, start: Any) -> Any:
-    """Emit the address of 16 items of a contiguous array, from the flat index `start`."""
+    """Emit the address of `LANES` items of a contiguous array, from the flat index `start`."""
     first = builder.gep(context.make_array(kind)(context, builder, array).data, [start])
     return builder.bitcast(first, ir.VectorType(context.get_data_type(kind.dtype), LANES).as_pointer())
 
@@ -92,7 +92,7 @@ def square_root(context: Any, builder: Any, kinds: Any, value: Any) -> Any:
 
 @primitive(FLOATS)
 def load_floats(context: Any, builder: Any, kinds: Any, array: Any, start: Any) -> Any:
-    """`load_floats(array, start)`: 16 items of a float32 array, from a flat index."""
+    """`load_floats(array, start)`: `LANES` items of a float32 array, from a flat index."""
     return builder.load(lanes_pointer(context, builder, kinds[0], array, start), align=4)
 
 

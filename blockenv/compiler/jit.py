@@ -4,6 +4,7 @@ Compiled code allocates nothing, checks no bounds and uses no fast-math. Callers
 """
 
 import functools
+import zlib
 from collections import Counter
 from collections.abc import Callable, Hashable, Mapping, Sequence
 from typing import Any, TypeVar, cast
@@ -113,13 +114,14 @@ def primitive(result: Any) -> Callable[[Callable[..., Any]], Callable[..., Any]]
 
 def _callable_when_compiled(function: Callable[..., Any], *, forceinline: bool) -> Callable[..., Any]:
     """Let compiled code call `function`, with every argument given by position."""
-    # Cached kernels are linked by name. Closures of one `def` share theirs, and would be confused.
     _definitions[function.__module__, function.__qualname__] += 1
-    if (count := _definitions[function.__module__, function.__qualname__]) > 1:
-        function.__qualname__ += f"_{count}"
+    name = f"{function.__qualname__}_{_definitions[function.__module__, function.__qualname__]}"
 
     @functools.cache
     def compiled(*kinds: Any) -> Any:
+        # Cached kernels are linked by name. Numba gives the closures of one `def` the same name, and tells
+        # types of record apart by numbers that differ between processes.
+        function.__qualname__ = f"{name}_{zlib.crc32(str(kinds).encode())}"
         return compile_for_linking(function, kinds, {"forceinline": forceinline, **OPTIONS})
 
     def lower(context: Any, builder: Any, signature: Any, values: Any) -> Any:

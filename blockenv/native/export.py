@@ -89,6 +89,7 @@ def game_file(checkpoint: Checkpoint, effort: str = "normal") -> bytes:
         search, networks = np.zeros(1, RECORDS["search"]), checkpoint.goals.get(goal)
         if networks or goal == "safe":  # Any checkpoint plays `safe`.
             game["rules"], game["geometry"], search = HintAgent(checkpoint, effort, goal=goal).planner.tables
+            search["key"] = GOALS.index(goal)
             states.append(_BORROWED if networks and networks.borrowed_from else _TRAINED)
         else:
             states.append(_MISSING)

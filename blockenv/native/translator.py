@@ -147,7 +147,7 @@ class _Function:
         self._blocks: list[tuple[int, str]] = []
         self.callees: set[int] = set()
 
-        names = [f"{kind} v{number}" for number, kind in enumerate(self._locals)]
+        names = [f"{kind} local{number}" for number, kind in enumerate(self._locals)]
         result, arguments = (
             [*self._results, "void"][0],
             ", ".join(["struct core *core", *names[: len(parameters)]]),
@@ -198,9 +198,9 @@ class _Function:
         if opcode in (_LOCAL_GET, _LOCAL_SET, _LOCAL_TEE):
             number = self._reader.number()
             if opcode != _LOCAL_GET:
-                self._statement(f"v{number} = {self._stack.pop().code}", changes=rf"\bv{number}\b")
+                self._statement(f"local{number} = {self._stack.pop().code}", changes=rf"\blocal{number}\b")
             if opcode != _LOCAL_SET:
-                self._stack.append(_Value(self._locals[number], f"v{number}"))
+                self._stack.append(_Value(self._locals[number], f"local{number}"))
         elif opcode in (_GLOBAL_GET, _GLOBAL_SET):
             self._reader.number()
             self._apply(

@@ -1,6 +1,7 @@
 """Positions and untrained agents for the tests of the agents."""
 
 import math
+from dataclasses import replace
 from itertools import pairwise
 
 import numpy as np
@@ -8,7 +9,9 @@ import numpy as np
 from blockenv import Game, Position
 from blockenv.agents.afterstates import feature_names
 from blockenv.agents.checkpoint import Checkpoint, SearchNetworks
-from blockenv.agents.search.network import Network
+from blockenv.agents.search.features.arrays import board_features
+from blockenv.agents.search.features.patterns import EMBEDDING_ROWS
+from blockenv.agents.search.network import EMBEDDING_WIDTH, Network
 from blockenv.agents.search.value import Costs, has_long_streaks
 from blockenv.rules import load_rules
 from blockenv.training.features import features_for
@@ -45,23 +48,35 @@ def drawn(game, rows, tray, streak=0):
     return Position(game, board=["." * size] * (size - len(rows)) + rows, tray=tray, streak=streak)
 
 
-def random_network(features, *widths, seed=0):
+def random_network(features, *widths, seed=0, embeddings=0):
     rng = np.random.default_rng(seed)
     layers = [
         (rng.normal(0, 1 / math.sqrt(inputs), (outputs, inputs)), rng.normal(0, 0.1, outputs))
-        for inputs, outputs in pairwise([len(features), *widths])
+        for inputs, outputs in pairwise([len(features) + EMBEDDING_WIDTH * embeddings, *widths])
     ]
-    return Network(
-        tuple(features), tuple((weight.astype("f4"), bias.astype("f4")) for weight, bias in layers)
-    )
+    tables = rng.normal(0, 0.1, (embeddings, EMBEDDING_ROWS, EMBEDDING_WIDTH)).astype("f4")
+    layers = tuple((weight.astype("f4"), bias.astype("f4")) for weight, bias in layers)
+    return Network(tuple(features), layers, tuple(tables))
+
+
+def board_patterns(rules, states):
+    return board_features(rules, ("filled",), states, patterns=True)[:, 1:].astype(int)
+
+
+def network_inputs(rules, network, states):
+    sums = [table[board_patterns(rules, states)].sum(axis=1) for table in network.embeddings]
+    return np.hstack([board_features(rules, network.features, states), *sums])
 
 
 def random_goal(rules, seed):
     """Networks under which the risks, the promise and the points all sway a plan."""
 
     def network(name, *hidden):
-        *layers, (weight, bias) = random_network(features_for(name, rules), *hidden, 3, seed=seed).layers
-        return Network(features_for(name, rules), (*layers, (weight, bias - np.float32([3, 0, 3]))))
+        drawn = random_network(
+            features_for(name, rules), *hidden, 3, seed=seed, embeddings=int(name == "risk")
+        )
+        *layers, (weight, bias) = drawn.layers
+        return replace(drawn, layers=(*layers, (weight, bias - np.float32([3, 0, 3]))))
 
     costs = Costs(1000, 500 * has_long_streaks(rules), 20)
     return SearchNetworks(

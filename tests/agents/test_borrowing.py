@@ -9,11 +9,10 @@ import pytest
 from blockenv import Game, Rules, load_rules
 from blockenv.agents import can_place_whole, hint, load
 from blockenv.agents.checkpoint import Checkpoint, general_checkpoint, shipped_checkpoint
-from blockenv.agents.search.features.arrays import board_features
 from blockenv.agents.search.planner import as_records
 from blockenv.agents.transfer import checkpoint_for, transfer
 from blockenv.evaluation import measure_survival
-from tests.agents.positions import random_positions, run_network
+from tests.agents.positions import network_inputs, random_positions, run_network
 from tests.odd_rules import ODD_RULES
 
 GAMES = Path(__file__).parents[2] / "benchmarks" / "games"
@@ -84,7 +83,7 @@ def test_carrying_keeps_the_weights_of_a_shape_that_the_new_bag_names_by_another
     reordered = replace(fit, pieces=fit.pieces[::-1], weights=fit.weights[::-1])
     states = as_records(random_positions(fit, 30))[0]
     before, after = (
-        run_network(each.search.risk, board_features(each.rules, each.search.risk.features, states))[:, 0]
+        run_network(each.search.risk, network_inputs(each.rules, each.search.risk, states))[:, 0]
         for each in (start, transfer(start, reordered))
     )
     assert transfer(start, reordered).search.risk.features != start.search.risk.features
@@ -95,7 +94,7 @@ def test_carrying_keeps_the_weights_of_a_shape_that_the_new_bag_names_by_another
 def test_the_general_networks_read_a_bags_largest_shapes_whatever_they_are(pictures):
     rules = Rules.from_dict({"size": 9, "pieces": [{"pictures": pictures, "ways": "turns"}]})
     general, carried = general_checkpoint().search.risk, transfer(general_checkpoint(), rules).search.risk
-    assert {name.partition(" ")[2] for name in carried.features} == {"", *pictures[:2]}
+    assert {name.partition(" ")[2] for name in carried.features} == {"", *pictures[:3]}
     assert carried.layers is general.layers
     assert hint(Game(rules, 1)).whole
 
@@ -103,7 +102,7 @@ def test_the_general_networks_read_a_bags_largest_shapes_whatever_they_are(pictu
 def test_a_borrowed_risk_is_the_general_one_less_a_tenth_of_the_actors_rating():
     lent, states = transfer(general_checkpoint(), FOURS), as_records(random_positions(FOURS, 30))[0]
     both, risk, rating = (
-        run_network(each, board_features(FOURS, each.features, states))[:, 0]
+        run_network(each, network_inputs(FOURS, each, states))[:, 0]
         for each in (checkpoint_for(FOURS).search.risk, lent.search.risk, lent.actor)
     )
     assert np.ptp(rating) > 1 and np.ptp(both - (risk - rating / 10)) < 0.01

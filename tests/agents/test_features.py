@@ -1,10 +1,12 @@
 import numpy as np
 import pytest
 
+from blockenv import Position, Rules
 from blockenv.agents.afterstates import afterstates, batch_afterstates, feature_names, observation_features
 from blockenv.agents.checkpoint import load_checkpoint
+from blockenv.agents.search.planner import as_records
 from tests.agents import slow_features, slow_lookahead
-from tests.agents.positions import drawn, random_positions
+from tests.agents.positions import board_patterns, drawn, random_positions
 from tests.odd_rules import ODD_RULES
 from tests.released.behaviour import SAMPLES
 
@@ -97,3 +99,24 @@ def test_an_observed_position_has_the_features_of_the_move_that_led_to_it_but_fo
 def test_observations_of_another_game_are_refused(change, cause):
     with pytest.raises(ValueError, match=cause):
         batch_afterstates("fit", batch_of(random_positions("fit", 1)) | change)
+
+
+@pytest.mark.parametrize("size", range(5, 12))
+def test_patterns_pick_the_rows_of_each_window_and_line(size):
+    rules = Rules.from_dict({"size": size, "pieces": ["#", "##", "##/#."]})
+    board = np.random.default_rng(size).random((size, size)) < 0.3
+    rows = board_patterns(rules, as_records([Position(rules, board, ["#"])])[0])[0]
+    windows = np.lib.stride_tricks.sliding_window_view(board, (3, 3)).sum(axis=(2, 3))
+    inner = np.arange(size - 2) % (size - 3) > 0
+    assert np.bitwise_count(rows[: windows.size] % 512).tolist() == windows.ravel().tolist()
+    assert (rows[: windows.size] // 512).tolist() == (inner[:, None] * 1 + inner).ravel().tolist()
+    lines = [
+        512 * (3 + min(number, size - 1 - number, 2))
+        + np.pad(line, (0, 4), "edge")[:9] @ 2 ** np.arange(9)[::-1]
+        for view in (board, board.T, board[:, ::-1], board.T[:, ::-1])
+        for number, line in enumerate(view)
+    ]
+    assert sorted(rows[windows.size :]) == sorted(lines)
+    if size % 2 == 0:  # An odd board's middle windows are read from one side.
+        mirrored = board_patterns(rules, as_records([Position(rules, board[::-1], ["#"])])[0])[0]
+        assert sorted(mirrored) == sorted(rows)

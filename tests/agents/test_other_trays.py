@@ -41,7 +41,7 @@ def crowded(rules, count):
 @each_game
 def test_every_tray_that_can_be_placed_is_placed_even_by_the_narrowest_search(rules):
     checkpoint, outcomes = random_checkpoint(rules), set()
-    narrowest = Planner(rules, checkpoint.actor, checkpoint.search, [Budget(1, 1, 1, 1, 1)])
+    narrowest = Planner(rules, checkpoint.actor, checkpoint.search, [Budget(1, 1, 1)])
     for position in crowded(rules, 80):
         outcomes.add(fits := fits_by_brute_force(position))
         assert can_place_whole(position) == fits

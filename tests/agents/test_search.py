@@ -7,10 +7,11 @@ from blockenv import Position
 from blockenv.agents import can_place_whole, hint
 from blockenv.agents.afterstates import afterstates
 from blockenv.agents.policy import PolicyAgent
-from blockenv.agents.search.features.arrays import board_features
+from blockenv.agents.search.expectimax import MOST_CANDIDATES, TREE
 from blockenv.agents.search.plan import decode_move
 from blockenv.agents.search.planner import (
     EFFORTS,
+    EXPECTIMAX_EFFORTS,
     UNORDERED_EFFORTS,
     Budget,
     Planner,
@@ -19,12 +20,19 @@ from blockenv.agents.search.planner import (
 from blockenv.agents.search.top_k import WIDEST
 from blockenv.agents.search.value import planned_streak
 from blockenv.compiler.bitboard import from_words
-from tests.agents.positions import drawn, random_checkpoint, random_positions, run_network, whole_plans
+from tests.agents.positions import (
+    drawn,
+    network_inputs,
+    random_checkpoint,
+    random_positions,
+    run_network,
+    whole_plans,
+)
 from tests.odd_rules import ODD_RULES
 
 GAMES = {name: name for name in ("fit", "puzzle", "boxes", "combo")} | {"five": ODD_RULES["five"]}
-UNLIMITED = Budget(*[WIDEST] * 5)
-NARROWEST = Budget(1, 1, 1, 1, 1)
+UNLIMITED = Budget(*[WIDEST] * 3)
+NARROWEST = Budget(1, 1, 1)
 
 
 def crowded(game, count):
@@ -69,7 +77,7 @@ def endings(position):
 
 def ratings_by_hand(trained, start, ends):
     positions, points = zip(*ends, strict=True)
-    features = board_features(start.rules, trained.risk.features, as_records(positions)[0])
+    features = network_inputs(start.rules, trained.risk, as_records(positions)[0])
     risk, promise, lapse = run_network(trained.risk, features).T
     lapsed = [end.streak < max(start.streak, 1) for end in positions]
     price, streak_price, value_unit = trained.costs
@@ -139,14 +147,11 @@ def test_the_search_widens_only_above_its_threshold():
         )
 
 
-@pytest.mark.parametrize("goal", EFFORTS)
-def test_the_actor_sways_the_search_of_every_goal(goal):
-    checkpoint, positions = random_checkpoint("fit"), as_records(random_positions("fit", 40))
-    plans = [
-        Planner(checkpoint.rules, actor, checkpoint.goals[goal], EFFORTS[goal]["quick"]).search(*positions, 1)
-        for actor in (checkpoint.actor, checkpoint.actor.negated())
-    ]
-    assert not np.array_equal(plans[0]["moves"], plans[1]["moves"])
+@pytest.mark.parametrize("effort", [each for table in EXPECTIMAX_EFFORTS.values() for each in table.values()])
+def test_no_expectimax_outgrows_its_memory(effort):
+    assert effort.candidates <= MOST_CANDIDATES
+    assert effort.draws <= TREE["draws"].shape[0]
+    assert effort.draws * effort.budget.finalists <= TREE["leaves"].shape[0]
 
 
 @pytest.mark.parametrize("game", GAMES.values(), ids=GAMES)

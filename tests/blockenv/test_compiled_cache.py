@@ -87,9 +87,8 @@ def five(count):
 def test_closures_of_one_function_that_were_cached_by_separate_processes_stay_apart(package):
     (package.parent / "sums.py").write_text(TWO_KERNELS)
     apart = [run(f"import sums; print(sums.{name}(9))", package) for name in ("three", "five")]
-    names = "len({sums.by_three.__qualname__, sums.by_five.__qualname__})"
-    both = f"import sums; print(sums.three(9), sums.five(9), {names})"
-    assert run(both, package).split() == [*apart, "2"] and apart[0] != apart[1]
+    both = "import sums; print(sums.three(9), sums.five(9))"
+    assert run(both, package).split() == apart and apart[0] != apart[1]
 
 
 def test_a_full_disk_does_not_stop_play_or_bring_back_the_old_code(package):

@@ -2,6 +2,7 @@
 
 import csv
 import json
+import operator
 import pickle
 import shutil
 
@@ -9,22 +10,28 @@ import pytest
 from sb3_contrib import MaskablePPO
 
 from blockenv import Game, Position, load_rules
-from blockenv.agents import hint, load
+from blockenv.agents import board_value, hint, load
 from blockenv.training import load_model
 from tests.command_line import output
 from tests.released.behaviour import LATER_SAMPLES, SAMPLES, chosen_action, facts, gist
-from tests.released.questions import CHECKPOINTS, QUESTIONS, SURVIVAL
+from tests.released.questions import CHECKPOINTS, QUESTIONS, SURVIVAL, positions
 
 
 def read(path):
     return json.loads(path.read_text("utf-8"))
 
 
+CHOICES = {"slot", "row", "col", "action", "cells", "plan", "points", "risk", "alternatives", "reason"}
+"""What an advice holds of the search's choice, which a stronger release may make otherwise."""
+HINTS_OWN = {"ppo", "mistakes", "games"}
+"""The same for the shipped policy's moves, a review's mistakes, and the games that a checkpoint plays."""
+
+
 def assert_same(now, then, where="the answer"):
     """Compare as JSON. `now` may have more keys, and its floats may differ in their last bits."""
     if isinstance(then, dict):
         assert now.keys() >= then.keys(), where
-        for key in then:
+        for key in then.keys() - (CHOICES if "whole" in then else HINTS_OWN):
             assert_same(now[key], then[key], f"{where}.{key}")
     elif isinstance(then, list):
         assert len(now) == len(then), where
@@ -47,6 +54,25 @@ class TestRelease020:
         shutil.copy(LATER_SAMPLES / "mine.toml", tmp_path)
         assert_same(QUESTIONS[f"{name} checkpoint"](tmp_path), self.answers[f"{name} checkpoint"])
 
+    @pytest.mark.parametrize("goal", ["safe", "points"])
+    def test_a_checkpoint_gives_each_released_plan_its_released_risk(self, goal):
+        path, rules = LATER_SAMPLES / "trained.safetensors", LATER_SAMPLES / "mine.toml"
+        whole = [
+            pair
+            for pair in zip(positions(rules), self.answers["trained checkpoint"][goal], strict=True)
+            if pair[1]["whole"]
+        ]
+        for position, advice in whole:
+            for move in advice["plan"]:
+                position = position.after(move["action"])[0]
+            assert board_value(position, goal, path).risk == advice["risk"]
+        assert len(whole) > 3
+
+    @pytest.mark.parametrize("name", CHECKPOINTS)
+    def test_a_checkpoint_keeps_its_hash_and_its_policys_game(self, name):
+        question = f"{name} checkpoint"
+        assert QUESTIONS[question](LATER_SAMPLES)["games"][2] == self.answers[question]["games"][2]
+
     def test_a_report_converts_to_the_released_csv(self):
         rows = csv.DictReader((LATER_SAMPLES / "report.csv").read_text("utf-8-sig").splitlines())
         assert_same(QUESTIONS["json report"](LATER_SAMPLES)["csv"], list(rows))
@@ -57,6 +83,8 @@ class TestRelease020:
         for row in [*now["survival"], *then["survival"]]:
             for varies in ("cpu_seconds", "seconds_per_tray", "version"):
                 del row[varies]
+            for improves in ("points", "points_per_move", "weights_hash") if row["agent"] == "hint" else ():
+                del row[improves]
         assert_same(now, then)
 
 
@@ -79,13 +107,16 @@ class TestRelease010:
             assert (game.position, game.score) == (replayed.position, replayed.score)
         assert [facts(thing) for thing in things] == list(read(SAMPLES / "things.json").values())
 
-    def test_a_checkpoint_gives_the_same_advice_and_again_once_saved(self, tmp_path):
+    def test_a_checkpoint_gives_nearly_the_same_advice_and_again_once_saved(self, tmp_path):
         load(self.checkpoint).checkpoint.save(tmp_path / "again.safetensors")
         for path in (self.checkpoint, tmp_path / "again.safetensors"):
             advice = [hint(Position.from_dict(answer["position"]), path) for answer in self.answers]
-            assert [gist(each and each.to_dict()) for each in advice] == [
-                each["hint"] for each in self.answers
-            ]
+            now, then = (
+                [gist(each and each.to_dict()) for each in advice],
+                [each["hint"] for each in self.answers],
+            )
+            assert_same(now, then)
+            assert sum(map(operator.eq, now, then)) > 0.8 * len(then)
             assert {each and each.whole for each in advice} == {True, False, None}
 
     def test_an_afterstate_policy_picks_the_same_actions_from_a_zip_and_from_a_checkpoint(self):

@@ -7,12 +7,11 @@ from benchmarks.borrowed import GAMES
 from blockenv import Game, load_rules
 from blockenv.agents import hint
 from blockenv.agents.checkpoint import Checkpoint, general_checkpoint, load_checkpoint
-from blockenv.agents.search.features.arrays import board_features
 from blockenv.agents.search.planner import as_records
 from blockenv.agents.transfer import transfer
 from blockenv.cli.app import main
 from blockenv.training.general import made_up_games, train_general
-from tests.agents.positions import random_positions, run_network
+from tests.agents.positions import network_inputs, random_positions, run_network
 from tests.training.runs import tiny
 
 
@@ -40,7 +39,7 @@ def test_training_starts_from_the_general_risk_however_few_shapes_there_are(piec
     assert main(tiny(tmp_path / "run", "--from", "general", **flags)) == 0
     trained, positions = load_checkpoint(tmp_path / "run/latest.safetensors"), random_positions(rules, 20)
     ours, theirs = (
-        run_network(risk, board_features(rules, risk.features, as_records(positions)[0]))[:, 0]
+        run_network(risk, network_inputs(rules, risk, as_records(positions)[0]))[:, 0]
         for risk in (trained.search.risk, transfer(general_checkpoint(), rules).search.risk)
     )
     assert ours == pytest.approx(theirs, abs=0.1)

@@ -190,6 +190,7 @@ def test_fine_tuning_carries_a_checkpoint_to_other_weights_and_scoring(seven, tm
     for name, network in parent.networks.items():
         shared = [child.networks[name].features.index(feature) for feature in network.features]
         (first, _), *rest = child.networks[name].layers
+        shared += range(len(child.networks[name].features), first.shape[1]) if network.embeddings else []
         for ours, theirs in zip(
             [first[:, shared], *(weight for weight, _ in rest)], network.layers, strict=True
         ):

@@ -21,7 +21,7 @@ TIGHT = Rules.from_dict(
     }
 )
 SMALL = SearchSettings(
-    boards=384, trays=2, memory=20_000, batch_size=256, reuse=6, first_width=32, learning_rate=0.01
+    boards=384, trays=2, memory=20_000, batch_size=256, reuse=6, first_width=32, learning_rate=0.003
 )
 
 

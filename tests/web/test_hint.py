@@ -14,7 +14,8 @@ from blockenv.agents import hint
 from blockenv.agents.checkpoint import Checkpoint, SearchNetworks, shipped_checkpoint
 from blockenv.agents.hint_agent import HintAgent
 from blockenv.agents.search.features.catalog import catalog
-from blockenv.agents.search.network import Network
+from blockenv.agents.search.features.patterns import EMBEDDING_ROWS
+from blockenv.agents.search.network import EMBEDDING_WIDTH, Network
 from blockenv.agents.search.value import Costs, has_long_streaks
 from blockenv.agents.transfer import checkpoint_for
 from blockenv.cli.app import main
@@ -124,8 +125,12 @@ def untrained(rules, searching):
 
     def for_goal(costs, kind):
         leaf_filter, move_ordering, risk = (
-            network(*widths, 3, kind=kind) for widths in ((2, 8), (3, 8), (384, 16, 8))
+            network(*widths, 3, kind=kind) for widths in ((2, 8), (3, 8), (376, 16, 8))
         )
+        tables = chance.normal(0, 0.1, (2, EMBEDDING_ROWS, EMBEDDING_WIDTH)).astype(kind).astype(np.float32)
+        (weight, bias), *rest = risk.layers
+        weight = np.hstack([weight, weight[:, : 2 * EMBEDDING_WIDTH]])
+        risk = Network(risk.features, ((weight, bias), *rest), tuple(tables))
         return SearchNetworks(leaf_filter, risk, (0.0, 0.5), move_ordering, costs)
 
     streak_price = 70.0 * has_long_streaks(rules)

@@ -2,7 +2,7 @@
 
 import math
 from collections import deque
-from collections.abc import Callable, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -12,21 +12,22 @@ from torch import Tensor, nn
 
 from blockenv.agents.search.features.arrays import Features, board_features
 from blockenv.agents.search.network import Network
-from blockenv.agents.search.planner import plan_length
 from blockenv.agents.search.value import VALUE, Costs
-from blockenv.engine.records import STATE, Records
+from blockenv.engine.records import Records
 from blockenv.rules import Rules
 from blockenv.training.networks import learner_state, restore_learner
 from blockenv.training.settings import SearchSettings
 from blockenv.training.value.model import NETWORKS, GoalModel, Inputs, Whitened
-from blockenv.training.value.rollouts import Deals, Examples, Played, loses_streak, planned_states
+from blockenv.training.value.replay_buffer import ReplayBuffer
+from blockenv.training.value.rollouts import Examples
 
 _LARGEST_RATIO = 100.0  # A target counts as at most this many times the estimate.
+_EASY_SHARE = 0.6
 _RAMP_BOARDS = 20_000
 """The learning rate rises until so many boards have been dealt to, so as not to overfit the first few."""
 _ROUNDS_OF_EXAMPLES = 24
-_STALE_AFTER = 1 / 16
-"""The ratings of the boards that plans left are renewed once they are this share of the run old."""
+_TASKS_PER_STEP = 4  # With one, each step undoes much of the last, and long runs end far weaker.
+_OWN_BIAS_SPEEDUP = 15  # A task's own biases get few steps, and have far to go.
 _LOSSES = ("risk_loss", "promise_loss", "sieve_loss", "scout_loss", "dealer_loss")
 """What progress.csv calls the losses of the risk, value, leaf filter, move ordering and proposal."""
 _STORED_NAMES = {"leaf_filter": "sieve", "move_ordering": "scout", "proposal": "dealer", "whitening": "mixer"}
@@ -46,68 +47,14 @@ class Objective(NamedTuple):
     value_weight: float
 
 
-class ReplayBuffer:
-    """Keeps a record for each of the last `size` boards that were dealt `trays` trays."""
+class Task:
+    """One game's models and replay buffer, and the losses of the first on the second.
 
-    def __init__(self, rules: Rules, size: int, trays: int) -> None:
-        self._rules, self.count = rules, 0
-        self.records: Records = np.empty(size, _record(trays, plan_length(rules)))
-        self.records.view(np.uint8).fill(0)  # Claims its pages now, so that a run's memory stays level.
-
-    def add(self, deals: Deals, importance: NDArray[np.float64], played: Played) -> None:
-        """Keep some deals in place of the oldest. `importance` holds each tray's importance weight."""
-        new, best = np.zeros(len(played.best), self.records.dtype), played.best
-        new["state"], new["trays"], new["death_chance"] = deals.states, deals.trays, played.death_chance
-        # Re-deals make the trays that fit more likely.
-        redeals = (1 - played.death_chance) / played.fit_chance.clip(min=0.01)
-        new["weight"] = importance * (best["length"] > 0) * redeals[:, None]
-        new["after"], new["points"] = planned_states(self._rules, best), best["points"]
-        new["lost_streak"] = loses_streak(self._rules, deals.states[:, None], best)
-        new["after_outputs"] = np.stack([best["log_risk"], best["value"], best["streak_risk"]], axis=-1)
-        new["rated_at"] = self.count + len(new)
-        self.records[np.arange(self.count, self.count + len(new)) % len(self.records)] = new
-        self.count += len(new)
-
-    def sample(
-        self, shape: tuple[int, int], rate: Callable[[Records], NDArray[np.float32]], rng: np.random.Generator
-    ) -> NDArray[np.int64]:
-        """Return rows of the later deals, whose plans are most like today's. `rate` renews stale targets."""
-        recent = min(max(self.count * 2 // 3, shape[1]), self.count, len(self.records))
-        rows = (self.count - 1 - rng.integers(recent, size=shape)) % len(self.records)
-        stale = np.unique(rows[self.records["rated_at"][rows] < self.count * (1 - _STALE_AFTER)])
-        for some in np.array_split(stale, len(stale) // 512 + 1):
-            outputs = rate(self.records["after"][some])
-            self.records["after_outputs"][some, :, : outputs.shape[-1]] = outputs
-        self.records["rated_at"][stale] = self.count
-        return rows
-
-
-def _record(trays: int, pieces: int) -> np.dtype[np.void]:
-    return np.dtype(
-        [
-            ("state", STATE),
-            ("rated_at", np.int64),  # `ReplayBuffer.count` when `after_outputs` was written
-            ("death_chance", np.float32),
-            # The rest is for each tray that was dealt, and the best plan for it.
-            ("after", STATE, (trays,)),
-            ("after_outputs", np.float32, (trays, 3)),  # the risk network's outputs for `after`
-            ("weight", np.float32, (trays,)),  # 0 if it was lost, since `death_chance` counts those
-            ("points", np.float32, (trays,)),
-            ("trays", np.uint8, (trays, pieces)),
-            ("lost_streak", np.bool_, (trays,)),
-        ],
-        align=True,
-    )
-
-
-class Learner:
-    """The online model takes the gradient steps. The target model follows it slowly, plays, and sets targets.
-
-    A model that set its own targets would chase them upward, and play badly within a few rounds.
+    The online model takes the gradient steps. The target model follows it slowly, plays, and sets targets. A
+    model that set its own targets would chase them upward, and play badly within a few rounds.
 
     Args:
-        online, target: the networks, which it trains in place.
-        rules_count: how many sets of rules, each with a learner of its own, train these same networks.
+        online, target: the networks, which learn in place. Tasks may share their parameters.
     """
 
     def __init__(
@@ -118,14 +65,11 @@ class Learner:
         target: Mapping[str, Whitened],
         settings: SearchSettings,
         device: str,
-        rules_count: int = 1,
     ) -> None:
         self._rules, self._inputs, self._settings, self._device = rules, inputs, settings, device
         self._online, self._target = GoalModel(rules, online), GoalModel(rules, target).requires_grad_(False)
-        self._models = nn.ModuleDict({"online": self._online, "target": self._target}).to(device)
-        self._optimizer = torch.optim.Adam(self._online.parameters(), fused=True)
+        self.models = nn.ModuleDict({"online": self._online, "target": self._target}).to(device)
         self._leaf_filter_columns = [inputs["risk"].index(name) for name in inputs["leaf_filter"]]
-        self._ramp_boards = _RAMP_BOARDS // rules_count
         self.buffer = ReplayBuffer(rules, settings.memory, settings.trays)
         self.ordering_examples: deque[Examples] = deque(maxlen=_ROUNDS_OF_EXAMPLES)
 
@@ -143,40 +87,17 @@ class Learner:
         """Return the move-ordering network's outputs."""
         return np.asarray(self._target.move_ordering(self._tensor(features)).numpy(force=True))
 
-    def learn(self, objective: Objective, progress: float, rng: np.random.Generator) -> dict[str, float]:
-        """Take a round's gradient steps, and return the mean losses."""
-        settings, ramp = self._settings, min(self.buffer.count / self._ramp_boards, 1)
-        self._optimizer.param_groups[0]["lr"] = settings.learning_rate * ramp * (1 - progress)
-        steps = math.ceil(settings.reuse * settings.boards / settings.batch_size)
-        totals = torch.zeros(len(_LOSSES))
+    def losses(self, objective: Objective, batches: int, rng: np.random.Generator) -> Iterator[Tensor]:
+        """Yield the `_LOSSES` of so many batches, each for the online model as it is then."""
+        size = self._settings.batch_size
         features, outputs = (
             self._tensor(np.concatenate(part)) for part in zip(*self.ordering_examples, strict=True)
         )
-        for rows in self.buffer.sample((steps, settings.batch_size), self._rate, rng):
-            some = self._tensor(
-                rng.integers(len(features), size=settings.batch_size // 2 if len(features) else 0)
-            )
+        for rows in self.buffer.sample((batches, size), self._rate, rng):
+            some = self._tensor(rng.integers(len(features), size=size // 2 if len(features) else 0))
             risk, value, leaf_filter, proposal = self._board_losses(self.buffer.records.take(rows), objective)
             ordering = _imitation_loss(self._online.move_ordering(features[some]), outputs[some], objective)
-            losses = torch.stack([risk, value, leaf_filter, ordering, proposal])
-            self._optimizer.zero_grad()
-            losses.sum().backward()  # type: ignore[no-untyped-call]
-            self._optimizer.step()
-            totals += losses.detach().cpu()
-        if not (totals.isfinite().all() and all(each.isfinite().all() for each in self._online.parameters())):
-            raise FloatingPointError("the risk network's loss is no longer finite")
-        for target, online in zip(self._target.parameters(), self._online.parameters(), strict=True):
-            target.lerp_(online.detach(), settings.following)
-        return dict(zip(_LOSSES, (totals / steps).tolist(), strict=True))
-
-    def state(self) -> dict[str, NDArray[Any]]:
-        """Return both models and the optimizer. The replay buffer is left out for its size."""
-        return _renamed(learner_state(self._models, self._optimizer), _STORED_NAMES)
-
-    def restore(self, state: dict[str, NDArray[Any]]) -> None:
-        """Go on from a `state`. The steps start small again, until there are enough new deals."""
-        own_names = {stored: name for name, stored in _STORED_NAMES.items()}
-        restore_learner(self._models, self._optimizer, _renamed(state, own_names))
+            yield torch.stack([risk, value, leaf_filter, ordering, proposal])
 
     def _board_losses(self, deals: Records, objective: Objective) -> tuple[Tensor, Tensor, Tensor, Tensor]:
         """Return the losses of the risks, the value, the leaf filter and the proposal."""
@@ -185,8 +106,8 @@ class Learner:
         outputs = model.risk.output(hidden)
         estimates, known = outputs[:, ::2], outputs[:, ::2].detach()
         weights, after_outputs = self._tensor(deals["weight"]), self._tensor(deals["after_outputs"])
-        targets, excesses = (
-            self._tensor(each)[..., : known.shape[1]] for each in _risk_targets(deals, settings.discount)
+        targets, excesses = map(
+            self._tensor, _risk_targets(deals, known.numpy(force=True), settings.discount)
         )
 
         # Tweedie's gradient: an estimate rises until the targets are, on average, just what it expects.
@@ -212,33 +133,96 @@ class Learner:
         return risk_loss, value_loss, leaf_filter_loss, proposal_loss
 
     def _rate(self, states: Records) -> NDArray[np.float32]:
-        return np.asarray(self._target.risk(self._features(states)).numpy(force=True))
+        outputs = self._target.risk(self._features(states.ravel())).numpy(force=True)
+        return np.asarray(outputs.reshape(*states.shape, outputs.shape[1]))
 
     def _features(self, states: Records) -> Tensor:
-        return self._tensor(board_features(self._rules, self._inputs["risk"], states))
+        return self._tensor(board_features(self._rules, self._inputs["risk"], states, patterns=True))
 
     def _tensor(self, array: NDArray[Any]) -> Tensor:
         return torch.from_numpy(np.ascontiguousarray(array)).to(self._device)
+
+
+class Learner:
+    """Takes the gradient steps of some tasks, and moves their target models after.
+
+    Args:
+        own_biases: the parameters that let each of several tasks set its own level of risk.
+    """
+
+    def __init__(
+        self, tasks: Sequence[Task], settings: SearchSettings, own_biases: Sequence[nn.Parameter] = ()
+    ) -> None:
+        self._tasks, self._settings = tasks, settings
+        self._online, self._target = (
+            nn.ModuleList(task.models[name] for task in tasks) for name in ("online", "target")
+        )
+        # A saved state numbers the parameters, and that of an older run has no embeddings. So they come last.
+        named, own = (
+            sorted(self._online.named_parameters(), key=lambda each: "embedding" in each[0]),
+            {*own_biases},
+        )
+        groups = [[parameter for _, parameter in named if parameter not in own], own_biases]
+        self._adam = torch.optim.Adam([{"params": group} for group in groups], fused=True)
+
+    def learn(
+        self, objectives: Sequence[Objective], progress: float, rng: np.random.Generator
+    ) -> dict[str, float]:
+        """Take a round's gradient steps, with an objective for each task, and return the mean losses."""
+        settings, tasks = self._settings, self._tasks
+        ramp = min(sum(task.buffer.count for task in tasks) / _RAMP_BOARDS, 1)
+        rate = settings.learning_rate * ramp * (1 - progress)
+        for group, speedup in zip(self._adam.param_groups, (1, _OWN_BIAS_SPEEDUP), strict=True):
+            group["lr"] = rate * speedup
+        batches = math.ceil(settings.reuse * settings.boards / settings.batch_size)
+        streams = [task.losses(each, batches, rng) for task, each in zip(tasks, objectives, strict=True)]
+        sweep = math.ceil(len(tasks) / _TASKS_PER_STEP)  # The steps that take a batch from every task.
+        steps, totals = batches * sweep, torch.zeros(len(_LOSSES))
+        for _ in range(batches):
+            for some in np.array_split(rng.permutation(len(tasks)), sweep):
+                losses = torch.stack([next(streams[index]) for index in some]).mean(0)
+                self._adam.zero_grad()
+                losses.sum().backward()  # type: ignore[no-untyped-call]
+                self._adam.step()
+                totals += losses.detach().cpu()
+        if not (totals.isfinite().all() and all(each.isfinite().all() for each in self._online.parameters())):
+            raise FloatingPointError("the risk network's loss is no longer finite")
+        for target, online in zip(self._target.parameters(), self._online.parameters(), strict=True):
+            if online.ndim > 1:  # As in AdamW, but once for the whole round, and not for the biases.
+                online.detach().mul_(math.exp(-rate * steps * settings.weight_decay))
+            target.lerp_(online.detach(), settings.following)
+        return dict(zip(_LOSSES, (totals / steps).tolist(), strict=True))
+
+    def state(self) -> dict[str, NDArray[Any]]:
+        """Return a lone task's models, and the optimizer. The replay buffer is left out for its size."""
+        (task,) = self._tasks
+        return _renamed(learner_state(task.models, self._adam), _STORED_NAMES)
+
+    def restore(self, state: dict[str, NDArray[Any]]) -> None:
+        """Go on from a `state`. The steps start small again, until there are enough new deals."""
+        own_names = {stored: name for name, stored in _STORED_NAMES.items()}
+        restore_learner(self._tasks[0].models, self._adam, _renamed(self.state() | state, own_names))
 
 
 def _renamed(state: dict[str, NDArray[Any]], names: Mapping[str, str]) -> dict[str, NDArray[Any]]:
     return {".".join(names.get(part, part) for part in key.split(".")): each for key, each in state.items()}
 
 
-def _risk_targets(deals: Records, discount: float) -> tuple[NDArray[np.float32], NDArray[np.float32]]:
-    """Return each board's targets for both risks, and each tray's weighted excess over the other trays.
+def _risk_targets(
+    deals: Records, log_risks: NDArray[np.float32], discount: float
+) -> tuple[NDArray[np.float32], NDArray[np.float32]]:
+    """Return each board's targets for both risks, and each tray's weighted excess over a baseline.
 
-    An importance weight is noisy, so it multiplies only that excess: the other trays are a control variate.
+    An importance weight is noisy, so it multiplies only that excess. The baseline is about what an easy tray
+    leads to: less than the board's own risk, and no more than is usual.
     """
     outcomes = np.float32(discount) * np.exp(deals["after_outputs"][..., ::2].clip(-30, 0))
     outcomes[..., 1] += deals["lost_streak"]
-    weights, count = deals["weight"][..., None], outcomes.shape[1]
-    placed = np.where(weights > 0, outcomes, np.inf)
-    others = [np.delete(placed, tray, axis=1).min(axis=1, initial=np.inf) for tray in range(count)]
-    baselines = np.nan_to_num(np.stack(others, axis=1), posinf=0)
-    excesses = weights * (outcomes - baselines)
-    targets = (excesses + baselines * (1 - deals["death_chance"][:, None, None])).mean(axis=1)
-    targets[:, 0] += deals["death_chance"]
+    outcomes, deaths = outcomes[..., : log_risks.shape[1]], deals["death_chance"][:, None]
+    baselines = np.minimum(_EASY_SHARE * np.exp(log_risks.clip(max=0)), np.median(outcomes[:, 0], axis=0))
+    excesses = deals["weight"][..., None] * (outcomes - baselines[:, None])
+    targets = excesses.mean(axis=1) + baselines * (1 - deaths)
+    targets[:, :1] += deaths
     return targets, excesses
 
 

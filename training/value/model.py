@@ -5,14 +5,14 @@ half-played tray.
 """
 
 from collections.abc import Mapping
-from dataclasses import replace
 
 import numpy as np
 import torch
 from numpy.typing import NDArray
 from torch import Tensor, nn
 
-from blockenv.agents.search.network import Network
+from blockenv.agents.search.features.patterns import EMBEDDING_ROWS
+from blockenv.agents.search.network import EMBEDDING_WIDTH, Network
 from blockenv.agents.search.planner import SearchNetworks
 from blockenv.agents.search.value import RISK, VALUE, has_long_streaks
 from blockenv.rules import Rules
@@ -23,6 +23,7 @@ NETWORKS = ("risk", "leaf_filter", "move_ordering")
 _INITIAL_LOG_RISK = -8.0
 _IMITATION_STEPS, _IMITATION_BATCH = 200, 256
 _LEAST_VARIANCE = 0.05
+_EMBEDDING_STEP = 2**-7  # Stored embeddings are multiples of this, so that they compress well.
 _LARGEST_WEIGHT = float(np.finfo(np.float16).max)
 
 Inputs = Mapping[str, tuple[str, ...]]
@@ -32,12 +33,15 @@ Samples = Mapping[str, NDArray[np.float32]]
 
 
 class Whitened(nn.Module):
-    """A network that learns on centred, decorrelated features, and is stored as one that reads them raw."""
+    """A network that learns on centred, decorrelated features, and is stored as one that reads them raw.
+
+    With embeddings, a row of features may go on with its patterns, as `board_features` gives them.
+    """
 
     centre: Tensor
     whitening: Tensor
 
-    def __init__(self, widths: list[int], sample: NDArray[np.float32]) -> None:
+    def __init__(self, widths: list[int], sample: NDArray[np.float32], embeddings: int = 0) -> None:
         super().__init__()
         self.layers = new_module([sample.shape[1], *widths])
         spread = sample.std(axis=0, dtype=np.float64) + 0.1
@@ -49,10 +53,20 @@ class Whitened(nn.Module):
         nn.init.zeros_(last.weight[VALUE:])
         nn.init.constant_(last.bias, _INITIAL_LOG_RISK)
         nn.init.zeros_(last.bias[VALUE])
+        self.embedding = nn.Parameter(torch.zeros(embeddings * EMBEDDING_WIDTH, EMBEDDING_ROWS))
+        self.embedding_weight = nn.Parameter(torch.rand(widths[0], len(self.embedding)) - 0.5)
 
     def hidden(self, features: Tensor) -> Tensor:
         """Return the first hidden layer's values."""
-        return nn.functional.linear(features, *self._raw_first_layer()).relu_()
+        count = len(self.centre)
+        hidden, rows = (
+            nn.functional.linear(features[:, :count], *self._raw_first_layer()),
+            features[:, count:],
+        )
+        if rows.numel():  # On a CPU, this learns five times as fast as `embedding_bag`.
+            sums = self.embedding.index_select(1, rows.long().flatten()).view(-1, *rows.shape).sum(2)
+            hidden = hidden.addmm(sums.T, self.embedding_weight.T)
+        return hidden.relu_()
 
     def output(self, hidden: Tensor) -> Tensor:
         """Return the log risk, the value and any log risk of losing a long streak, given `hidden`."""
@@ -67,8 +81,13 @@ class Whitened(nn.Module):
     def export(self, features: tuple[str, ...]) -> Network:
         """Return the network as the search runs it. Rounding its weights to float16 halves the file."""
         weight, bias = (tensor.numpy(force=True) for tensor in self._raw_first_layer())
+        weight = np.hstack([weight, self.embedding_weight.numpy(force=True)])
         layers = (weight, bias), *as_network(self.layers, features).layers[1:]
-        return Network(features, tuple((_rounded(weight), _rounded(bias)) for weight, bias in layers))
+        tables = self.embedding.numpy(force=True).reshape(-1, EMBEDDING_WIDTH, EMBEDDING_ROWS)
+        embeddings = tuple(
+            _rounded((table.T / _EMBEDDING_STEP).round() * _EMBEDDING_STEP + 0) for table in tables
+        )
+        return Network(features, tuple((_rounded(w), _rounded(bias)) for w, bias in layers), embeddings)
 
     def load(self, network: Network, features: tuple[str, ...]) -> None:
         """Start from a network with these hidden widths. Inputs that it lacks start with no effect."""
@@ -81,7 +100,10 @@ class Whitened(nn.Module):
         final = as_network(self.layers, features).layers[-1]
         for own, given in zip(final, last, strict=True):
             own[: len(given)] = given[: len(own)]
-        load_network(self.layers, replace(network, features=features, layers=(first, *middle, final)))
+        load_network(self.layers, Network(features, (first, *middle, final)))
+        if network.embeddings:
+            self.embedding.data = torch.tensor(np.hstack(network.embeddings).T).contiguous()
+            self.embedding_weight.data = torch.tensor(network.embedding_weight)
 
     def _raw_first_layer(self) -> tuple[Tensor, Tensor]:
         first = linear_layers(self.layers)[0]
@@ -101,7 +123,10 @@ def new_networks(
     networks, outputs = {}, 3 if has_long_streaks(rules) else 2
     for name in NETWORKS:
         given = start and getattr(start, name)
-        networks[name] = Whitened([*(given.widths[1:-1] if given else hidden[name]), outputs], samples[name])
+        widths = [*(given.widths[1:-1] if given else hidden[name]), outputs]
+        networks[name] = Whitened(
+            widths, samples[name], len(given.embeddings if given else ()) or name == "risk"
+        )
         if given:
             networks[name].load(given, inputs[name])
     return networks

@@ -82,7 +82,7 @@ class Generation(NamedTuple):
         whole = self.runner_ups[self.runner_ups["length"] > 0]
         runner_ups = rng.permutation(whole)[: int(count * runner_up_share)]
         priority = priorities[survived].astype(np.float64)
-        chosen = _systematic_resample(
+        chosen = systematic_resample(
             self.likelihood[survived] * priority, count - len(runner_ups) - len(new.states), rng
         )
         weights = (1 - _NEW_GAMES_WEIGHT) / priority[chosen] / (1 / priority[chosen]).sum()
@@ -113,7 +113,7 @@ def sample_trays(
     return trays, 1 / (plain_share + (1 - plain_share) * likelihood_ratio)
 
 
-def _systematic_resample(
+def systematic_resample(
     priorities: NDArray[np.float64], count: int, rng: np.random.Generator
 ) -> NDArray[np.intp]:
     """Return indices in proportion to their priorities. Evenly spaced draws repeat as few as can be."""

@@ -13,7 +13,7 @@ from blockenv.agents.search.features.arrays import Features, move_features
 from blockenv.agents.search.loss_chance import loss_chances
 from blockenv.agents.search.network import Network
 from blockenv.agents.search.plan import PLAN
-from blockenv.agents.search.planner import ALL_PLACEMENTS, Budget, Planner, SearchNetworks
+from blockenv.agents.search.planner import Budget, Planner, SearchNetworks
 from blockenv.agents.search.value import RISK, STREAK_RISK, VALUE, Costs, has_long_streaks, planned_streak
 from blockenv.engine.records import NO_PIECE, STATE, Records
 from blockenv.rules import Rules
@@ -21,10 +21,9 @@ from blockenv.rules import Rules
 PLANS_KEPT = 16
 NEVER_WIDEN = np.float32(1e9)
 """A log risk that no plan exceeds."""
-_LAST_SWEEP = Budget(ALL_PLACEMENTS, ALL_PLACEMENTS, 48, 32, 32)
 _SWEEPS = {
-    "safe": (Budget(16, 5, 16, 7, 16), Budget(24, 16, 32, 20, 16), _LAST_SWEEP),
-    "points": (Budget(16, 10, 16, 12, 16), Budget(24, 16, 32, 20, 16), _LAST_SWEEP),
+    "safe": (Budget(4, 6, 8), Budget(10, 16, 24), Budget(32, 32, 32)),
+    "points": (Budget(6, 8, 16), Budget(12, 16, 24), Budget(32, 32, 32)),
 }
 _MARGINS = (-math.inf, 1.5, 3.5)
 """Each sweep is spent on the trays whose best plan so far exceeds the board's own log risk by so much."""

@@ -1,1 +1,1 @@
-"""The numbers that describe a position to a network, computed for sixteen positions at a time."""
+"""The numbers that describe a position to a network, computed for several positions at a time."""

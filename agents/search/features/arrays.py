@@ -12,6 +12,7 @@ from blockenv.agents.search.features.block import (
     thread_record,
 )
 from blockenv.agents.search.features.catalog import feature_tables, inputs_table, write_inputs
+from blockenv.agents.search.features.patterns import write_patterns
 from blockenv.compiler.bitboard import clear_lsb, load, lsb, popcount
 from blockenv.compiler.floats import LANES
 from blockenv.compiler.jit import inline, kernel
@@ -26,12 +27,15 @@ MOVE = np.dtype([("state", STATE), ("game", np.int64), ("action", np.int64), ("p
 """A legal move from the position at index `game`, and the state after it."""
 
 
-def board_features(rules: Rules, names: tuple[str, ...], states: Records) -> Features:
-    """Return the named features of `STATE` records that await a tray, in a new last axis."""
-    flat = np.ascontiguousarray(states).reshape(-1)
-    features = np.empty((len(flat), len(names)), np.float32)
-    _describe_boards(*_tables(rules, names), flat, features)
-    return features.reshape(*states.shape, len(names))
+def board_features(rules: Rules, names: tuple[str, ...], states: Records, patterns: bool = False) -> Features:
+    """Return the named features of `STATE` records that await a tray, in a new last axis.
+
+    With `patterns`, they are followed by the embedding rows that each board's patterns pick.
+    """
+    flat, tables = np.ascontiguousarray(states).reshape(-1), _tables(rules, names)
+    features = np.empty((len(flat), len(names) + patterns * tables[1]["pattern_count"][0]), np.float32)
+    _describe_boards(*tables, flat, features)
+    return features.reshape(*states.shape, features.shape[1])
 
 
 def position_features(rules: Rules, names: tuple[str, ...], states: Records, trays: Records) -> Features:
@@ -67,15 +71,19 @@ def note_move(block: Record, lane: int, game: int, action: int, move: Record) ->
 def _describe_boards(
     table: Records, geometry: Records, inputs: Records, blocks: Records, states: Records, features: Features
 ) -> None:
-    block = blocks[0]
+    block, count = blocks[0], inputs[0].count
     block.left = 0
     for first in range(0, len(states), LANES):
         lanes = min(len(states) - first, LANES)
         for lane in range(lanes):
             set_lane(block, lane, load(states[first + lane].board), states[first + lane], 0)
         write_inputs(table[0], geometry[0], block, inputs[0])
+        if features.shape[1] > count:
+            write_patterns(table[0], geometry[0], block)
         for lane in range(lanes):
-            copy_inputs(block, lane, features[first + lane])
+            copy_inputs(block, lane, features[first + lane, :count])
+            for index in range(count, features.shape[1]):
+                features[first + lane, index] = block.rows[(index - count) * LANES + lane]
 
 
 @kernel

@@ -1,4 +1,4 @@
-"""A block: sixteen positions, one in each SIMD lane, whose features and ratings are computed together."""
+"""A block: a position in each SIMD lane, whose features and ratings are computed together."""
 
 import threading
 from collections.abc import Callable, Mapping
@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from blockenv.agents.search.features.patterns import MOST_PATTERNS
 from blockenv.compiler.bitboard import (
     Bitboard,
     clear_lsb,
@@ -43,6 +44,8 @@ BLOCK = np.dtype(
         ("short_high", np.uint64, 4 * LARGEST * LANES),
         ("features", np.float32, MOST_FEATURES * LANES),  # feature by feature, each for every lane
         ("inputs", np.float32, MOST_INPUTS * LANES),  # those that one network reads
+        ("cells", np.float32, 128 * LANES),  # 1 if filled
+        ("rows", np.float32, MOST_PATTERNS * LANES),  # see `write_patterns`
         ("hidden", np.float32, (2, MOST_INPUTS * LANES)),
         ("outputs", np.float32, MOST_OUTPUTS * LANES),
         ("tray", PIECE, MOST_PLANNED),  # the same in every lane
@@ -51,6 +54,13 @@ BLOCK = np.dtype(
         ("padding", np.int64, 7),  # fills up the cache line
     ]
 )
+
+_SMALL_FIELDS: Any = {
+    name: ((np.uint64, 0) if "high" in name else field[0], field[1])
+    for name, field in (BLOCK.fields or {}).items()
+}
+SMALL_BLOCK = np.dtype(_SMALL_FIELDS)
+"""The same memory without the boards' high words. Code compiled for it is faster, and suits up to 8×8."""
 
 _local = threading.local()
 
@@ -88,13 +98,13 @@ def lane_board(block: Record, lane: int) -> Bitboard:
 
 @inline
 def boards_of(block: Record) -> Bitboard:
-    """Return the block's sixteen boards."""
+    """Return the block's boards."""
     return load_boards(block.low, block.high, 0)
 
 
 @inline
 def score_block(rules: Record, block: Record, cells: int) -> None:
-    """Finish sixteen moves whose cells are filled: clear, and update the streaks and points."""
+    """Finish the moves whose cells are filled: clear, and update the streaks and points."""
     streak, grace = load_floats(block.streak, 0), load_floats(block.grace, 0)
     boards, streak, grace, _, points = clear_and_score(
         rules, boards_of(block), cells, streak, grace, piece_count(block.left)
@@ -107,7 +117,7 @@ def score_block(rules: Record, block: Record, cells: int) -> None:
 
 @inline
 def fill_block(rules: Record, block: Record, state: Record, turned: Record, legal: Bitboard) -> None:
-    """Put in the block the afterstates of a piece at the first sixteen of these places."""
+    """Put in the block the afterstates of a piece at the first `LANES` of these places."""
     for lane in range(min(popcount(legal), LANES)):
         set_lane(block, lane, load(state.board) | footprint(turned, lsb(legal)), state, 0)
         legal = clear_lsb(legal)

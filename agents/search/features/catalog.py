@@ -6,7 +6,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from blockenv.agents.search.features.block import BLOCK, LARGE_SHAPES, MOST_FEATURES, MOST_INPUTS, Group
+from blockenv.agents.search.features.block import (
+    BLOCK,
+    LARGE_SHAPES,
+    MOST_FEATURES,
+    MOST_INPUTS,
+    SMALL_BLOCK,
+    Group,
+)
 from blockenv.agents.search.features.geometry import GEOMETRY, geometry_table, shape_pictures
 from blockenv.agents.search.features.lines import NOTING, box_lines, lines, prospects
 from blockenv.agents.search.features.lookahead import largest_twice, next_piece, rest_of_tray
@@ -115,7 +122,7 @@ def inputs_table(rules: Rules, names: tuple[str, ...]) -> Records:
 @functools.lru_cache(maxsize=32)
 def feature_tables(rules: Rules) -> tuple[Records, Records]:
     """Return the tables of the rules and of their geometry, which `write_inputs` needs."""
-    return rules.table, geometry_table(rules, _writer_address())
+    return rules.table, geometry_table(rules, _writer_address(rules.size <= 8))
 
 
 @inline
@@ -151,6 +158,11 @@ def write_features(rules: Record, geometry: Record, block: Record) -> None:
     _write_groups(rules, geometry, block)
 
 
+def _write_small_features(rules: Record, geometry: Record, block: Record) -> None:
+    _write_groups(rules, geometry, block)  # A function of its own, since its address is found by its name.
+
+
 @functools.cache
-def _writer_address() -> int:
-    return compiled_address(write_features, (RULES, GEOMETRY, BLOCK))
+def _writer_address(is_small: bool) -> int:
+    writer, block = (_write_small_features, SMALL_BLOCK) if is_small else (write_features, BLOCK)
+    return compiled_address(writer, (RULES, GEOMETRY, block))

@@ -5,6 +5,7 @@ As in `engine.records`, Python runs these functions as they are, and the browser
 
 import numpy as np
 
+from blockenv.agents.search.features.patterns import MOST_PATTERNS, PATTERN, list_patterns
 from blockenv.compiler.jit import inline, routine
 from blockenv.engine.records import (
     BOXES,
@@ -47,6 +48,8 @@ GEOMETRY = np.dtype(
         ("weight", np.float64, _MOST_WAYS),
         ("chance", np.float32, _MOST_WAYS),  # its share of the bag's weight
         ("share", np.float32, _MOST_WAYS),  # its share of its shape's weight
+        ("pattern_count", np.int64),
+        ("patterns", PATTERN, MOST_PATTERNS),
     ],
     align=True,
 )
@@ -100,6 +103,7 @@ def complete_geometry(rules: Record, geometry: Record) -> None:
             add_cells(geometry["box_bottoms"], size, range(height - 1, size - 1, height), range(size))
     _group_shapes(rules, geometry)
     _list_ways(rules, geometry)
+    geometry["pattern_count"] = list_patterns(size, geometry["patterns"])
 
 
 @inline

@@ -85,8 +85,11 @@ def _add_lacking(regions: Record, block: Record, index: int, digits: tuple[Bitbo
 
 @inline
 def _note(regions: Record, block: Record, start: int, digits: tuple[Bitboard, ...]) -> None:
+    counted = load(regions.corners) & ~digits[3]
+    ones, twos = whole_regions(regions, counted & digits[0]), whole_regions(regions, counted & digits[1])
+    fours = whole_regions(regions, counted & digits[2])
     for lacking in range(1, LARGEST + 1):
-        cells = whole_regions(regions, load(regions.corners) & with_count(digits, lacking))
+        cells = with_count((ones, twos, fours, ones ^ ones), lacking)
         store_boards(block.short_low, block.short_high, start + (lacking - 1) * LANES, cells)
 
 

@@ -19,6 +19,8 @@ from blockenv.agents.search.beam import SEARCH
 from blockenv.agents.search.features.block import LARGE_SHAPES
 from blockenv.agents.search.features.catalog import GROUPS, STARTS, wanted_bits
 from blockenv.agents.search.features.geometry import GEOMETRY, complete_geometry
+from blockenv.agents.search.features.patterns import EMBEDDING_ROWS
+from blockenv.agents.search.network import EMBEDDING_WIDTH
 from blockenv.agents.search.planner import EFFORTS, EXPECTIMAX_EFFORTS, UNORDERED_EFFORTS
 from blockenv.compiler.bitboard import (
     Bitboard,
@@ -174,6 +176,7 @@ def tables() -> dict[str, Any]:
         "region_kinds": REGION_KINDS,
         "tasks": TASKS,
         "large_shapes": LARGE_SHAPES,
+        "embedding": (EMBEDDING_ROWS, EMBEDDING_WIDTH),
         "groups": [
             {
                 "start": start,

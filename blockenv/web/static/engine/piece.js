@@ -22,7 +22,10 @@ const normalised = (text) => text.normalize("NFKC").replace(INVISIBLE, "");
  * Return the text's cells as `#` and `.`, with nothing between them. Other characters are kept.
  * @param {string} text
  */
-export const marks = (text) => normalised(text).replace(FILLED, "#").replace(EMPTY, ".").replace(PADDING, "");
+export const marks = (text) =>
+  /^[#.]*$/.test(text)
+    ? text
+    : normalised(text).replace(FILLED, "#").replace(EMPTY, ".").replace(PADDING, "");
 
 /**
  * Return an array or a typed array as a new array, and null for anything else.
@@ -37,6 +40,7 @@ export const listed = (value) =>
  * @param {unknown} cell
  */
 export function markOf(cell) {
+  if (cell === "#" || cell === ".") return cell;
   const mark = typeof cell === "string" ? marks(cell) : cell;
   return mark === "#" || mark === 1 || mark === true
     ? "#"

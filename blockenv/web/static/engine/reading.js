@@ -71,7 +71,7 @@ export function readKeys(data, rules) {
     const name = nameOf(key);
     if (!KEYS.includes(name)) others.push({ key, value });
     else if (value !== null && value !== undefined) {
-      if (JSON.stringify((found[name] ??= value)) !== JSON.stringify(value)) {
+      if ((found[name] ??= value) !== value && JSON.stringify(found[name]) !== JSON.stringify(value)) {
         throw new RangeError(`${name} is given twice`);
       }
     }
@@ -95,11 +95,13 @@ const isObject = (value) => typeof value === "object" && value !== null && !list
 
 /** @param {string} key such as `movesLeft`, whose name is `moves_left` */
 const nameOf = (key) =>
-  key
-    .trim()
-    .replace(/([a-z])([A-Z])/g, "$1_$2")
-    .replace(/[\s-]+/g, "_")
-    .toLowerCase();
+  KEYS.includes(key)
+    ? key
+    : key
+        .trim()
+        .replace(/([a-z])([A-Z])/g, "$1_$2")
+        .replace(/[\s-]+/g, "_")
+        .toLowerCase();
 
 /**
  * Return a key with its value, and those in the objects inside that, down to `depth` levels.
@@ -166,7 +168,7 @@ function readBoard({ size }, board) {
   if (rows.length !== size || rows.some((row) => row.length !== size) || cells.includes("?")) {
     throw new RangeError(`the board must be ${size} rows of ${size} cells, each "#" or ".", or 1 or 0`);
   }
-  return Uint8Array.from(cells, (mark) => Number(mark === "#"));
+  return new Uint8Array(cells.map((mark) => Number(mark === "#")));
 }
 
 /**
@@ -204,7 +206,9 @@ function readSlots(rules, what, length, given, board) {
  * @param {unknown} slot a matrix of zeros is a used slot, as in an observation
  */
 function readSlot(rules, slot) {
-  if (typeof slot === "number" && rules.bag[slot]) return rules.bag[slot];
+  const known =
+    typeof slot === "number" ? rules.bag[slot] : rules.bag.find(({ picture }) => picture === slot);
+  if (known) return known;
   if (typeof slot === "string")
     return USED_SLOT.includes(slot.trim().toLowerCase()) ? null : parsePiece(slot);
   return slot === null || slot === undefined || /^[./]*$/.test(marks(asText(slot))) ? null : parsePiece(slot);

@@ -4,6 +4,7 @@
  * @typedef {object} Network
  * @property {string[]} features
  * @property {{ weight: Float32Array, bias: Float32Array }[]} layers each weight is laid out unit by unit
+ * @property {Float32Array[]} embeddings
  *
  * @typedef {object} Trained the search's networks for one goal
  * @property {Network} leafFilter
@@ -18,13 +19,13 @@
 /**
  * @param {Uint8Array} bytes
  * @param {string} goal
- * @param {number} newestFormat
+ * @param {import("../engine/core.js").Tables} tables
  * @returns {Checkpoint}
  */
-export function readCheckpoint(bytes, goal, newestFormat) {
+export function readCheckpoint(bytes, goal, tables) {
   let checkpoint;
   try {
-    checkpoint = decode(bytes, goal, newestFormat);
+    checkpoint = decode(bytes, goal, tables);
   } catch (cause) {
     const message = "the weights are damaged, or are not a checkpoint of this release of blockenv";
     throw new RangeError(message, { cause });
@@ -36,7 +37,7 @@ export function readCheckpoint(bytes, goal, newestFormat) {
 }
 
 /** @type {typeof readCheckpoint} */
-function decode(bytes, goal, newestFormat) {
+function decode(bytes, goal, { format: newestFormat, embedding: [rows, width] }) {
   const file = new DataView(bytes.buffer, bytes.byteOffset, bytes.length);
   const start = 8 + file.getUint32(0, true);
   /** @type {Record<string, any>} */
@@ -60,7 +61,17 @@ function decode(bytes, goal, newestFormat) {
     const features = about.features[name];
     /** @type {Network["layers"]} */
     const layers = [];
-    for (let inputs = features.length; `${name}.${layers.length}.bias` in header;) {
+    const embeddings = Object.keys(header)
+      .filter((key) => key.startsWith(`${name}.embedding.`))
+      .sort()
+      .map(tensor);
+    if (!embeddings.every((each) => each.length === rows * width && each.every(isFinite))) {
+      throw new RangeError(`an embedding of ${name}`);
+    }
+    for (
+      let inputs = features.length + width * embeddings.length;
+      `${name}.${layers.length}.bias` in header;
+    ) {
       const [weight, bias] = ["weight", "bias"].map((part) => tensor(`${name}.${layers.length}.${part}`));
       const isSound =
         weight.length === inputs * bias.length && [weight, bias].every((each) => each.every(isFinite));
@@ -69,7 +80,7 @@ function decode(bytes, goal, newestFormat) {
       inputs = bias.length;
     }
     if (layers.length === 0) throw new RangeError(`${name} has no layers`);
-    return { features, layers };
+    return { features, layers, embeddings };
   }
 
   const prefix = goal === "safe" ? "" : `${goal}.`;

@@ -37,10 +37,11 @@ export async function loadHint(weights, { effort = "normal", goal = "safe" } = {
   const core = await Core.start();
   const { tables } = core;
   const efforts = chosen("goal", goal, tables.efforts);
-  const checkpoint = readCheckpoint(await bytesOf(weights), goal, tables.format);
+  const checkpoint = readCheckpoint(await bytesOf(weights), goal, tables);
   const rules = new Rules(checkpoint.rules, core);
   const budgets = checkpoint.trained?.moveOrdering ? efforts : tables.unordered_efforts;
-  setUpSearch(rules, checkpoint, goal, chosen("effort", effort, budgets), tables.expectimax_efforts[effort]);
+  const expectimax = tables.expectimax_efforts[rules.refills ? "refill" : goal][effort];
+  setUpSearch(rules, checkpoint, goal, chosen("effort", effort, budgets), expectimax);
   const about = { goal, untrained: checkpoint.borrowed };
 
   /** @param {api.Position} data */

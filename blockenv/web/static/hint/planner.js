@@ -32,18 +32,12 @@ export function setUpSearch(
   core.write("search", {
     networks: networks.map((each) => (each ? networkRecord(each, features) : {})),
     costs,
-    sweeps: budgets.map((widths, index) => sweep(widths, thresholds[index - 1])),
-    expectimax: { threshold, candidates, draws, sweeps: [{ ...sweep(budget), is_rough: 1 }] },
+    sweeps: budgets.map((widths, index) => ({ threshold: thresholds[index - 1] ?? Infinity, widths })),
+    expectimax: { threshold, candidates, draws, sweeps: [{ widths: budget, is_rough: 1 }] },
     sweep_count: budgets.length,
     goal: Object.keys(core.tables.efforts).indexOf(goal),
     has_risk: trained !== null && !borrowed,
   });
-}
-
-/** @param {number[]} widths a `Budget`, whose shortlists and beams alternate */
-function sweep(widths, threshold = Infinity) {
-  const [shortlists, beams] = [0, 1].map((first) => widths.filter((_, at) => at % 2 === first));
-  return { threshold, shortlists, beams };
 }
 
 /**
@@ -70,7 +64,7 @@ function catalog({ bag }, { shape, shape_count: length }, { groups, large_shapes
  * @param {Network} network
  * @param {Catalog} known
  */
-function networkRecord({ features, layers }, known) {
+function networkRecord({ features, layers, embeddings }, known) {
   let groups = 0n;
   const indexes = features.map((name) => {
     const feature = known.get(name);
@@ -86,6 +80,7 @@ function networkRecord({ features, layers }, known) {
       for (let unit = 0; unit < bias.length; unit++) parameters.push(weight[unit * inputs + input]);
     }
   }
-  const widths = [features.length, ...layers.map(({ bias }) => bias.length)];
-  return { inputs: { groups, count: features.length, indexes }, depth: layers.length, widths, parameters };
+  const widths = [layers[0].weight.length / layers[0].bias.length, ...layers.map(({ bias }) => bias.length)];
+  const inputs = { groups, count: features.length, indexes };
+  return { inputs, depth: layers.length, widths, parameters, embeddings };
 }
