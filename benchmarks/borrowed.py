@@ -76,16 +76,17 @@ def main() -> int:
     lasting.add_argument("--agent", action="append", help="a trained checkpoint to measure instead")
     scoring = commands.add_parser("points", help=points.__doc__)
     scoring.add_argument("--boards", type=int, default=16, help="the games of each goal, of 1,000 moves")
-    scoring.add_argument("--game", action="append", help="a rules file; repeat it for more")
-    scoring.add_argument("--made-up", type=int, metavar="N", help="so many random rules instead")
-    scoring.add_argument("--seed", type=int, default=2, help="decides those rules")
+    for command in lasting, scoring:
+        command.add_argument("--game", action="append", help="a rules file; repeat it for more")
+        command.add_argument("--made-up", type=int, metavar="N", help="so many random rules instead")
+        command.add_argument("--seed", type=int, default=2, help="decides those rules")
     given = parser.parse_args()
+    games = made_up(given.made_up, given.seed) if given.made_up else map(load_rules, given.game or GAMES)
     if given.name == "survival":
         survival(
-            map(load_checkpoint, given.agent) if given.agent else map(checkpoint_for, GAMES), given.moves
+            map(load_checkpoint, given.agent) if given.agent else map(checkpoint_for, games), given.moves
         )
         return 0
-    games = made_up(given.made_up, given.seed) if given.made_up else map(load_rules, given.game or GAMES)
     return int(not points(games, given.boards))
 
 

@@ -47,27 +47,26 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("games", nargs="*", default=["fit", "puzzle"])
     parser.add_argument("--against", metavar="PYTHON", help="the absolute path of another install's Python")
+    parser.add_argument("--deep", action="store_true", help="also time `safe` at that effort")
+    parser.add_argument("--rounds", type=int, default=ROUNDS, help=f"each has {TRAYS} trays")
     given = parser.parse_args()
     players = {goal: (sys.executable, {"goal": goal}) for goal in ("safe", "points")}
-    players |= {"other": (given.against, {})} if given.against else {}
-    print(heading("game", "goal", "a tray's three hints", "one hint, 99th percentile", "÷ the other install"))
+    players |= {"deep": (sys.executable, {"effort": "deep"})} if given.deep else {}
+    if given.against:
+        players |= {f"other {name}": (given.against, goal) for name, (_, goal) in players.items()}
+    spread = "median", "99th percentile"
+    columns = [f"{which}, {each}" for which in ("any hint", "a tray's first") for each in spread]
+    print(heading("game", "milliseconds", "a tray's three hints", *columns, "÷ the other install", words=2))
     for game in given.games:
         rounds = [
             [hint_milliseconds(python, game, turn, **goal) for python, goal in players.values()]
-            for turn in range(ROUNDS)
+            for turn in range(given.rounds)
         ]
         times = dict(zip(players, np.concatenate(rounds, axis=1), strict=True))
         for name, each in times.items():
-            ratio = f"{each.mean() / times['other'].mean():.2f}" if given.against else ""
-            print(
-                row(
-                    f"`{game}`",
-                    f"`{name}`",
-                    f"{3 * each.mean():.2f} ms",
-                    f"{np.quantile(each, 0.99):.1f} ms",
-                    ratio,
-                )
-            )
+            ratio = f"{each.mean() / times[f'other {name}'].mean():.2f}" if f"other {name}" in times else ""
+            figures = 3 * each.mean(), *np.quantile(each, [0.5, 0.99]), *np.quantile(each[::3], [0.5, 0.99])
+            print(row(f"`{game}`", f"`{name}`", *figures, ratio))
 
 
 if __name__ == "__main__":

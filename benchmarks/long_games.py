@@ -1,24 +1,25 @@
 """Long games of the hint, played side by side, and the figures that their log gives."""
 
 import itertools
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy import signal, stats
+from scipy import stats
 
 from blockenv import Game, Rules
 from blockenv.agents.advice import ADVISE, answer_all
 from blockenv.agents.checkpoint import Checkpoint
+from blockenv.agents.hint_agent import HintAgent
 from blockenv.agents.search.loss_chance import loss_chances
-from blockenv.agents.search.planner import Planner, as_records, budgets_for
+from blockenv.agents.search.planner import as_records
 from blockenv.evaluation import Estimate
 
 FIRST_BOARD = 2_000_000_000
 """Validation boards that neither training nor tuning has played."""
 SEATS = 40
 """So many games go on at once. A seat whose game ends takes the next board number."""
-_EXAMINED = 24
+_EXAMINED = 8
 
 
 class Log(NamedTuple):
@@ -28,13 +29,11 @@ class Log(NamedTuple):
         loss: the chance, before it was dealt, that the tray could not be placed whole.
         died: whether it could not.
         points: what it scored, if it could.
-        risk: the hint's risk for the board that it left.
     """
 
     loss: NDArray[np.float64]
     died: NDArray[np.bool_]
     points: NDArray[np.int64]
-    risk: NDArray[np.float64]
 
     @property
     def moves(self) -> int:
@@ -44,21 +43,13 @@ class Log(NamedTuple):
     @property
     def moves_per_death(self) -> Estimate:
         """The moves over the summed chances of a lost tray, with Student's interval over the seats."""
-        sums = self.loss.sum(axis=0)
-        low, high = stats.t.interval(0.95, SEATS - 1, sums.mean(), stats.sem(sums))
-        return Estimate(
-            *(self.moves / SEATS / each if each > 0 else np.inf for each in (sums.mean(), high, low))
-        )
+        mean, low, high = mean_of(self.loss.sum(axis=0))
+        return Estimate(*(self.moves / SEATS / each if each > 0 else np.inf for each in (mean, high, low)))
 
-    def risks_and_outcomes(self, discount: float) -> tuple[NDArray[Any], NDArray[Any]]:
-        """For each board that a tray left: its risk, and the discounted chances of a loss that followed."""
-        followed = np.zeros_like(self.loss)
-        for seat in range(SEATS):
-            for game in np.split(np.arange(len(followed)), np.flatnonzero(self.died[:, seat]) + 1):
-                followed[game[::-1], seat] = signal.lfilter(
-                    [0, 1], [1, -discount], self.loss[game[::-1], seat]
-                )
-        return self.risk[~self.died], followed[~self.died]
+
+def mean_of(values: NDArray[np.float64]) -> Estimate:
+    """Return the mean of independent values, with Student's interval."""
+    return Estimate(values.mean(), *stats.t.interval(0.95, len(values) - 1, values.mean(), stats.sem(values)))
 
 
 def is_measurable(rules: Rules) -> bool:
@@ -66,19 +57,23 @@ def is_measurable(rules: Rules) -> bool:
     return (rules.tray_size, rules.refill) == (3, "tray")
 
 
+def check_measurable(rules: Rules) -> None:
+    """Raise unless `is_measurable`."""
+    if not is_measurable(rules):
+        raise ValueError(f"{rules.name} does not deal trays of three; use `blockenv benchmark --survival`")
+
+
 def play(checkpoint: Checkpoint, goal: str, effort: str, moves: int) -> Log:
     """Follow the hint for about so many moves in all."""
     rules, numbers, rng = checkpoint.rules, itertools.count(FIRST_BOARD), np.random.default_rng(0)
-    if not is_measurable(rules):
-        raise ValueError(f"{rules.name} does not deal trays of three; use `blockenv benchmark --survival`")
-    trained = checkpoint.networks_for(goal)
-    planner = Planner(rules, checkpoint.actor, trained, budgets_for(trained, goal, effort), goal)
+    check_measurable(rules)
+    planner = HintAgent(checkpoint, effort, goal=goal).planner
     games, rows = [Game(rules, next(numbers)) for _ in range(SEATS)], []
     for _ in range(max(moves // (3 * SEATS), 1)):
         states, trays = as_records([game.position for game in games])
         answers = answer_all(planner, states, trays, ADVISE)
         loss = loss_chances(rules, states["board"], rng, _EXAMINED).dealt
-        rows.append((loss, answers["whole"] == 0, answers["points"] * answers["whole"], answers["risk"]))
+        rows.append((loss, answers["whole"] == 0, answers["points"] * answers["whole"]))
         for seat, answer in enumerate(answers):
             for action in answer["actions"][: answer["length"]].tolist():
                 games[seat].play(action)

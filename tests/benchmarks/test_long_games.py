@@ -1,10 +1,14 @@
-import numpy as np
+from dataclasses import replace
+
 import pytest
 
 from benchmarks.borrowed import GAMES
-from benchmarks.long_games import SEATS, Log, play
+from benchmarks.long_games import play
+from benchmarks.splitting import split
 from blockenv import Rules, load_rules
+from blockenv.agents import HintAgent
 from blockenv.agents.checkpoint import shipped_checkpoint
+from blockenv.agents.search.value import Costs
 from tests.agents.positions import random_checkpoint
 
 TIGHT = Rules.from_dict(
@@ -25,11 +29,16 @@ def test_rules_with_a_refill_are_refused_since_their_moves_would_be_miscounted()
         play(shipped_checkpoint("tetro"), "safe", "quick", 120)
 
 
-def test_what_followed_a_board_is_discounted_and_stops_at_a_death():
-    columns = ([0.0, 0.1, 0.5, 0.0, 0.2], [False, False, True, False, False], [0] * 5, [1.0, 2, 3, 4, 5])
-    log = Log(*(np.tile(np.array(column)[:, None], SEATS) for column in columns))
-    risks, outcomes = (each[::SEATS].tolist() for each in log.risks_and_outcomes(0.8))
-    assert (risks, outcomes) == ([1, 2, 4, 5], pytest.approx([0.5, 0.5, 0.2, 0]))
+def test_splitting_finds_the_death_rate_and_the_points_of_plain_games(monkeypatch):
+    monkeypatch.setattr("benchmarks.splitting.POPULATIONS", 3)
+    checkpoint = shipped_checkpoint("blast")
+    careless = replace(checkpoint, search=replace(checkpoint.search, costs=Costs(30, 0, 0)))
+    log, means = play(careless, "safe", "quick", 21_000), split(HintAgent(careless, "quick"), 0.8, 4000)
+    assert log.loss.sum() > 8
+    assert means.moves_per_death.value == pytest.approx(log.moves_per_death.value, rel=0.3)
+    assert means.points.mean() / 3 == pytest.approx(log.points.sum() / log.moves, rel=0.02)
+    assert means.trays.sum(axis=1) == pytest.approx(1, abs=0.1)
+    assert means.outcomes.sum() == pytest.approx(means.loss.sum() / (1 - 0.8), rel=0.02)
 
 
 def test_the_borrowing_games_are_no_presets_and_cover_sizes_6_to_11():
