@@ -28,20 +28,26 @@ from blockenv.agents.search.features.catalog import catalog
 from blockenv.agents.search.features.geometry import canonical_shape, shape_pictures
 from blockenv.agents.search.loss_chance import loss_chances
 from blockenv.agents.search.network import Network
-from blockenv.agents.search.planner import UNORDERED_EFFORTS, Planner, SearchNetworks, plan_length
+from blockenv.agents.search.planner import (
+    NETWORKS,
+    UNORDERED_EFFORTS,
+    WIDENING_QUANTILES,
+    Planner,
+    SearchNetworks,
+    plan_length,
+)
 from blockenv.agents.search.value import RISK, Costs, has_long_streaks, one_line_pay
-from blockenv.engine.records import NO_PIECE, STATE, Records
+from blockenv.engine.records import STATE, Records
 from blockenv.piece import Piece
 from blockenv.rules import PRESETS, Rules, RulesSource, load_rules
 
 _CLOSE = 0.25  # The share of deals in which a close relative's shapes may differ.
-_ACTOR_WEIGHT = -0.1  # What a unit of the actor's rating adds to the logarithm of the general risk.
+_SAFE_PRICE = 1e9  # In lines cleared. It is so high that points only break ties.
 _CAUTION = 2  # Borrowed estimates are rough, so `points` prices a death at so many times what it loses.
 _MOVES_AT_STAKE = 501  # A death loses half of a game of 1,000 moves, on average.
 _RISK_HORIZON = 5  # A risk is the discounted chance of a death, over about so many trays.
 _PRIOR_DEATHS = 0.01  # Self-play that meets less danger than this says little about the risk.
-_LOG_RISK_SHIFT = 6  # How far `points` lowers the logarithm of a borrowed risk.
-_EXPECTIMAX_HEADROOM = 4
+_HIGHEST_THRESHOLD = -1.0  # The search takes a risk above 1 for 1, so dangerous plans must stay below that.
 
 
 def find_checkpoint(source: str | os.PathLike[str]) -> Checkpoint:
@@ -82,72 +88,70 @@ def _borrowed(rules: Rules, name: str) -> Checkpoint:
     presets = [preset for preset in presets if preset.refill in ("tray", rules.refill)]
     lender = next((preset for preset in presets if _is_close(rules, preset)), None)
     lent = transfer(shipped_checkpoint(lender) if lender else general_checkpoint(), rules)
-    assert lent.search
-    safe = replace(lent.search, costs=Costs())
-    if not lender:  # The general risk and the actor's rating together last longer than either does alone.
-        # That sum often passes 0. Expectimax takes such a log risk for a certain loss, so it is lowered.
-        offset = [-_EXPECTIMAX_HEADROOM * (rules.refill == "move"), 0]
-        risk = _combined((safe.risk, np.eye(2)), (lent.actor, [[_ACTOR_WEIGHT], [0.0]]), offset=offset)
-        safe = replace(safe, risk=risk, thresholds=(math.inf, math.inf), move_ordering=None)
+    safe, underrated, points_per_tray = _calibrated(lent)
     alike = min(presets, key=lambda preset: _streak_differences(rules, preset))
-    return replace(lent, search=safe, points=_borrowed_points(lent, safe, alike), training={})
+    points = _borrowed_points(rules, safe, alike, underrated, points_per_tray)
+    return replace(lent, search=safe, points=points, training={})
 
 
-def _borrowed_points(lent: Checkpoint, safe: SearchNetworks, alike: Rules) -> SearchNetworks:
-    """Return networks for the goal `points`: the risk of `safe`, and the value of the preset `alike`.
+def _calibrated(lent: Checkpoint) -> tuple[SearchNetworks, float, float]:
+    """Play briefly to calibrate the lent risk, which can be wrong by orders of magnitude.
 
-    The search takes a risk above 1 for 1. A borrowed risk is often that high, and dangerous plans would then
-    tie. So the risk is scaled far down, and its price up.
+    Logarithms are rounded, so that every machine gets the same bits.
+
+    Returns:
+        The networks for the goal `safe`; the factor by which their risk is still too low, which is 1 unless
+        the game is very hard; and a tray's mean points.
     """
-    rules, is_close = lent.rules, _is_close(lent.rules, alike)
-    preset = shipped_checkpoint(alike)
+    assert lent.search
+    rules, unpriced = lent.rules, replace(lent.search, costs=Costs())
+    slowdown = (4 if rules.turning else 1) << max(plan_length(rules) - 3, 0)
+    plans = _self_play(replace(lent, search=unpriced), games=32 // slowdown, trays=48).ravel()
+    plans = plans[plans["length"] > 0]
+    if not len(plans):
+        return unpriced, 1, 0
+    boards, log_risks = plans["board"], plans["log_risk"].astype(np.float64)
+    deaths = loss_chances(rules, boards, np.random.default_rng(0), examined=4).dealt.sum()
+    predicted = np.exp(log_risks.clip(max=0)).sum() / _RISK_HORIZON
+    error = round(math.log((deaths + _PRIOR_DEATHS) / (predicted + _PRIOR_DEATHS)), 1)
+    wide, wider = np.quantile(log_risks, WIDENING_QUANTILES).round(1).tolist()
+    shift = min(error, _HIGHEST_THRESHOLD - wider)
+
+    def shifted(network: Network) -> Network:
+        outputs = np.eye(network.widths[-1])
+        return _combined((network, outputs), offset=shift * outputs[RISK])
+
+    networks = {name: shifted(getattr(unpriced, name)) for name in NETWORKS}
+    costs, thresholds = Costs(_SAFE_PRICE * _line_pay(rules)), (wide + shift, wider + shift)
+    safe = SearchNetworks(
+        **networks, thresholds=thresholds, costs=costs, borrowed_from=unpriced.borrowed_from
+    )
+    return safe, math.exp(error - shift), float(plans["points"].mean())
+
+
+def _borrowed_points(
+    rules: Rules, safe: SearchNetworks, alike: Rules, underrated: float, points_per_tray: float
+) -> SearchNetworks:
+    """Return networks for the goal `points`: the risk of `safe`, and the value of the preset `alike`."""
+    preset, is_close = shipped_checkpoint(alike), _is_close(rules, alike)
     value_source = (transfer(preset, rules) if is_close else preset).points
-    assert value_source and value_source.move_ordering and lent.search and lent.search.move_ordering
-    underrated, mean_offset, points_per_tray = _calibrate(lent, safe)
+    assert value_source and value_source.move_ordering and safe.move_ordering
     costs = Costs(*(price * _line_pay(rules) / _line_pay(alike) for price in value_source.costs))
     price = _CAUTION * underrated * max(costs.price, _MOVES_AT_STAKE // plan_length(rules) * points_per_tray)
 
-    def joined(risk: Network, value: Network, offset: float = 0) -> Network:
+    def joined(risk: Network, value: Network) -> Network:
         takes_risk, takes_value = np.zeros((value.widths[-1], risk.widths[-1])), np.eye(value.widths[-1])
         takes_risk[RISK, RISK], takes_value[RISK, RISK] = 1, 0
-        shift = (offset - _LOG_RISK_SHIFT) * takes_risk[:, RISK]
-        return _combined((risk, takes_risk), (value, takes_value), offset=shift)
+        return _combined((risk, takes_risk), (value, takes_value))
 
     return replace(
         safe,
         leaf_filter=joined(safe.leaf_filter, value_source.leaf_filter),
         # A preset's leaf filter reads no shapes, so its value suits any bag.
-        risk=joined(safe.risk, value_source.risk if is_close else value_source.leaf_filter, -mean_offset),
-        # Keeping a long streak takes the wider search that move ordering allows.
-        move_ordering=joined(lent.search.move_ordering, value_source.move_ordering)
-        if safe.move_ordering or has_long_streaks(rules)
-        else None,
-        thresholds=(safe.thresholds[0] - _LOG_RISK_SHIFT, safe.thresholds[1] - _LOG_RISK_SHIFT),
-        costs=costs._replace(price=float(round(price * math.exp(_LOG_RISK_SHIFT)))),
+        risk=joined(safe.risk, value_source.risk if is_close else value_source.leaf_filter),
+        move_ordering=joined(safe.move_ordering, value_source.move_ordering),
+        costs=costs._replace(price=float(round(price))),
     )
-
-
-def _calibrate(lent: Checkpoint, safe: SearchNetworks) -> tuple[float, float, float]:
-    """Play `safe` briefly, to calibrate the lent risk, which can be wrong by orders of magnitude.
-
-    Returns:
-        The factor by which the lent risk is too low; what `safe` adds to its logarithm on average; and a
-        tray's mean points. The first two are rounded, so that every machine gets the same bits.
-    """
-    rules = lent.rules
-    slowdown = (4 if rules.turning else 1) << max(plan_length(rules) - 3, 0)
-    plans = _self_play(replace(lent, search=safe), games=32 // slowdown, trays=48).ravel()
-    plans = plans[plans["length"] > 0]
-    if not len(plans):
-        return 1, 0, 0
-    states, no_trays = np.zeros(len(plans), STATE), np.full((len(plans), rules.tray_size), NO_PIECE)
-    states["board"] = plans["board"]
-    log_risks = _quick_planner(lent).search(states, rules.bag.take(no_trays), 1)["log_risk"][:, 0]
-    deaths = loss_chances(rules, states["board"], np.random.default_rng(0), examined=4).dealt.sum()
-    predicted = np.exp(log_risks.clip(max=0), dtype=np.float64).sum() / _RISK_HORIZON
-    underrated = 2.0 ** round(math.log2((deaths + _PRIOR_DEATHS) / (predicted + _PRIOR_DEATHS)))
-    mean_offset = round(float(np.mean(plans["log_risk"] - log_risks, dtype=np.float64)), 1)
-    return underrated, mean_offset, float(plans["points"].mean())
 
 
 def _combined(*parts: tuple[Network, ArrayLike], offset: ArrayLike = 0) -> Network:
@@ -266,14 +270,10 @@ def _canonical_feature(feature: str) -> object:
     return name, picture and canonical_shape(Piece(picture))
 
 
-def _quick_planner(checkpoint: Checkpoint) -> Planner:
-    return Planner(checkpoint.rules, checkpoint.actor, checkpoint.search, UNORDERED_EFFORTS["quick"])
-
-
 def _self_play(checkpoint: Checkpoint, games: int, trays: int) -> Records:
     """Return the quick `safe` plans of some short games, shape `(trays, games)`. A lost game starts again."""
     rules, rng, states = checkpoint.rules, np.random.default_rng(0), np.zeros(games, STATE)
-    planner = _quick_planner(checkpoint)
+    planner = Planner(rules, checkpoint.actor, checkpoint.search, UNORDERED_EFFORTS["quick"])
     chances, plans = np.divide(rules.weights, sum(rules.weights)), []
     for ids in rng.choice(len(chances), (trays, games, plan_length(rules)), p=chances):
         plans.append(planner.search(states, rules.bag.take(ids), 1)[:, 0])

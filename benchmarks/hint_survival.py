@@ -11,7 +11,7 @@ from pathlib import Path
 
 import numpy as np
 
-from benchmarks.long_games import play
+from benchmarks.long_games import mean_of, play
 from benchmarks.markdown import heading, row
 from benchmarks.splitting import Means, split
 from blockenv.agents.checkpoint import Checkpoint, load_checkpoint, shipped_checkpoint
@@ -22,6 +22,7 @@ from blockenv.files import write_atomically
 
 KEPT = Path("runs/splitting")
 TRAYS = {"safe": 36_000, "points": 12_000}
+_INTERVAL = "{:.2f} ({:.2f}–{:.2f})"
 
 
 def repriced(checkpoint: Checkpoint, factor: float) -> Checkpoint:
@@ -65,28 +66,14 @@ def main() -> None:
     if given.moves:
         log = play(repriced(checkpoint, given.price), given.goal, given.effort, given.moves)
         print(heading(*columns, "moves", "deaths", words=3))
-        print(
-            row(
-                *names,
-                log.moves_per_death,
-                f"{log.points.sum() / log.moves:,.2f}",
-                log.moves,
-                int(log.died.sum()),
-            )
-        )
+        points = f"{log.points.sum() / log.moves:,.2f}"
+        print(row(*names, log.moves_per_death, points, log.moves, int(log.died.sum())))
     else:
         means = kept_means(checkpoint, given.goal, given.trays, given.price, given.effort)
         # A long streak takes more trays to grow than a population plays.
-        points = "" if has_long_streaks(checkpoint.rules) else f"{means.points.mean() / 3:,.2f}"
+        points = "" if has_long_streaks(checkpoint.rules) else _INTERVAL.format(*mean_of(means.points / 3))
         print(heading(*columns, "outcome ÷ risk", words=3))
-        print(
-            row(
-                *names,
-                means.moves_per_death,
-                points,
-                "{:.2f} ({:.2f}–{:.2f})".format(*means.outcome_over_risk),
-            )
-        )
+        print(row(*names, means.moves_per_death, points, _INTERVAL.format(*means.outcome_over_risk)))
 
 
 if __name__ == "__main__":

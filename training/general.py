@@ -14,6 +14,7 @@ import typer
 
 from blockenv.agents.checkpoint import GENERAL, Checkpoint, shipped_checkpoint
 from blockenv.agents.search.features.geometry import canonical_shape, shapes
+from blockenv.agents.search.planner import NETWORKS
 from blockenv.agents.search.value import RISK, Costs
 from blockenv.agents.transfer import transfer
 from blockenv.evaluation import measure_survival
@@ -24,7 +25,7 @@ from blockenv.training.networks import linear_layers, one_torch_thread
 from blockenv.training.run import library_versions
 from blockenv.training.settings import SearchSettings
 from blockenv.training.value.learner import Learner, Task
-from blockenv.training.value.model import NETWORKS, Whitened, imitate_actor, new_networks
+from blockenv.training.value.model import Whitened, imitate_actor, new_networks
 from blockenv.training.value.rollouts import Player
 from blockenv.training.value.self_play import SelfPlay, Warmup, warm_up
 
@@ -104,7 +105,7 @@ def train_general(games: int, rounds: int, seed: int) -> Checkpoint:
             learner.learn([play.objective() for play in plays], done / rounds, rng)
             show((done + 1) / rounds, f"about {geometric_mean(lives):,.0f} moves per death")
     goals = [play.networks() for play in plays]
-    median = np.argsort([each.risk.layers[-1][1][RISK] for each in goals])[games // 2]
+    median = int(np.argsort([each.risk.layers[-1][1][RISK] for each in goals])[games // 2])
     wide, wider = np.median([each.thresholds for each in goals], axis=0).tolist()
     search = replace(goals[median], thresholds=(wide, wider), costs=Costs(), borrowed_from=GENERAL)
     settings = {"games": games, "rounds": rounds, "seed": seed, "search": asdict(_SETTINGS)}

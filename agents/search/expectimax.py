@@ -85,9 +85,9 @@ def best_plan(
 @inline
 def _contenders(search: Record, plans: Records) -> int:
     """Return how many plans are worth a closer look. The riskier the best one is, the more."""
-    if not (search.has_risk and search.costs.price):
-        return 0
     wide, wider = np.float64(search.sweeps[1].threshold), search.sweeps[2].threshold
+    if not search.costs.price or wider == np.inf:
+        return 0
     excess = plans[0].log_risk - wide - search.expectimax.threshold * (wider - wide)
     highest, count = plans[0].rating + _risk_cost(search.costs, plans[0]) * excess / _GAP_SLOPE, 0
     while count < min(len(plans), search.expectimax.candidates) and plans[count].rating < highest:

@@ -87,6 +87,9 @@ EXPECTIMAX_EFFORTS = {
     },
 }
 """By goal, or for either goal with a refill, and then by effort."""
+NETWORKS = ("risk", "leaf_filter", "move_ordering")
+WIDENING_QUANTILES = 0.8, 0.97
+"""The shares of trays in real play that stay below each of `SearchNetworks.thresholds`."""
 
 
 @dataclass(frozen=True, eq=False)

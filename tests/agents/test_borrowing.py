@@ -99,10 +99,13 @@ def test_the_general_networks_read_a_bags_largest_shapes_whatever_they_are(pictu
     assert hint(Game(rules, 1)).whole
 
 
-def test_a_borrowed_risk_is_the_general_one_less_a_tenth_of_the_actors_rating():
-    lent, states = transfer(general_checkpoint(), FOURS), as_records(random_positions(FOURS, 30))[0]
-    both, risk, rating = (
-        run_network(each, network_inputs(FOURS, each, states))[:, 0]
-        for each in (checkpoint_for(FOURS).search.risk, lent.search.risk, lent.actor)
-    )
-    assert np.ptp(rating) > 1 and np.ptp(both - (risk - rating / 10)) < 0.01
+@pytest.mark.parametrize("error", [-3, 3])
+def test_calibration_undoes_a_constant_error_in_the_lent_risk(error, monkeypatch):
+    rules, general = load_rules(GAMES / "eleven.toml"), general_checkpoint()
+    *layers, (weight, bias) = general.search.risk.layers
+    risk = replace(general.search.risk, layers=(*layers, (weight, bias + np.float32([error, 0]))))
+    right = checkpoint_for(rules).search
+    wrong = replace(general, search=replace(general.search, risk=risk))
+    monkeypatch.setattr("blockenv.agents.transfer.general_checkpoint", lambda: wrong)
+    mended = checkpoint_for(replace(rules, name=f"off-by-{error}")).search
+    assert mended.thresholds == pytest.approx(right.thresholds, abs=1)

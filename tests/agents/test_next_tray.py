@@ -6,12 +6,13 @@ from itertools import product
 import numpy as np
 import pytest
 
-from blockenv import Position, Rules
+from blockenv import Position, Rules, load_rules
 from blockenv.agents import HintAgent, load
 from blockenv.agents.advice import ADVISE, answer_all
 from blockenv.agents.checkpoint import shipped_checkpoint
 from blockenv.agents.search.planner import EFFORTS, Budget, Expectimax, Planner, as_records
 from blockenv.agents.search.value import GOALS
+from blockenv.agents.transfer import checkpoint_for
 from blockenv.engine.records import STATE
 from tests.agents.positions import random_checkpoint, random_positions
 
@@ -60,6 +61,14 @@ def test_deep_often_overrules_its_risk_network_on_crowded_boards(goal):
     plain = Planner(checkpoint.rules, checkpoint.actor, checkpoint.goals[goal], EFFORTS[goal]["deep"])
     positions = random_positions("blast", 60)
     assert 3 < (ends(deep, positions) != ends(plain, positions)).sum() < 40
+
+
+def test_an_untrained_hint_looks_past_the_tray_too():
+    checkpoint = checkpoint_for(replace(load_rules("blast"), size=7))
+    deep = HintAgent(checkpoint, "deep").planner
+    plain = Planner(checkpoint.rules, checkpoint.actor, checkpoint.search, EFFORTS["safe"]["deep"])
+    positions = random_positions(checkpoint.rules, 60)
+    assert checkpoint.borrowed_from and (ends(deep, positions) != ends(plain, positions)).sum() > 3
 
 
 def test_what_one_agent_remembers_never_sways_another_or_itself():

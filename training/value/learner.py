@@ -12,12 +12,13 @@ from torch import Tensor, nn
 
 from blockenv.agents.search.features.arrays import Features, board_features
 from blockenv.agents.search.network import Network
+from blockenv.agents.search.planner import NETWORKS
 from blockenv.agents.search.value import VALUE, Costs
 from blockenv.engine.records import Records
 from blockenv.rules import Rules
 from blockenv.training.networks import learner_state, restore_learner
 from blockenv.training.settings import SearchSettings
-from blockenv.training.value.model import NETWORKS, GoalModel, Inputs, Whitened
+from blockenv.training.value.model import GoalModel, Inputs, Whitened
 from blockenv.training.value.replay_buffer import ReplayBuffer
 from blockenv.training.value.rollouts import Examples
 

@@ -13,13 +13,12 @@ from torch import Tensor, nn
 
 from blockenv.agents.search.features.patterns import EMBEDDING_ROWS
 from blockenv.agents.search.network import EMBEDDING_WIDTH, Network
-from blockenv.agents.search.planner import SearchNetworks
+from blockenv.agents.search.planner import NETWORKS, SearchNetworks
 from blockenv.agents.search.value import RISK, VALUE, has_long_streaks
 from blockenv.rules import Rules
 from blockenv.training.networks import as_network, linear_layers, load_network, new_module
 from blockenv.training.settings import SearchSettings
 
-NETWORKS = ("risk", "leaf_filter", "move_ordering")
 _INITIAL_LOG_RISK = -8.0
 _IMITATION_STEPS, _IMITATION_BATCH = 200, 256
 _LEAST_VARIANCE = 0.05

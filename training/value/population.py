@@ -11,15 +11,13 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from blockenv.agents.search.planner import plan_length
+from blockenv.agents.search.planner import WIDENING_QUANTILES, plan_length
 from blockenv.compiler.bitboard import to_words
 from blockenv.engine.records import STATE, Records
 from blockenv.rules import Rules
 from blockenv.training.settings import SearchSettings
 from blockenv.training.value.rollouts import planned_states
 
-_THRESHOLD_QUANTILES = (0.8, 0.97)
-"""The shares of trays in real play that stay below each threshold of the search."""
 _NEW_GAMES_SHARE, _NEW_GAMES_WEIGHT = 1 / 128, 1 / 500
 """Long games never see a first board, so some games start in every round."""
 
@@ -65,7 +63,7 @@ class Generation(NamedTuple):
         if not survived.any():
             return 0.0, 0.0
         risks, weights = self.best["log_risk"][survived], self.likelihood[survived]
-        wide, wider = np.quantile(risks, _THRESHOLD_QUANTILES, weights=weights, method="inverted_cdf")
+        wide, wider = np.quantile(risks, WIDENING_QUANTILES, weights=weights, method="inverted_cdf")
         return float(wide), float(wider)
 
     def next_population(

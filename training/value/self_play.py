@@ -8,12 +8,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from blockenv.agents.search.features.arrays import board_features, move_features
-from blockenv.agents.search.planner import SearchNetworks, plan_length
+from blockenv.agents.search.planner import NETWORKS, SearchNetworks, plan_length
 from blockenv.agents.search.value import RISK, Costs, has_long_streaks
 from blockenv.training.features import MOST_SHAPES, features_for
 from blockenv.training.settings import SearchSettings
 from blockenv.training.value.learner import Objective, Task
-from blockenv.training.value.model import NETWORKS, Inputs, Samples
+from blockenv.training.value.model import Inputs, Samples
 from blockenv.training.value.population import Generation, Population, sample_trays
 from blockenv.training.value.rollouts import (
     NEVER_WIDEN,
