@@ -228,9 +228,12 @@ class HintAgent:
         states, trays = self._records(positions)
         plans = self.planner.search(states, np.zeros_like(trays), 1)[:, 0]
         unit = self._trained.costs.value_unit if self._trained else 0
+        has_embeddings = bool(self._trained and self._trained.risk.embeddings)
         return [
             BoardValue(
-                calibrated_risk(risk) if self._has_risk else None, unit * value if unit else None, -rating
+                calibrated_risk(risk, has_embeddings) if self._has_risk else None,
+                unit * value if unit else None,
+                -rating,
             )
             for risk, value, rating in plans[["log_risk", "value", "rating"]].tolist()
         ]
