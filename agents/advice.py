@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from blockenv.agents.reasons import FACTS, explain, explain_partial
-from blockenv.agents.search.beam import RISK_NETWORK, WORKSPACE, search_tray
+from blockenv.agents.search.beam import WORKSPACE, search_tray
 from blockenv.agents.search.expectimax import MOST_CANDIDATES, TREE, best_first_move, best_plan, play_first
 from blockenv.agents.search.features.block import set_tray, thread_record
 from blockenv.agents.search.plan import (
@@ -49,11 +49,6 @@ HIGHEST_RISK = 0.99  # 1 is kept for a tray that is lost.
 LOST_WORTH = -1e9  # Of a move that loses the tray, to networks that put no price on a death.
 
 _LOG_10 = math.log(10)
-_LOG_CALIBRATION = -0.15
-"""The networks learn the risk of training's search, which is weaker than the hint's.
-
-Those of formats 1 and 2, which have no embeddings, err by more the other way, and are left as they are.
-"""
 _LOWEST_LOG_RISK = -46.0  # About 1e-20. Smaller risks would need powers of ten that are not exact.
 
 ALTERNATIVE = np.dtype([("action", np.int64), ("risk", np.float64), ("points", np.int64)])
@@ -361,14 +356,13 @@ def _judge(
 
 @routine
 def _shown_risk(search: Record, log_risk: float) -> float:
-    network = search.networks[RISK_NETWORK]
-    return calibrated_risk(log_risk, network.widths[0] > network.inputs.count) if search.has_risk else np.nan
+    return rounded_risk(log_risk) if search.has_risk else np.nan
 
 
 @inline
-def calibrated_risk(log_risk: float, has_embeddings: bool) -> float:
-    """Return the chance that a log risk stands for, to three digits, with the same bits on every machine."""
-    rest, scale = min(max(log_risk + _LOG_CALIBRATION * has_embeddings, _LOWEST_LOG_RISK), 0.0), 100.0
+def rounded_risk(log_risk: float) -> float:
+    """Return `exp(log_risk)` to three digits, by arithmetic that gives the same bits on every machine."""
+    rest, scale = min(max(log_risk, _LOWEST_LOG_RISK), 0.0), 100.0
     while rest < 0:
         rest, scale = rest + _LOG_10, scale * 10
     leading = 1.0

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from blockenv.agents.advice import ACT, ADVISE, JUDGE, RATE, WORTH, answer_all, calibrated_risk
+from blockenv.agents.advice import ACT, ADVISE, JUDGE, RATE, WORTH, answer_all, rounded_risk
 from blockenv.agents.checkpoint import Checkpoint
 from blockenv.agents.search.planner import EFFORTS, EXPECTIMAX_EFFORTS, UNORDERED_EFFORTS, Planner, as_records
 from blockenv.agents.search.value import GOALS
@@ -228,12 +228,9 @@ class HintAgent:
         states, trays = self._records(positions)
         plans = self.planner.search(states, np.zeros_like(trays), 1)[:, 0]
         unit = self._trained.costs.value_unit if self._trained else 0
-        has_embeddings = bool(self._trained and self._trained.risk.embeddings)
         return [
             BoardValue(
-                calibrated_risk(risk, has_embeddings) if self._has_risk else None,
-                unit * value if unit else None,
-                -rating,
+                rounded_risk(risk) if self._has_risk else None, unit * value if unit else None, -rating
             )
             for risk, value, rating in plans[["log_risk", "value", "rating"]].tolist()
         ]

@@ -25,7 +25,7 @@ MAX_MOVES = 13_500
 
 
 TRAINING = {"two": ("general", 260), "one": ("general", 400), "preview": ("general", 100)}
-TRAINING |= {f"two-{letter}": ("two", 30) for letter in "uvxt"}
+TRAINING |= {f"two-{letter}": ("two", 90) for letter in "uvxt"}
 """What each game's run starts from, and its rounds. `tetro` ships."""
 
 
@@ -49,17 +49,18 @@ ROWS = (
 
 
 def trained(name: str) -> Path:
-    """Return the path of a game's checkpoint, after any training that it still needs."""
+    """Return the path of a game's own weights, after any training that it still needs."""
     from blockenv.training import resume, train
     from blockenv.training.settings import gather_settings
 
     folder, (start, rounds) = RUNS / name, TRAINING[name]
     if folder.exists():
-        return resume(folder, jobs=1)
-    settings = gather_settings(GAMES / "training.toml", search_rounds=rounds)
-    return train(
-        GAMES / f"{name}.toml", folder, settings, start=trained(start) if start in TRAINING else start, jobs=1
-    )
+        resume(folder, jobs=1)
+    else:
+        settings = gather_settings(GAMES / "training.toml", search_rounds=rounds)
+        source = trained(start) if start in TRAINING else start
+        train(GAMES / f"{name}.toml", folder, settings, start=source, jobs=1)
+    return folder / "latest.safetensors"
 
 
 def played(agent: HintAgent, games: int) -> tuple[list[int], int, float]:
