@@ -77,6 +77,7 @@ def test_review_follows_a_links_goal_and_plays_on_from_a_mistake_with_the_better
     player.keys("Escape")
     player.press("Review")
     expect(player["#review"]).to_contain_text("cost the most points")
+    expect(player[".mistake"]).to_have_count(3)
     mistakes = review(game, top=3, goal="points").mistakes
     assert player.page.evaluate(MISTAKES) == as_drawn(mistakes) != as_drawn(review(game, top=3).mistakes)
     player.press(f"Play on from move {mistakes[0].number}")
