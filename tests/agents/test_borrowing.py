@@ -58,9 +58,9 @@ def test_borrowed_networks_score_more_for_the_goal_points():
     ids=["large pieces", "only boxes clear"],
 )
 def test_in_a_dangerous_game_the_goal_points_lasts_about_as_long_as_safe(rules):
-    moves = 3000 if rules.box else 15_000
+    moves = 3000 if rules.box else 18_000
     safe, points = (measure_survival(name, rules, moves, jobs=1).deaths for name in ("hint", "points"))
-    assert safe > 10 and points < 1.3 * safe
+    assert safe > 20 and points < 1.3 * safe
 
 
 def test_a_borrowed_checkpoint_stays_borrowed_in_its_file_and_refuses_to_give_risks():
