@@ -159,12 +159,10 @@ class HintAgent:
         self._trained = checkpoint.networks_for(goal)
         self._untrained = bool(self._trained and self._trained.borrowed_from)
         self._has_risk = bool(self._trained) and not self._untrained
-        budgets = (EFFORTS[goal] if self._trained and self._trained.move_ordering else UNORDERED_EFFORTS)[
-            effort
-        ]
+        efforts = EFFORTS[goal] if self._trained and self._trained.move_ordering else UNORDERED_EFFORTS
         expectimax = EXPECTIMAX_EFFORTS["refill" if self.rules.refill == "move" else goal][effort]
         self.planner = Planner(
-            self.rules, checkpoint.actor, self._trained, budgets, goal, self._has_risk, expectimax
+            self.rules, checkpoint.actor, self._trained, efforts[effort], goal, self._has_risk, expectimax
         )
         self._move_of: list[Move] = self.rules.actions.moves.tolist()
 

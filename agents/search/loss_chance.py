@@ -11,7 +11,16 @@ import numpy as np
 from numpy.typing import NDArray
 
 from blockenv.agents.search.features.block import thread_record
-from blockenv.compiler.bitboard import Bitboard, clear_lsb, join_words, load, lsb, moved_to, store
+from blockenv.compiler.bitboard import (
+    Bitboard,
+    clear_lsb,
+    join_words,
+    load,
+    lsb,
+    moved_to,
+    single_cell,
+    store,
+)
 from blockenv.compiler.jit import inline, kernel, routine
 from blockenv.engine.moves import clear_lines, footprint, placement_count, placements, prepend, queue_fits
 from blockenv.engine.records import MOST_PIECES, MOST_SLOTS, PIECE, Record, Records
@@ -75,13 +84,13 @@ def sort_bag(rules: Record, bag: Record) -> None:
     for cells in range(LARGEST * LARGEST, 0, -1):
         for piece in rules.bag[: rules.piece_count]:
             if piece.cells == cells:
-                bag.pieces[count], everything, count = piece, everything | _only(count), count + 1
+                bag.pieces[count], everything, count = piece, everything | single_cell(count), count + 1
     store(bag.all, everything)
     for rank in range(count):
         contained, outside = join_words(0, 0), ~load(bag.pieces[rank].turns[0].mask)
         for other in range(rank, count):
             if placement_count(bag.pieces[other], outside):
-                contained |= _only(other)
+                contained |= single_cell(other)
         store(bag.contains[rank], contained)
 
 
@@ -166,11 +175,6 @@ def _fitting(pieces: Records, board: Bitboard, queue: int) -> int:
     while queue:
         count, queue = count + (placement_count(pieces[(queue & 255) - 1], board) > 0), queue >> 8
     return count
-
-
-@inline
-def _only(rank: int) -> Bitboard:
-    return moved_to(join_words(1, 0), rank)
 
 
 @routine

@@ -270,9 +270,15 @@ def moved_to(cells: Bitboard, cell: int) -> Bitboard:
 
 
 @inline
+def single_cell(cell: int) -> Bitboard:
+    """The set of that cell alone."""
+    return moved_to(join_words(1, 0), cell)
+
+
+@inline
 def has_cell(board: Bitboard, cell: int) -> bool:
     """Whether `cell` is in the set."""
-    return bool(board & moved_to(join_words(1, 0), cell))
+    return bool(board & single_cell(cell))
 
 
 def _address(context: Any, builder: Any, kind: Any, array: Any, start: Any) -> Any:

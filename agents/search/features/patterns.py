@@ -6,7 +6,7 @@ nearest walls inward, so that turns and mirror images share their rows, and one 
 
 import numpy as np
 
-from blockenv.compiler.bitboard import join_words, load_boards, moved_to, popcount
+from blockenv.compiler.bitboard import load_boards, popcount, single_cell
 from blockenv.compiler.floats import LANES, floats, load_floats, store_floats
 from blockenv.compiler.jit import inline, routine
 from blockenv.engine.records import Record
@@ -50,7 +50,7 @@ def write_patterns(rules: Record, geometry: Record, block: Record) -> None:
     """Set `block.rows`: for each pattern and lane, its row of the embedding table."""
     boards = load_boards(block.low, block.high, 0)
     for cell in range(rules.size * rules.size):
-        store_floats(block.cells, cell * LANES, popcount(boards & moved_to(join_words(1, 0), cell)))
+        store_floats(block.cells, cell * LANES, popcount(boards & single_cell(cell)))
     for number in range(geometry.pattern_count):
         pattern = geometry.patterns[number]
         row = floats(pattern.table)
