@@ -10,15 +10,16 @@ import sys
 import threading
 import traceback
 from collections.abc import Callable, Iterator
-from concurrent.futures import BrokenExecutor, Executor
+from concurrent.futures import BrokenExecutor, CancelledError, Executor
 from multiprocessing.pool import ThreadPool
 from types import FrameType
-from typing import Any
+from typing import Any, cast
 
 from blockenv import __version__
 from blockenv.validation import printable, whole_number
 
 MAX_JOBS = 1024
+_CONNECTION_LOST = "the connection to the scheduler was lost"
 _this_thread = threading.local()
 
 
@@ -35,15 +36,10 @@ def check_jobs(jobs: int | None) -> None:
         whole_number("the number of jobs", jobs, 1, MAX_JOBS)
 
 
-def is_dask(executor: Executor) -> bool:
-    """Return whether an executor is a Dask cluster's."""
-    return type(executor).__module__.startswith("distributed.")
-
-
 def worker_count(executor: Any) -> int:
     """Return how many tasks an executor runs at once. There is no way to ask, so this may be a guess."""
-    if is_dask(executor):
-        return max(1, int(sum(executor._client.nthreads().values())))
+    if isinstance(executor, DaskExecutor):
+        return max(1, int(sum(executor.client.nthreads().values())))
     return int(getattr(executor, "_max_workers", None) or core_count())
 
 
@@ -106,6 +102,46 @@ def _serve_parent() -> None:
             answers.flush()
 
 
+class DaskExecutor(Executor):
+    """Stands in for Dask's own executor, which mishandles a death while it is fetching a result.
+
+    That one waits for ever if the scheduler dies then, and may fail a finished task if a worker does. The
+    client's futures have neither fault, so this waits on those.
+    """
+
+    def __init__(self, client: Any, **options: Any) -> None:
+        self.client, self._options = client, options
+
+    def submit(self, fn: Callable[..., Any], /, *args: Any, **kwargs: Any) -> Any:
+        """Return a future that has only `result` and `cancel`."""
+        if self.client.status != "running":
+            raise CancelledError(_CONNECTION_LOST)
+        return _DaskFuture(self.client.submit(fn, *args, **self._options, **kwargs))
+
+
+class _DaskFuture:
+    def __init__(self, future: Any) -> None:
+        self._future = future
+
+    def result(self, timeout: None = None) -> Any:
+        try:
+            return self._future.result()
+        except Exception as error:
+            if self._future.status == "error":  # The task itself raised it.
+                raise
+            raise CancelledError(_CONNECTION_LOST) from error
+
+    def cancel(self) -> None:
+        self._future.release()  # Unlike Dask's `cancel`, this needs no answer from the scheduler.
+
+
+def replace_dask_executor(executor: Any) -> Executor:
+    """Return a `DaskExecutor` for one that came from Dask's `get_executor`, and any other as it is."""
+    if type(executor).__module__.startswith("distributed."):
+        return DaskExecutor(executor._client, **executor._kwargs)
+    return cast(Executor, executor)
+
+
 @contextlib.contextmanager
 def connect(address: str, timeout: float = 10) -> Iterator[Executor]:
     """Yield an executor on the Dask scheduler at `address`. It runs a dead worker's tasks again.
@@ -134,7 +170,7 @@ def connect(address: str, timeout: float = 10) -> Iterator[Executor]:
             remedy = "docs/evaluation.md shows how to start them"
             raise ValueError(f"the cluster at {address} has no workers; {remedy}") from None
         _check_versions(client, address)
-        yield client.get_executor(pure=False)
+        yield DaskExecutor(client, pure=False)
 
 
 def _check_versions(client: Any, address: str) -> None:

@@ -171,8 +171,7 @@ class _Cluster(Executor):
 
     def map(self, fn: Callable[..., T], *iterables: Iterable[Any], **options: Any) -> Iterator[T]:
         try:
-            # Dask's own `map` takes only sequences, and the standard one takes any iterable.
-            yield from Executor.map(self._workers, fn, *iterables, **options)
+            yield from self._workers.map(fn, *iterables, **options)
         except Exception as error:
             cause = describe_exception(error)
             raise ConnectionError(f"the cluster at {self._address} failed: {cause}") from error

@@ -178,11 +178,12 @@ def run_tasks(
             executor = stack.enter_context(parallel.process_pool(jobs or parallel.core_count()))
         if not isinstance(executor, ThreadPoolExecutor):
             _ = player.pickled_agent  # If this fails, it is the caller's mistake and not a worker's.
-        if parallel.is_dask(executor) and not player.builtin:
+        executor = parallel.replace_dask_executor(executor)
+        if isinstance(executor, parallel.DaskExecutor) and not player.builtin:
             # Dask's own thread draws from `random` at any moment, which would undo `Player.seeded`.
             tasks = (functools.partial(parallel.run_in_child, task) for task in tasks)
-        window = min(max_pending, _TASKS_PER_WORKER * parallel.worker_count(executor))
         try:
+            window = min(max_pending, _TASKS_PER_WORKER * parallel.worker_count(executor))
             pending.extend(map(executor.submit, itertools.islice(tasks, window)))
             while pending:
                 yield pending.popleft().result()

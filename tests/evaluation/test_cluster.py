@@ -1,4 +1,4 @@
-"""A real Dask scheduler with two worker processes. The tests run in order, and two of them kill a part."""
+"""A real Dask scheduler with two worker processes. The tests run in order, and some kill a part."""
 
 import json
 import os
@@ -6,6 +6,7 @@ import signal
 import socket
 import sys
 
+import distributed
 import pytest
 
 from blockenv import parallel
@@ -91,6 +92,22 @@ def test_a_scheduler_killed_midway_is_an_error_that_keeps_the_games(running):
         evaluate("classic", "fit", executor=executor, progress=lambda _: running.scheduler.kill())
     kept = caught.value.result.games
     assert 0 < len(kept) < 200 and kept == evaluate("classic", "fit", range(1, len(kept) + 1), jobs=1).games
+
+
+@pytest.mark.parametrize("own_client", [False, True])
+def test_so_is_a_scheduler_that_dies_while_a_result_is_being_fetched(tmp_path, own_client):
+    def die_at_the_next_fetch(dask_scheduler):
+        dask_scheduler.handlers["gather"] = lambda keys: os.kill(os.getpid(), signal.SIGKILL)
+
+    with (
+        dask_cluster(tmp_path, workers=1) as cluster,
+        distributed.Client(cluster.address, timeout=5, set_as_default=False) as client,
+        parallel.connect(cluster.address) as connected,
+    ):
+        client.run_on_scheduler(die_at_the_next_fetch)
+        with pytest.raises(AgentError, match="the cluster was lost"):
+            evaluate("random", "fit", executor=client.get_executor() if own_client else connected)
+        assert cluster.scheduler.wait(60) == -signal.SIGKILL
 
 
 def test_an_address_with_no_scheduler_says_so():
