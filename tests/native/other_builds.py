@@ -21,6 +21,8 @@ from tests.native.test_library import (
     previewed,
 )
 
+pytestmark = pytest.mark.timeout(3600)  # An emulated or unoptimised build can take minutes over one test.
+
 # None is told how to round floats, since a game's own build would not tell it either.
 BUILDS = {
     "sanitized": (["cc", "-O1", *STRICT, *SANITIZERS], []),
